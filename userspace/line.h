@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A line of any bytes, and copies of it. */
+#ifndef LINE_H
+#define LINE_H
+
+#include <stddef.h>
+
+struct line {
+	const char *bytes;
+	size_t size;		/* with the newline */
+};
+
+/* The size of as many whole lines as fit in @room, which may be none. */
+static inline size_t whole_lines(struct line line, size_t room)
+{
+	return room - room % line.size;
+}
+
+struct line join_words(char *const words[]);
+void repeat_line(struct line line, char *block, size_t size);
+
+#endif
