@@ -1,0 +1,29 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Programs that people really point at the device.
+# shellcheck disable=SC2016
+set -euo pipefail
+# shellcheck source=tests/tap.sh
+. "$(dirname "$0")/tap.sh"
+
+# Three times the cache, from a producer that is not ours.
+yes | head -c 3145728 >"$scratch/y" || true
+same='head -c 3145728 | cmp - "$scratch/y" && echo same'
+
+expect gnu_cat same "cat /dev/yes | $same"
+expect busybox_cat same "busybox cat /dev/yes 2>/dev/null | $same"
+expect pv same "pv -q /dev/yes | $same"
+expect dd_with_odd_blocks same "dd if=/dev/yes bs=4099 status=none | $same"
+expect dd_skips ' 0a 79 0a' 'dd if=/dev/yes bs=3 skip=1 count=1 status=none | od -An -tx1'
+expect head_lines $'y\ny\ny' 'head -n 3 /dev/yes'
+expect heads_share_a_file $'y\ny\ny' '{ head -n 1; head -c 1; head -n 2; } </dev/yes'
+for shell in bash dash; do
+	expect "${shell}_read" yyy \
+		"$shell -c 'read a; head -n 1 >/dev/null; read b; read c; echo \$a\$b\$c' </dev/yes"
+done
+expect installer_through_cat Installed. 'cat /dev/yes | sh examples/installer | tail -n 1'
+expect installer_keeps_its_status 0 \
+	'set -o pipefail; sh examples/installer </dev/yes >/dev/null; echo $?'
+expect installer_through_yes Installed. 'userspace/yes | sh examples/installer | tail -n 1'
+expect readme_example same "build/readme_example | $same"
+finish

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <grp.h>
+#include <sched.h>
+#include <stdio.h>
+#include <sys/mount.h>
+#include <sys/prctl.h>
+
+#include "support.h"
+
+long long check_call(long long result, const char *call, const char *file, int line)
+{
+	if (result < 0) {
+		fprintf(stderr, "# %s:%d: %s: %s\n", file, line, call, strerror(errno));
+		abort();
+	}
+	return result;
+}
+
+int open_device(void)
+{
+	return must(open("/dev/yes", O_RDONLY | O_CLOEXEC));
+}
+
+char *allocate(size_t size)
+{
+	char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+	must(-(memory == MAP_FAILED));
+	return memory;
+}
+
+bool matches(struct pattern pattern, uint64_t position, const char *bytes, size_t count)
+{
+	size_t offset = position % pattern.size, size = pattern.size;
+	size_t head = MIN(count, size - offset), tail = MIN(count - head, offset);
+
+	/* One period by the formula, and the rest by repeating it: emulation is slow. */
+	if (!memcmp(bytes, pattern.bytes + offset, head) &&
+	    !memcmp(bytes + head, pattern.bytes, tail) &&
+	    (count <= size || !memcmp(bytes + size, bytes, count - size)))
+		return true;
+
+	while (*bytes++ == pattern.bytes[position % size])
+		position++;
+	fprintf(stderr, "# byte %ju is wrong\n", (uintmax_t)position);
+	return false;
+}
+
+bool delivers(int fd, struct pattern pattern, uint64_t position, size_t count)
+{
+	static char buffer[128 * KIB];
+
+	while (count) {
+		ssize_t got = read(fd, buffer, MIN(count, sizeof(buffer)));
+
+		if (got < 0 && errno == EINTR)
+			continue;
+		if (got <= 0) {
+			fprintf(stderr, "# read gave %zd with %zu bytes to go\n", got, count);
+			return false;
+		}
+		if (!matches(pattern, position, buffer, got))
+			return false;
+		position += got;
+		count -= got;
+	}
+	return true;
+}
+
+void seed_random(unsigned int stream)
+{
+	const char *text = getenv("YESDEV_SEED");
+	long seed = text ? atol(text) : 1;
+
+	if (!stream)
+		fprintf(stderr, "# YESDEV_SEED=%ld\n", seed);
+	srand48(seed * 100003 + stream);
+}
+
+uint64_t random_below(uint64_t limit)
+{
+	uint64_t high = (uint32_t)mrand48();
+
+	return (high << 32 | (uint32_t)mrand48()) % limit;
+}
+
+size_t random_size(size_t limit)
+{
+	size_t ceiling = 2UL << random_below(64 - __builtin_clzll(limit));
+
+	return 1 + random_below(MIN(ceiling, limit));
+}
+
+void make_pipe(int ends[2], int size)
+{
+	must(pipe2(ends, O_CLOEXEC));
+	if (size)
+		must(fcntl(ends[1], F_SETPIPE_SZ, size));
+}
+
+int queued(int fd)
+{
+	int count;
+
+	must(ioctl(fd, FIONREAD, &count));
+	return count;
+}
+
+pid_t fork_child(void)
+{
+	pid_t pid = must(fork());
+
+	if (!pid)
+		must(prctl(PR_SET_PDEATHSIG, SIGKILL));
+	return pid;
+}
+
+int status_of(pid_t pid)
+{
+	int status;
+
+	must(waitpid(pid, &status, 0));
+	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+void become_nobody(void)
+{
+	if (geteuid())
+		return;
+	must(setgroups(0, NULL));
+	must(setgid(NOBODY));
+	must(setuid(NOBODY));
+}
+
+void hide_device(const char *stand_in)
+{
+	must(unshare(CLONE_NEWNS | (geteuid() ? CLONE_NEWUSER : 0)));
+	must(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
+	must(mount(stand_in, "/dev/yes", NULL, MS_BIND, NULL));
+}
+
+long long read_number(const char *path, const char *key)
+{
+	int fd = must(open(path, O_RDONLY));
+	char text[16 * KIB] = {}, *found;
+	size_t size = 0, got;
+
+	while ((got = must(read(fd, text + size, sizeof(text) - 1 - size))))
+		size += got;
+	close(fd);
+	found = strstr(text, key);
+	if (!found) {
+		fprintf(stderr, "# no '%s' in %s\n", key, path);
+		abort();
+	}
+	return strtoll(found + strlen(key), NULL, 10);
+}
+
+void write_text(const char *path, const char *text)
+{
+	int fd = must(open(path, O_WRONLY));
+
+	must(write(fd, text, strlen(text)));
+	close(fd);
+}
+
+char *in_tree(const char *path)
+{
+	char *self = realpath("/proc/self/exe", NULL), *joined;
+
+	/* The tests are built in the tree's build/ and build/guest/. */
+	while (strcmp(strrchr(self, '/'), "/build"))
+		*strrchr(self, '/') = '\0';
+	must(asprintf(&joined, "%s/../%s", self, path));
+	free(self);
+	return joined;
+}

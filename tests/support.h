@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the C tests share. The kernel frees what a test opens: each is a process. */
+#ifndef SUPPORT_H
+#define SUPPORT_H
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define KIB	(1 << 10)
+#define MIB	(1 << 20)
+#define PAGE	getpagesize()
+#define NOBODY	65534
+
+/* For a test's set-up: a negative result ends the test as a failure. */
+#define must(call) check_call(call, #call, __FILE__, __LINE__)
+/* The call's errno, or 0 if it succeeded. */
+#define error_of(call) ((long)(call) == -1 ? errno : 0)
+
+struct pattern {
+	const char *bytes;
+	size_t size;
+};
+
+#define PATTERN(text) ((struct pattern){ text, sizeof(text) - 1 })
+#define DEFAULT PATTERN("y\n")
+
+long long check_call(long long result, const char *call, const char *file, int line);
+int open_device(void);
+char *allocate(size_t size);
+
+/* Whether @bytes are the stream's from @position on. The first wrong one is logged. */
+bool matches(struct pattern pattern, uint64_t position, const char *bytes, size_t count);
+/* The same, for the next @count bytes that can be read from @fd. */
+bool delivers(int fd, struct pattern pattern, uint64_t position, size_t count);
+
+/* Seeded by YESDEV_SEED, or else the same in every run. */
+void seed_random(unsigned int stream);
+uint64_t random_below(uint64_t limit);
+/* From 1 to @limit, with small sizes as likely as large ones. */
+size_t random_size(size_t limit);
+
+void make_pipe(int ends[2], int size);
+int queued(int fd);
+/* The child dies with the test. */
+pid_t fork_child(void);
+/* As the shell reports it: 128 plus the signal for a child that was killed. */
+int status_of(pid_t pid);
+void become_nobody(void);
+void hide_device(const char *stand_in);
+/* The number after @key in a file such as /proc/meminfo. */
+long long read_number(const char *path, const char *key);
+void write_text(const char *path, const char *text);
+/* A path from the top of the tree. */
+char *in_tree(const char *path);
+
+#endif

@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# TAP for the shell tests, which run at the top of the tree.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+export scratch
+count=0 failures=0
+echo "TAP version 13"
+
+# expect NAME OUTPUT COMMAND: bash runs COMMAND, which prints OUTPUT, stderr included.
+expect() {
+	local seen
+
+	seen=$(timeout 60 bash -c "$3" 2>&1) || true
+	count=$((count + 1))
+	if [[ $seen == "$2" ]]; then
+		echo "ok $count $1"
+	else
+		printf 'ran: %s\nwanted: %s\ngot: %s\n' "$3" "$2" "${seen:0:2000}" | sed 's/^/# /'
+		echo "not ok $count $1"
+		failures=$((failures + 1))
+	fi
+}
+
+finish() {
+	echo "1..$count"
+	((failures == 0))
+}

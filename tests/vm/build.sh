@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2034,SC2154
+# Build the project for the chosen kernel, in a copy at $work/tree.
+
+copy_tree() {
+	work=$top/build/${GUEST_NAME:-$kernel}
+	# What was built against another kernel's headers is of no use.
+	[[ $(readlink "$work/headers") == "$headers" ]] || rm -rf "$work"
+	mkdir -p "$work"
+	ln -sfn "$headers" "$work/headers"
+	rsync -a --delete --exclude=.git --filter=':- .gitignore' "$top/" "$work/tree"
+}
+
+build_module() {
+	"${toolchain[@]}" make -s -C "$work/tree" module KDIR="$headers" "${kbuild_flags[@]}" \
+		W=1 KCFLAGS=-Werror "$@"
+}
+
+unpack_userland() {
+	say "Fetching programs for $programs"
+	use_suite "$host_suite" "$programs"
+	# shellcheck disable=SC2046
+	unpack $(with_dependencies bash busybox coreutils dash fio liburing-dev pv strace)
+}
+
+# Set $userland, from which the guest takes its programs, and the compilers for ours.
+provide_userland() {
+	local uapi=$work/uapi prefix=${triplet[$programs]:-}
+
+	userland=
+	test_cc=gcc
+	if [[ $prefix ]]; then
+		"$vm/need" "$prefix-gcc=gcc-$prefix" \
+			"/usr/$prefix/include/stdio.h=libc6-dev-$programs-cross"
+		userland=$cache/userlands/$programs
+		cached "userlands/$programs" unpack_userland
+		test_cc="$prefix-gcc -idirafter $userland/usr/include"
+		test_cc+=" -L$userland/usr/lib/${prefix/i686/i386}"
+	fi
+	program_cc=$test_cc
+	if [[ $programs == musl ]]; then
+		"$vm/need" musl-gcc=musl-tools
+		mkdir -p "$uapi"
+		ln -sf /usr/include/{linux,asm-generic,x86_64-linux-gnu/asm} "$uapi"
+		program_cc="musl-gcc -idirafter $uapi"
+	fi
+}
+
+build_programs() {
+	make -s -C "$work/tree/userspace" -j"$(nproc)" CC="$program_cc" CFLAGS='-O2 -g -Werror' "$@"
+}
+
+build_tests() {
+	find_linux_source
+	mkdir -p "$work/tree/build/guest"
+	make -s -C "$work/tree/tests" -j"$(nproc)" CC="$test_cc" KERNEL_SOURCE="$linux_source" \
+		USERCFLAGS=-Werror >/dev/null
+}

@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2154
+# Boot a guest, and judge how it ended.
+
+# boot IMAGE KERNEL_ARGUMENTS [QEMU_OPTION]...
+# The guest sends a tar of its /out over the second serial port, and that lands
+# in $work/out. Returns the status in it; a guest that sends none has failed.
+boot() {
+	local image=$1 arguments=$2 limit=${GUEST_SECONDS:-600} qemu status=0
+	shift 2
+
+	if [[ $arch == arm64 ]]; then
+		"$vm/need" qemu-system-aarch64=qemu-system-arm
+		qemu=(qemu-system-aarch64 -M virt -accel tcg -cpu neoverse-n1
+			-device "pci-serial,chardev=out")
+		arguments+=" console=ttyAMA0 YESDEV_PORT=/dev/ttyS0"
+	else
+		"$vm/need" qemu-system-x86_64=qemu-system-x86
+		# "-cpu max" would emulate string copies byte by byte.
+		qemu=(qemu-system-x86_64 -accel tcg -cpu qemu64)
+		# Some hosts offer /dev/kvm without the CPU's support, and guests hang there.
+		if [[ -r /dev/kvm && -w /dev/kvm ]] && grep -qwE 'vmx|svm' /proc/cpuinfo; then
+			qemu=(qemu-system-x86_64 -accel kvm -cpu host)
+		fi
+		qemu+=(-device "isa-serial,chardev=out,index=1")
+		arguments+=" console=ttyS0 YESDEV_PORT=/dev/ttyS1"
+	fi
+
+	say "Booting $kernel"
+	rm -rf "$work/out"
+	mkdir "$work/out"
+	timeout --foreground "$limit" "${qemu[@]}" -nodefaults -display none -no-reboot \
+		-smp 2 -m 2G -serial stdio -chardev "file,id=out,path=${work//,/,,}/out.tar" \
+		-kernel "$image" -append "quiet panic=-1 oops=panic panic_on_warn=1 $arguments" \
+		"$@" </dev/null | sed -u 's/\r$//' | tee "$work/console.log" || status=$?
+	((status != 124)) || die "the guest hung: it was stopped after $limit seconds"
+	((status == 0)) || die "QEMU failed with status $status"
+	if ! tar -xmf "$work/out.tar" -C "$work/out" 2>/dev/null || [[ ! -s $work/out/status ]]; then
+		die "the guest died before it sent a status"
+	fi
+	return "$(<"$work/out/status")"
+}
