@@ -21,6 +21,37 @@ int open_device(void)
 	return must(open("/dev/yes", O_RDONLY | O_CLOEXEC));
 }
 
+int configure(int fd, struct pattern pattern, struct yesdev_config config)
+{
+	if (pattern.bytes) {
+		config.flags |= YESDEV_PATTERN;
+		config.pattern = (uintptr_t)pattern.bytes;
+		config.pattern_size = pattern.size;
+	}
+	return error_of(ioctl(fd, YESDEV_SET_CONFIG, &config));
+}
+
+int set_pattern(int fd, struct pattern pattern)
+{
+	return configure(fd, pattern, (struct yesdev_config){});
+}
+
+int open_pattern(struct pattern pattern)
+{
+	int fd = open_device();
+
+	must(-set_pattern(fd, pattern));
+	return fd;
+}
+
+struct yesdev_config config_of(int fd)
+{
+	struct yesdev_config config = {};
+
+	must(ioctl(fd, YESDEV_GET_CONFIG, &config));
+	return config;
+}
+
 char *allocate(size_t size)
 {
 	char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
@@ -90,6 +121,15 @@ size_t random_size(size_t limit)
 	size_t ceiling = 2UL << random_below(64 - __builtin_clzll(limit));
 
 	return 1 + random_below(MIN(ceiling, limit));
+}
+
+struct pattern random_pattern(size_t size)
+{
+	char *bytes = malloc(size);
+
+	for (size_t i = 0; i < size; i++)
+		bytes[i] = lrand48();
+	return (struct pattern){ bytes, size };
 }
 
 void make_pipe(int ends[2], int size)

@@ -19,6 +19,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "yesdev.h"
+
 #define KIB	(1 << 10)
 #define MIB	(1 << 20)
 #define PAGE	getpagesize()
@@ -36,9 +38,16 @@ struct pattern {
 
 #define PATTERN(text) ((struct pattern){ text, sizeof(text) - 1 })
 #define DEFAULT PATTERN("y\n")
+/* Its length divides no size that the kernel likes, so a lost or repeated block shows. */
+#define ODD PATTERN("0123456789ab\n")
 
 long long check_call(long long result, const char *call, const char *file, int line);
 int open_device(void);
+/* Adds @pattern to @config, unless its bytes are NULL. Returns 0 or an errno. */
+int configure(int fd, struct pattern pattern, struct yesdev_config config);
+int set_pattern(int fd, struct pattern pattern);
+int open_pattern(struct pattern pattern);
+struct yesdev_config config_of(int fd);
 char *allocate(size_t size);
 
 /* Whether @bytes are the stream's from @position on. The first wrong one is logged. */
@@ -51,6 +60,8 @@ void seed_random(unsigned int stream);
 uint64_t random_below(uint64_t limit);
 /* From 1 to @limit, with small sizes as likely as large ones. */
 size_t random_size(size_t limit);
+/* Any bytes, in a new allocation. */
+struct pattern random_pattern(size_t size);
 
 void make_pipe(int ends[2], int size);
 int queued(int fd);

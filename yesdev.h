@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
+/*
+ * The user-space interface of /dev/yes. yesdev(4) describes the whole device.
+ *
+ * Each open file has a stream of its own: an endless "y\n", unless it is
+ * configured. That can be done once, before its first read, splice or mapping.
+ *
+ * The structure has one layout for 32-bit and 64-bit callers, and may grow at
+ * its end. Its size travels in the ioctl number, so any program works with any
+ * module: fields that the program lacks count as zero, and fields that the
+ * module lacks must be zero going in, and are zero coming out.
+ */
+#ifndef YESDEV_H
+#define YESDEV_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define YESDEV_PATH		"/dev/yes"
+#define YESDEV_MAGIC		0x7965736465760a00ULL
+#define YESDEV_PATTERN_MAX	65536
+#define YESDEV_LENGTH_MAX	0x4000000000000000ULL	/* 2^62 */
+
+/* Each flag selects a setting. The fields of one that is not selected are ignored. */
+#define YESDEV_PATTERN		0x1
+#define YESDEV_LENGTH		0x2
+#define YESDEV_BUFFER		0x4
+
+/**
+ * struct yesdev_config - the stream of one open file
+ * @magic: out: YESDEV_MAGIC, which tells this device from any other
+ * @flags: the settings that differ from the default
+ * @pattern_size: with YESDEV_PATTERN: from 1 to YESDEV_PATTERN_MAX
+ * @pattern: with YESDEV_PATTERN: the address of the bytes to repeat
+ * @length: with YESDEV_LENGTH: where the stream ends, from 0 to YESDEV_LENGTH_MAX
+ * @buffer_size: with YESDEV_BUFFER: the most bytes that a splice puts in one
+ *	pipe buffer, from one page to the size of a full cache, which is 1 MiB, or
+ *	256 KiB with YESDEV_PATTERN. A smaller cache lowers it to @cache_size.
+ * @cache_size: out: the bytes in the cache, a multiple of @pattern_size
+ */
+struct yesdev_config {
+	__aligned_u64 magic;
+	__u32 flags;
+	__u32 pattern_size;
+	__aligned_u64 pattern;
+	__aligned_u64 length;
+	__u32 buffer_size;
+	__u32 cache_size;
+};
+
+/*
+ * Configure the file. A failure leaves it as it was.
+ *
+ * EALREADY	it is configured already
+ * EBUSY	it has been read, spliced or mapped
+ * EMSGSIZE	the pattern is too long
+ * EFBIG	the length is too great
+ * EINVAL	an unknown flag, an empty pattern, a buffer size out of range, or
+ *		a structure shorter than the first version's
+ * E2BIG	the structure sets a field that this module lacks
+ * EFAULT	the structure or the pattern cannot be read
+ * ENOMEM	there is no memory for the pattern's cache
+ */
+#define YESDEV_SET_CONFIG	_IOW('Y', 0xe0, struct yesdev_config)
+
+/*
+ * Read the configuration in force, defaults included. This is no use of the file.
+ *
+ * Pass a zeroed structure. To get the pattern too, point @pattern at a buffer
+ * and put its size in @pattern_size; as much as fits is copied there.
+ */
+#define YESDEV_GET_CONFIG	_IOWR('Y', 0xe1, struct yesdev_config)
+
+#endif /* YESDEV_H */
