@@ -6,6 +6,7 @@ override OUTPUT := $(abspath ../build)
 $(shell mkdir -p $(OUTPUT)/guest)
 
 CFLAGS += -O1 -g -Wall -I.. -I. -isystem $(selftests) -D_FILE_OFFSET_BITS=64
+LDLIBS += -pthread
 LOCAL_HDRS := $(wildcard *.h guest/*.h ../*.h)
 
 # Those in guest/ unload the module or change the machine; only tests/run starts them.
@@ -15,7 +16,8 @@ TEST_PROGS := $(wildcard *_test.sh)
 
 include $(selftests)/lib.mk
 
-$(TEST_GEN_PROGS) $(filter %_test,$(TEST_GEN_PROGS_EXTENDED)): $(OUTPUT)/support.o
+$(TEST_GEN_PROGS) $(filter %_test,$(TEST_GEN_PROGS_EXTENDED)): $(OUTPUT)/support.o \
+	$(OUTPUT)/program.o
 
 $(OUTPUT)/%.o: %.c $(LOCAL_HDRS)
 	$(COMPILE.c) $< -o $@

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
+#include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/ioctl.h>
 #include <sys/param.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "batch.h"
+#include "yesdev.h"
 
 /* The largest pipe that Linux gives an ordinary user by default. */
 #define LARGEST_PIPE	(1 << 20)
@@ -34,18 +35,23 @@ static bool finish(struct batch *batch, const int ends[2], bool complete)
 	return complete;
 }
 
-/* Sets @max_size to the largest buffer that the device will give. */
+/* Lowers @max_size to the largest buffer that the device will give. */
 static int open_device(struct line line, size_t *max_size)
 {
-	int device = open("/dev/yes", O_RDONLY | O_NONBLOCK | O_NOCTTY);
-	struct stat status;
-	char first[2];
+	struct yesdev_config found = {}, wanted = {
+		.flags = YESDEV_PATTERN,
+		.pattern = (uintptr_t)line.bytes,
+		.pattern_size = line.size,
+	};
+	bool is_default = line.size == 2 && line.bytes[0] == 'y';
+	/* The flags are for some other file of that name, such as a FIFO. */
+	int device = open(YESDEV_PATH, O_RDONLY | O_NONBLOCK | O_NOCTTY);
 
 	if (device < 0)
 		return -1;
-	if (!fstat(device, &status) && S_ISCHR(status.st_mode) && line.size == sizeof(first) &&
-	    pread(device, first, 2, 0) == 2 && !memcmp(first, line.bytes, 2)) {
-		*max_size = MIN(*max_size, LARGEST_PIPE);
+	if ((is_default || !ioctl(device, YESDEV_SET_CONFIG, &wanted)) &&
+	    !ioctl(device, YESDEV_GET_CONFIG, &found) && found.magic == YESDEV_MAGIC) {
+		*max_size = MIN(*max_size, found.buffer_size);
 		return device;
 	}
 	close(device);

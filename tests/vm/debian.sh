@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2034,SC2154
 # Unpack packages of any Debian suite and architecture, installing nothing.
 
 # host_mirror REGEX: the address from which the host takes a matching suite.

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=bash source-path=SCRIPTDIR
+# shellcheck shell=bash source-path=tests/vm
 # The steps from a fresh clone to a running guest.
 
 . "$(dirname "${BASH_SOURCE[0]}")/common.sh"
@@ -32,6 +32,9 @@ prepare_tests() {
 }
 
 run_in_guest() {
+	local arguments=
+
 	pack "$@"
-	boot "$image" "" -initrd "$work/initramfs"
+	[[ $programs != musl ]] || arguments=YESDEV_MUSL=1
+	boot "$image" "$arguments" -initrd "$work/initramfs"
 }

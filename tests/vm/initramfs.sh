@@ -4,22 +4,22 @@
 
 # add_libraries FILE: what it links, from $userland. ldd cannot read a foreign program.
 add_libraries() {
-	local name folder folders
+	local name folder multiarch=x86_64 folders
 
-	folders=$(readelf -d "$1" | sed -n 's/.*R\(UN\)\?PATH.*\[\(.*\)\]/\2/p' | tr : ' ')
-	folders+=" /usr/lib/*-linux-gnu /usr/lib/*-linux-musl /usr/lib64 /usr/lib"
+	[[ ! $userland ]] || multiarch='*'
+	folders=$(readelf -d "$1" | sed -n 's/.*R\(UN\)\?PATH.*\[\(.*\)\]/\2/p' |
+		tr : '\n' | sed -n "s|^/|$userland/|p")
+	for folder in /usr/lib{/"$multiarch"-linux-{gnu,musl},64,}; do
+		folders+=" $userland$folder"
+	done
 	for name in $(readelf -dl "$1" |
 		sed -n 's/.*\(NEEDED.*\[\|interpreter: .*\/\)\(.*\)\]/\2/p'); do
 		[[ ! -e $work/root/usr/lib/$name ]] || continue
 		for folder in $folders; do
-			# shellcheck disable=SC2086
-			for folder in "$userland"$folder; do
-				[[ $folder != */i386-* || $userland ]] || continue
-				[[ -e $folder/$name ]] || continue
-				cp -L "$folder/$name" "$work/root/usr/lib"
-				add_libraries "$folder/$name"
-				continue 3
-			done
+			[[ -e $folder/$name ]] || continue
+			cp -L "$folder/$name" "$work/root/usr/lib"
+			add_libraries "$folder/$name"
+			continue 2
 		done
 		die "cannot find $name, which $1 needs"
 	done

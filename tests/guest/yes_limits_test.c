@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* yes under conditions that take a whole user or machine to arrange. */
+#include "module.h"
+#include "yes_modes.h"
+
+TEST_F(yes, is_right_with_the_pipe_quota_spent)
+{
+	const int sizes[] = { 2, 13, 4097, 8193, 70001 };
+	int ends[2];
+
+	become_nobody();
+	do {
+		make_pipe(ends, 0);
+		fcntl(ends[1], F_SETPIPE_SZ, MIB);
+		close(ends[1]);
+	} while (must(fcntl(ends[0], F_GETPIPE_SZ)) > 2 * PAGE);
+
+	for (int i = 0; i < ARRAY_SIZE(sizes); i++) {
+		make_pipe(ends, 0);
+		start_yes(line_of(sizes[i]), ends[1], NULL);
+		EXPECT_TRUE(delivers(ends[0], line_of(sizes[i]), 0, MIB));
+	}
+}
+
+TEST_F(yes, copes_with_a_pipe_that_only_root_can_make)
+{
+	struct pattern line = line_of(65536);
+	struct program program = start_yes(line, self->pipe[1], NULL);
+
+	ASSERT_TRUE(settles(program.pid));
+	/* A line in each of these slots would be far more than 64 MiB. */
+	must(fcntl(self->pipe[0], F_SETPIPE_SZ, 32 * MIB));
+	discard(self->pipe[0], 256 * MIB);
+	ASSERT_TRUE(settles(program.pid));
+	EXPECT_GE(64 * MIB, queued(self->pipe[0]));
+	EXPECT_TRUE(delivers(self->pipe[0], line, 0, MIB));
+}
+
+TEST(yes_neither_holds_the_module_nor_needs_it)
+{
+	struct program program;
+	int ends[2];
+
+	make_pipe(ends, 0);
+	program = start_yes(ODD, ends[1], NULL);
+	ASSERT_TRUE(settles(program.pid));
+	EXPECT_EQ(0, unload_module());
+	EXPECT_TRUE(delivers(ends[0], ODD, 0, 32 * MIB));
+
+	make_pipe(ends, 0);
+	program = start_yes(ODD, ends[1], NULL);
+	EXPECT_TRUE(delivers(ends[0], ODD, 0, MIB));
+	close(ends[0]);
+	EXPECT_STREQ("", finish(program).errors);
+	reload_module();
+}
+
+TEST_HARNESS_MAIN

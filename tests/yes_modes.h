@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The fixture of the tests of yes, each of which runs with the device and without. */
+#ifndef YES_MODES_H
+#define YES_MODES_H
+
+#include "kselftest_harness.h"
+#include "program.h"
+
+FIXTURE(yes) {
+	int pipe[2];
+};
+
+FIXTURE_VARIANT(yes) {
+	bool has_device;
+};
+
+FIXTURE_VARIANT_ADD(yes, with_device) { true };
+FIXTURE_VARIANT_ADD(yes, alone) { false };
+
+FIXTURE_SETUP(yes)
+{
+	if (!variant->has_device)
+		hide_device("/dev/null");
+	make_pipe(self->pipe, 0);
+}
+
+FIXTURE_TEARDOWN(yes)
+{
+}
+
+#endif

@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* yes on every kind of output, and how it ends on each. */
+#include <pty.h>
+#include <sys/resource.h>
+
+#include "yes_modes.h"
+
+#define FILE_LIMIT	(MIB + 12345)
+
+static void open_pipe(int ends[2])
+{
+	make_pipe(ends, 0);
+}
+
+static void open_small_pipe(int ends[2])
+{
+	make_pipe(ends, PAGE);
+}
+
+static void open_large_pipe(int ends[2])
+{
+	make_pipe(ends, MIB);
+}
+
+static void open_fifo(int ends[2])
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/tmp/yesdev-fifo-%d", getpid());
+	must(mkfifo(path, 0600));
+	ends[0] = must(open(path, O_RDWR | O_CLOEXEC));
+	ends[1] = must(open(path, O_WRONLY | O_CLOEXEC));
+	unlink(path);
+}
+
+static void open_unix_stream(int ends[2])
+{
+	must(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends));
+}
+
+static void open_datagram(int ends[2])
+{
+	must(socketpair(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0, ends));
+}
+
+static void open_seqpacket(int ends[2])
+{
+	must(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends));
+}
+
+static void open_terminal(int ends[2])
+{
+	struct termios raw = {};
+
+	cfmakeraw(&raw);
+	must(openpty(&ends[0], &ends[1], NULL, &raw, NULL));
+	must(fcntl(ends[0], F_SETFD, FD_CLOEXEC));
+}
+
+/* @count bytes must be right, and the program must then wait in peace. */
+static void check_output(struct __test_metadata *_metadata, void (*open_output)(int ends[2]),
+			 size_t count, bool datagrams)
+{
+	const int sizes[] = { 13, 9001 };
+	static char packet[64 * KIB];
+
+	for (int i = 0; i < 2 * ARRAY_SIZE(sizes); i++) {
+		struct pattern line = line_of(sizes[i / 2]);
+		int ends[2], flags = i % 2 ? O_NONBLOCK : 0;
+		struct program program;
+
+		open_output(ends);
+		must(fcntl(ends[1], F_SETFL, flags));
+		program = start_yes(line, ends[1], NULL);
+		if (!datagrams)
+			EXPECT_TRUE(delivers(ends[0], line, 0, count));
+		for (size_t done = 0, got; datagrams && done < count; done += got) {
+			got = must(read(ends[0], packet, sizeof(packet)));
+			ASSERT_GE(8 * KIB, got);
+			ASSERT_TRUE(matches(line, done, packet, got));
+		}
+		if (flags)
+			EXPECT_TRUE(settles(program.pid));
+		EXPECT_EQ(flags, fcntl(ends[1], F_GETFL) & O_NONBLOCK);
+		kill(program.pid, SIGTERM);
+		EXPECT_EQ(128 + SIGTERM, finish(program).status);
+	}
+}
+
+TEST_F(yes, pipe)
+{
+	check_output(_metadata, open_pipe, 3 * MIB, false);
+}
+
+TEST_F(yes, small_pipe)
+{
+	check_output(_metadata, open_small_pipe, MIB, false);
+}
+
+TEST_F(yes, large_pipe)
+{
+	check_output(_metadata, open_large_pipe, 3 * MIB, false);
+}
+
+TEST_F(yes, fifo)
+{
+	check_output(_metadata, open_fifo, MIB, false);
+}
+
+TEST_F(yes, unix_stream)
+{
+	check_output(_metadata, open_unix_stream, 3 * MIB, false);
+}
+
+TEST_F(yes, tcp)
+{
+	check_output(_metadata, make_tcp_pair, 3 * MIB, false);
+}
+
+TEST_F(yes, datagram)
+{
+	check_output(_metadata, open_datagram, MIB, true);
+}
+
+TEST_F(yes, seqpacket)
+{
+	check_output(_metadata, open_seqpacket, MIB, true);
+}
+
+TEST_F(yes, terminal)
+{
+	check_output(_metadata, open_terminal, 200 * KIB, false);
+}
+
+static void limit_files(void)
+{
+	must(setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 }));
+	must(setrlimit(RLIMIT_FSIZE, &(struct rlimit){ FILE_LIMIT, FILE_LIMIT }));
+}
+
+TEST_F(yes, file_fills_to_its_limit)
+{
+	const int flags[] = { 0, O_APPEND, O_NONBLOCK };
+
+	for (int i = 0; i < ARRAY_SIZE(flags); i++) {
+		int file = must(memfd_create("output", 0));
+
+		must(write(file, "kept", 4));
+		must(fcntl(file, F_SETFL, flags[i]));
+		EXPECT_EQ(128 + SIGXFSZ, finish(start_yes(ODD, file, limit_files)).status);
+		EXPECT_EQ(FILE_LIMIT, lseek(file, 0, SEEK_END));
+		lseek(file, 0, SEEK_SET);
+		EXPECT_TRUE(delivers(file, PATTERN("kept"), 0, 4));
+		EXPECT_TRUE(delivers(file, ODD, 0, FILE_LIMIT - 4));
+	}
+}
+
+TEST_F(yes, null_takes_it_all)
+{
+	struct program program = start_yes(ODD, must(open("/dev/null", O_WRONLY)), NULL);
+
+	while (process_number(program.pid, "io", "wchar:") < 100 * MIB)
+		ASSERT_EQ(0, waitpid(program.pid, NULL, WNOHANG));
+}
+
+TEST_F(yes, append_mode_in_mid_stream_resumes_at_the_same_byte)
+{
+	int ends[2];
+
+	open_unix_stream(ends);
+	must(fcntl(ends[1], F_SETFL, O_NONBLOCK));
+	start_yes(ODD, ends[1], NULL);
+	ASSERT_TRUE(delivers(ends[0], ODD, 0, MIB));
+	must(fcntl(ends[1], F_SETFL, O_NONBLOCK | O_APPEND));
+	EXPECT_TRUE(delivers(ends[0], ODD, MIB, 8 * MIB));
+}
+
+static void check_error(struct __test_metadata *_metadata, struct program program, int error)
+{
+	struct outcome seen = finish(program);
+	char wanted[100];
+
+	/* musl has its own words for EIO. */
+	snprintf(wanted, sizeof(wanted), "yes: standard output: %s\n",
+		 error == EIO && getenv("YESDEV_MUSL") ? "I/O error" : strerror(error));
+	EXPECT_EQ(1, seen.status);
+	EXPECT_STREQ(wanted, seen.errors);
+}
+
+TEST_F(yes, reports_outputs_that_take_nothing)
+{
+	check_error(_metadata, start_yes(ODD, must(open("/dev/full", O_WRONLY)), NULL), ENOSPC);
+	check_error(_metadata, start_yes(ODD, CLOSED, NULL), EBADF);
+	check_error(_metadata, start_yes(ODD, self->pipe[0], NULL), EBADF);
+	signal(SIGXFSZ, SIG_IGN);
+	check_error(_metadata, start_yes(ODD, must(memfd_create("output", 0)), limit_files), EFBIG);
+}
+
+/* Returns once the reader has taken a good many bytes, and gone. */
+static struct program lose_reader(struct pattern line, void (*open_output)(int ends[2]))
+{
+	struct program program;
+	int ends[2];
+
+	open_output(ends);
+	program = start_yes(line, ends[1], NULL);
+	must(-!delivers(ends[0], line, 0, 100 * KIB));
+	must(-!settles(program.pid));
+	close(ends[0]);
+	return program;
+}
+
+TEST_F(yes, dies_silently_when_the_reader_goes)
+{
+	struct outcome seen = finish(lose_reader(ODD, open_pipe));
+
+	EXPECT_EQ(128 + SIGPIPE, seen.status);
+	EXPECT_STREQ("", seen.errors);
+}
+
+TEST_F(yes, reports_a_broken_pipe_if_sigpipe_is_ignored)
+{
+	signal(SIGPIPE, SIG_IGN);
+	check_error(_metadata, lose_reader(ODD, open_pipe), EPIPE);
+	check_error(_metadata, lose_reader(line_of(9001), open_pipe), EPIPE);
+}
+
+TEST_F(yes, reports_a_terminal_that_hangs_up)
+{
+	check_error(_metadata, lose_reader(ODD, open_terminal), EIO);
+}
+
+/* A blocking splice() that has sent some bytes keeps the error to itself. */
+static void open_non_blocking_tcp(int ends[2])
+{
+	make_tcp_pair(ends);
+	must(fcntl(ends[1], F_SETFL, O_NONBLOCK));
+}
+
+TEST_F(yes, reports_a_reset_connection)
+{
+	check_error(_metadata, lose_reader(ODD, open_non_blocking_tcp), ECONNRESET);
+}
+
+TEST_HARNESS_MAIN

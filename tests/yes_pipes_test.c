@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* How yes treats a pipe, and what it does when the system denies it its fast path. */
+#include <sys/mount.h>
+#include <sys/resource.h>
+
+#include "yes_modes.h"
+
+static int pipe_size(int fd)
+{
+	return must(fcntl(fd, F_GETPIPE_SZ));
+}
+
+TEST_F(yes, lines_of_any_size_go_by_reference)
+{
+	const int sizes[] = { 1, 2, 3, 2049, 4096, 4097, 65536, 65537, 131072 };
+
+	for (int i = 0; i < ARRAY_SIZE(sizes); i++) {
+		struct pattern line = line_of(sizes[i]);
+		struct program program;
+
+		make_pipe(self->pipe, 0);
+		program = start_yes(line, self->pipe[1], NULL);
+		ASSERT_TRUE(delivers(self->pipe[0], line, 0, MIB));
+		discard(self->pipe[0], 200 * MIB);
+		ASSERT_TRUE(delivers(self->pipe[0], line, 201 * MIB, 2 * MIB));
+		/* wchar counts write(), but neither tee() nor splice(). */
+		EXPECT_GT(2 * MIB, process_number(program.pid, "io", "wchar:"));
+		EXPECT_GT(4 * MIB, process_number(program.pid, "status", "VmHWM:") * KIB);
+		close(self->pipe[0]);
+		finish(program);
+	}
+}
+
+TEST_F(yes, buffers_are_large_only_with_the_device)
+{
+	for (int i = 0; i < 2; i++) {
+		make_pipe(self->pipe, 0);
+		ASSERT_TRUE(settles(start_yes(i ? ODD : DEFAULT, self->pipe[1], NULL).pid));
+		EXPECT_EQ(variant->has_device, queued(self->pipe[0]) > pipe_size(self->pipe[0]));
+	}
+}
+
+TEST_F(yes, only_a_hungry_reader_gets_a_larger_pipe)
+{
+	int before = pipe_size(self->pipe[0]);
+	struct program program = start_yes(ODD, self->pipe[1], NULL);
+
+	ASSERT_TRUE(settles(program.pid));
+	discard(self->pipe[0], queued(self->pipe[0]));
+	ASSERT_TRUE(settles(program.pid));
+	EXPECT_EQ(before, pipe_size(self->pipe[0]));
+	discard(self->pipe[0], 512 * MIB);
+	EXPECT_LT(before, pipe_size(self->pipe[0]));
+}
+
+TEST_F(yes, pipe_holds_64_mib_at_most_and_is_never_shrunk)
+{
+	/* The reader enlarges the pipe at the start, and then in mid-stream. */
+	for (uint64_t taken = 0; taken <= 512 * MIB; taken += 512 * MIB) {
+		struct program program;
+
+		make_pipe(self->pipe, taken ? 0 : MIB);
+		program = start_yes(DEFAULT, self->pipe[1], NULL);
+		if (taken) {
+			discard(self->pipe[0], taken);
+			must(fcntl(self->pipe[0], F_SETPIPE_SZ, MIB));
+			discard(self->pipe[0], variant->has_device ? 4 * taken : 64 * MIB);
+		}
+		ASSERT_TRUE(settles(program.pid));
+		EXPECT_GE(64 * MIB, queued(self->pipe[0]));
+		EXPECT_EQ(MIB, pipe_size(self->pipe[0]));
+		EXPECT_TRUE(delivers(self->pipe[0], DEFAULT, 0, MIB));
+	}
+}
+
+TEST_F(yes, queued_bytes_outlive_it)
+{
+	struct program program = start_yes(ODD, self->pipe[1], NULL);
+
+	ASSERT_TRUE(settles(program.pid));
+	kill(program.pid, SIGKILL);
+	finish(program);
+	memset(allocate(8 * MIB), 'x', 8 * MIB);
+	EXPECT_TRUE(delivers(self->pipe[0], ODD, 0, queued(self->pipe[0])));
+}
+
+TEST_F(yes, two_writers_share_a_pipe)
+{
+	struct program first = start_yes(ODD, self->pipe[1], NULL);
+	struct program second = start_yes(ODD, self->pipe[1], NULL);
+
+	discard(self->pipe[0], 512 * MIB);
+	EXPECT_TRUE(delivers(self->pipe[0], ODD, 512 * MIB, 8 * MIB));
+	close(self->pipe[0]);
+	EXPECT_EQ(128 + SIGPIPE, finish(first).status);
+	EXPECT_EQ(128 + SIGPIPE, finish(second).status);
+}
+
+static int spare_descriptors;
+
+static void limit_descriptors(void)
+{
+	int limit = 3 + spare_descriptors;
+
+	for (int fd = 3; fd < limit; fd++)
+		fcntl(fd, F_SETFD, FD_CLOEXEC);
+	must(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit, limit }));
+}
+
+TEST_F(yes, works_with_few_descriptors)
+{
+	/* A dynamic loader needs one, which leaves none for a pipe. */
+	for (spare_descriptors = 1; spare_descriptors < 5; spare_descriptors++) {
+		struct pattern line = line_of(spare_descriptors % 2 ? 13 : 70001);
+
+		make_pipe(self->pipe, 0);
+		start_yes(line, self->pipe[1], limit_descriptors);
+		EXPECT_TRUE(delivers(self->pipe[0], line, 0, 2 * MIB));
+	}
+}
+
+TEST(other_file_at_the_device_path_is_ignored)
+{
+	char path[] = "/tmp/yesdev-impostor-XXXXXX";
+	int file = must(mkstemp(path)), ends[2];
+
+	for (int i = 0; i < 2; i++) {
+		struct program program;
+
+		must(i ? mkfifo(path, 0600) : write(file, "n\nn\n", 4));
+		hide_device(path);
+		make_pipe(ends, 0);
+		program = start_yes(DEFAULT, ends[1], NULL);
+		EXPECT_TRUE(delivers(ends[0], DEFAULT, 0, MIB));
+		close(ends[0]);
+		EXPECT_STREQ("", finish(program).errors);
+		must(umount("/dev/yes"));
+		must(unlink(path));
+	}
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* yes while strace refuses its system calls, at the first use or a later one. */
+#include "yes_modes.h"
+
+/* The line goes by tee() alone, by tee() and splice(), and on to a socket. */
+enum { SHORT_LINE, LONG_LINE, SOCKET, ROUTES };
+
+static void check_refusal(struct __test_metadata *_metadata, int route, const char *call,
+			  const char *error, const char *when)
+{
+	struct pattern line = line_of(route == LONG_LINE ? 70001 : 13);
+	char log[] = "/tmp/yesdev-strace-XXXXXX", trace[32], inject[80];
+	char *const argv[] = { "strace", "-o", log, "-e", trace, "-e", inject,
+			       in_tree("userspace/yes"), strndup(line.bytes, line.size - 1), NULL };
+	struct program program;
+	int ends[2];
+
+	close(must(mkstemp(log)));
+	snprintf(trace, sizeof(trace), "trace=%s", call);
+	snprintf(inject, sizeof(inject), "inject=%s:error=%s:when=%s", call, error, when);
+	/* Two slots, so that the later calls come soon. */
+	make_pipe(ends, 2 * PAGE);
+	if (route == SOCKET)
+		must(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends));
+	program = start("/usr/bin/strace", argv, ends[1], NULL);
+	close(ends[1]);
+	EXPECT_TRUE(delivers(ends[0], line, 0, 6 * MIB))
+		TH_LOG("route %d, %s", route, inject);
+	shutdown(ends[0], SHUT_RD);
+	close(ends[0]);
+	finish(program);
+	/* This ends the test if no call was refused after all. */
+	read_number(log, "(INJECTED)");
+	unlink(log);
+}
+
+TEST_F(yes, survives_refusals_of_tee)
+{
+	for (int route = 0; route < ROUTES; route++)
+		check_refusal(_metadata, route, "tee", "ENOSYS", "1+");
+	check_refusal(_metadata, SHORT_LINE, "tee", "EPERM", "5+");
+	check_refusal(_metadata, LONG_LINE, "tee", "EPERM", "3+");
+}
+
+TEST_F(yes, survives_refusals_of_splice)
+{
+	check_refusal(_metadata, SOCKET, "splice", "ENOSYS", "1+");
+	check_refusal(_metadata, SOCKET, "splice", "EPERM", "3+");
+	check_refusal(_metadata, LONG_LINE, "splice", "EACCES", "7+");
+}
+
+TEST_F(yes, survives_refusals_of_its_set_up)
+{
+	check_refusal(_metadata, SHORT_LINE, "pipe2", "EMFILE", "1+");
+	check_refusal(_metadata, SHORT_LINE, "pipe2", "EPERM", "2+");
+	check_refusal(_metadata, LONG_LINE, "pipe2", "ENFILE", "2+");
+	check_refusal(_metadata, SHORT_LINE, "/^fcntl", "EPERM", "2+");
+	check_refusal(_metadata, SHORT_LINE, "ioctl", "ENOMEM", "1+");
+}
+
+TEST_F(yes, retries_interrupted_calls)
+{
+	check_refusal(_metadata, SHORT_LINE, "tee", "EINTR", "4+2");
+	check_refusal(_metadata, LONG_LINE, "splice", "EINTR", "1+2");
+	check_refusal(_metadata, LONG_LINE, "write", "EINTR", "1+2");
+}
+
+TEST_HARNESS_MAIN
