@@ -4,11 +4,14 @@
  *
  * Byte i of the stream is pattern[i % pattern_size]. A cache is one compound
  * page of whole copies of the pattern, never written after it is filled.
- * read() copies from it, and splice() hands out references to it.
+ * read() copies from it, splice() hands out references to it, and mmap() maps
+ * it read-only. yesdev.h describes how an open file gets a stream of its own.
  */
 
+#include <linux/atomic.h>
 #include <linux/fs.h>
 #include <linux/gfp.h>
+#include <linux/highmem.h>
 #include <linux/math64.h>
 #include <linux/miscdevice.h>
 #include <linux/mm.h>
@@ -16,6 +19,7 @@
 #include <linux/pipe_fs_i.h>
 #include <linux/poll.h>
 #include <linux/sched/signal.h>
+#include <linux/seq_file.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/splice.h>
@@ -24,15 +28,20 @@
 
 #include "yesdev.h"
 
-#define YES_SHARED_CACHE_SIZE	SZ_1M
-/* One byte queued in a pipe pins a whole cache, and any user can make these. */
-#define YES_PRIVATE_CACHE_SIZE	SZ_256K
+#ifdef YES_NEEDS_VM_FLAGS_MOD	/* before Linux 6.3 */
+static void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_flags_t clear)
+{
+	vma->vm_flags = (vma->vm_flags | set) & ~clear;
+}
+#endif
 
 #define YES_POS_MAX		((loff_t)YESDEV_LENGTH_MAX)
 #define YES_CONFIG_SIZE_VER0	offsetofend(struct yesdev_config, cache_size)
 
 /* The most that is copied between two chances to take a signal. */
 #define YES_COPY_CHUNK		SZ_64K
+/* A fault maps pages up to the next multiple of this. */
+#define YES_FAULT_AROUND	(32 * PAGE_SIZE)
 
 struct yes_cache {
 	struct page *page;
@@ -45,11 +54,19 @@ struct yes_stream {
 	struct yes_cache cache;		/* its own with YESDEV_PATTERN, else the default's */
 	u32 flags;
 	u32 buffer_size;
+	loff_t length;			/* with YESDEV_LENGTH */
+};
+
+struct yes_counter {
+	atomic64_t calls;
+	atomic64_t bytes;
 };
 
 struct yes_file {
 	/* NULL until the file is configured or used, whichever comes first. */
 	const struct yes_stream *stream;
+	struct yes_counter copied;
+	struct yes_counter referenced;
 };
 
 static struct yes_stream yes_default __ro_after_init;
@@ -83,6 +100,9 @@ static void yes_cache_fill(const struct yes_cache *cache)
 
 	/* Never served, but a consumer that overran a buffer should find no secrets. */
 	memset(bytes + cache->size, 0, page_size(cache->page) - cache->size);
+
+	/* The first page is the one that user space may map. */
+	flush_dcache_page(cache->page);
 }
 
 /* Where in the cache, and in the pattern, the stream's byte @pos is found. */
@@ -106,11 +126,42 @@ static const struct yes_stream *yes_use_stream(struct yes_file *yf)
 	return yes_peek_stream(yf);
 }
 
+/* How many of @count bytes the stream has from @pos on. */
+static size_t yes_available(const struct yes_stream *stream, loff_t pos, size_t count)
+{
+	if (!(stream->flags & YESDEV_LENGTH))
+		return count;
+	return clamp_t(loff_t, stream->length - pos, 0, count);
+}
+
+/* Move past the @count bytes that a call has served, and return its result. */
+static ssize_t yes_served(const struct yes_stream *stream, struct yes_counter *counter,
+			  loff_t *ppos, size_t count)
+{
+	if (!count)
+		return 0;
+
+	atomic64_inc(&counter->calls);
+	atomic64_add(count, &counter->bytes);
+
+	/*
+	 * The VFS would refuse a read that overflowed the position. Go back to
+	 * the same place in the pattern, far from zero so that a reader can still
+	 * seek backwards. A stream with a length never gets this far.
+	 */
+	*ppos += count;
+	if (*ppos > YES_POS_MAX)
+		*ppos = YES_POS_MAX / 2 + yes_cache_offset(&stream->cache, *ppos - YES_POS_MAX / 2);
+	return count;
+}
+
 static ssize_t yes_read_iter(struct kiocb *iocb, struct iov_iter *to)
 {
-	const struct yes_stream *stream = yes_use_stream(iocb->ki_filp->private_data);
+	struct yes_file *yf = iocb->ki_filp->private_data;
+	const struct yes_stream *stream = yes_use_stream(yf);
+	size_t count = yes_available(stream, iocb->ki_pos, iov_iter_count(to));
 	const struct yes_cache *cache = &stream->cache;
-	size_t count = iov_iter_count(to), done = 0;
+	size_t done = 0;
 
 	while (done < count) {
 		u32 offset = yes_cache_offset(cache, iocb->ki_pos + done);
@@ -124,14 +175,16 @@ static ssize_t yes_read_iter(struct kiocb *iocb, struct iov_iter *to)
 			return -EFAULT;
 		if (copied < chunk || signal_pending(current))
 			break;
-		cond_resched();
+		if (!(iocb->ki_flags & IOCB_NOWAIT))
+			cond_resched();
+		else if (need_resched())
+			break;
 	}
 
-	iocb->ki_pos += done;
-	return done;
+	return yes_served(stream, &yf->copied, &iocb->ki_pos, done);
 }
 
-static ssize_t yes_add_buffer(struct pipe_inode_info *pipe, const struct yes_cache *cache,
+static ssize_t yes_add_buffer(struct pipe_inode_info *pipe, const struct yes_stream *stream,
 			      loff_t pos, size_t count)
 {
 	/*
@@ -141,11 +194,11 @@ static ssize_t yes_add_buffer(struct pipe_inode_info *pipe, const struct yes_cac
 	 */
 	struct pipe_buffer buf = {
 		.ops = &nosteal_pipe_buf_ops,
-		.page = cache->page,
-		.offset = yes_cache_offset(cache, pos),
+		.page = stream->cache.page,
+		.offset = yes_cache_offset(&stream->cache, pos),
 	};
 
-	buf.len = min_t(size_t, count, cache->size - buf.offset);
+	buf.len = min_t(size_t, count, min(stream->buffer_size, stream->cache.size - buf.offset));
 
 	/* Users decide how many references there are. */
 	if (!try_get_page(buf.page))
@@ -156,11 +209,13 @@ static ssize_t yes_add_buffer(struct pipe_inode_info *pipe, const struct yes_cac
 static ssize_t yes_splice_read(struct file *file, loff_t *ppos, struct pipe_inode_info *pipe,
 			       size_t count, unsigned int flags)
 {
-	const struct yes_stream *stream = yes_use_stream(file->private_data);
+	struct yes_file *yf = file->private_data;
+	const struct yes_stream *stream = yes_use_stream(yf);
 	size_t done = 0;
 
+	count = yes_available(stream, *ppos, count);
 	while (done < count) {
-		ssize_t added = yes_add_buffer(pipe, &stream->cache, *ppos + done, count - done);
+		ssize_t added = yes_add_buffer(pipe, stream, *ppos + done, count - done);
 
 		if (added < 0) {
 			if (!done)
@@ -170,13 +225,56 @@ static ssize_t yes_splice_read(struct file *file, loff_t *ppos, struct pipe_inod
 		done += added;
 	}
 
-	*ppos += done;
-	return done;
+	return yes_served(stream, &yf->referenced, ppos, done);
+}
+
+/* The mapping holds the file, and so the cache, which is why it needs no page references. */
+static vm_fault_t yes_fault(struct vm_fault *vmf)
+{
+	struct vm_area_struct *vma = vmf->vma;
+	unsigned long pfn = page_to_pfn(yes_peek_stream(vma->vm_file->private_data)->cache.page);
+	unsigned long addr = vmf->address;
+	vm_fault_t ret;
+
+	do {
+		ret = vmf_insert_pfn(vma, addr, pfn);
+		addr += PAGE_SIZE;
+	} while (ret == VM_FAULT_NOPAGE && addr < vma->vm_end && addr % YES_FAULT_AROUND);
+	return ret;
+}
+
+static const struct vm_operations_struct yes_vm_ops = {
+	.fault = yes_fault,
+};
+
+static int yes_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	const struct yes_stream *stream;
+
+	/* The errors that the kernel gives for a read-only file, and for a noexec mount. */
+	if (vma->vm_flags & VM_WRITE)
+		return -EACCES;
+	if (vma->vm_flags & VM_EXEC)
+		return -EPERM;
+
+	/* Every page of the mapping is the cache's first, so the stream must repeat with it. */
+	stream = yes_use_stream(file->private_data);
+	if (PAGE_SIZE % stream->cache.pattern_size || stream->flags & YESDEV_LENGTH)
+		return -ENODEV;
+
+	/* With VM_MAYWRITE it could be copy-on-write, and inserting a PFN there is a BUG. */
+	vm_flags_mod(vma, VM_PFNMAP | VM_DONTEXPAND | VM_DONTDUMP, VM_MAYWRITE | VM_MAYEXEC);
+	vma->vm_ops = &yes_vm_ops;
+	return 0;
 }
 
 /* Shells read ahead and seek back, so a seek that did nothing would tear lines. */
 static loff_t yes_llseek(struct file *file, loff_t offset, int whence)
 {
+	const struct yes_stream *stream = yes_peek_stream(file->private_data);
+
+	if (stream->flags & YESDEV_LENGTH)
+		return generic_file_llseek_size(file, offset, whence, YES_POS_MAX, stream->length);
 	return no_seek_end_llseek_size(file, offset, whence, YES_POS_MAX);
 }
 
@@ -186,16 +284,51 @@ static __poll_t yes_poll(struct file *file, poll_table *wait)
 	return EPOLLIN | EPOLLRDNORM;
 }
 
+static void yes_show_counter(struct seq_file *m, const char *name, struct yes_counter *counter)
+{
+	seq_printf(m, "%s_calls:\t%llu\n", name, (u64)atomic64_read(&counter->calls));
+	seq_printf(m, "%s_bytes:\t%llu\n", name, (u64)atomic64_read(&counter->bytes));
+}
+
+static void yes_show_fdinfo(struct seq_file *m, struct file *file)
+{
+	struct yes_file *yf = file->private_data;
+	const struct yes_stream *stream = yes_peek_stream(yf);
+	const struct yes_cache *cache = &stream->cache;
+
+	/* %*ph stops at 64 bytes. */
+	seq_printf(m, "pattern:\t%*phN\n", min(cache->pattern_size, 64U),
+		   page_address(cache->page));
+	seq_printf(m, "pattern_size:\t%u\n", cache->pattern_size);
+	if (stream->flags & YESDEV_LENGTH)
+		seq_printf(m, "length:\t%lld\n", stream->length);
+	else
+		seq_puts(m, "length:\tendless\n");
+	seq_printf(m, "buffer_size:\t%u\n", stream->buffer_size);
+	seq_printf(m, "cache_size:\t%u\n", cache->size);
+	yes_show_counter(m, "copy", &yf->copied);
+	yes_show_counter(m, "reference", &yf->referenced);
+}
+
 static int yes_check_config(const struct yesdev_config *config)
 {
-	if (config->flags & ~YESDEV_PATTERN)
+	u32 full_cache = YESDEV_SHARED_CACHE_MAX;
+
+	if (config->flags & ~(YESDEV_PATTERN | YESDEV_LENGTH | YESDEV_BUFFER))
 		return -EINVAL;
 	if (config->flags & YESDEV_PATTERN) {
 		if (!config->pattern_size)
 			return -EINVAL;
 		if (config->pattern_size > YESDEV_PATTERN_MAX)
 			return -EMSGSIZE;
+		full_cache = YESDEV_PRIVATE_CACHE_MAX;
 	}
+	if (config->flags & YESDEV_LENGTH && config->length > YESDEV_LENGTH_MAX)
+		return -EFBIG;
+	/* Not the size that the cache gets, or fragmentation would decide what is valid. */
+	if (config->flags & YESDEV_BUFFER &&
+	    (config->buffer_size < PAGE_SIZE || config->buffer_size > full_cache))
+		return -EINVAL;
 	return 0;
 }
 
@@ -203,7 +336,8 @@ static int yes_cache_from_user(struct yes_cache *cache, const void __user *patte
 {
 	int err;
 
-	err = yes_cache_alloc(cache, size, YES_PRIVATE_CACHE_SIZE, GFP_KERNEL_ACCOUNT);
+	/* One byte left in a pipe pins the whole cache, so it is small, and charged. */
+	err = yes_cache_alloc(cache, size, YESDEV_PRIVATE_CACHE_MAX, GFP_KERNEL_ACCOUNT);
 	if (err)
 		return err;
 	if (copy_from_user(page_address(cache->page), pattern, size)) {
@@ -234,6 +368,10 @@ static const struct yes_stream *yes_stream_create(const struct yesdev_config *co
 
 	stream->flags = config->flags;
 	stream->buffer_size = stream->cache.size;
+	if (config->flags & YESDEV_BUFFER)
+		stream->buffer_size = min(config->buffer_size, stream->cache.size);
+	if (config->flags & YESDEV_LENGTH)
+		stream->length = config->length;
 	return stream;
 }
 
@@ -273,6 +411,7 @@ static int yes_get_config(struct yes_file *yf, const struct yesdev_config *reque
 		.flags		= stream->flags,
 		.pattern_size	= stream->cache.pattern_size,
 		.pattern	= request->pattern,
+		.length		= stream->length,
 		.buffer_size	= stream->buffer_size,
 		.cache_size	= stream->cache.size,
 	};
@@ -322,6 +461,9 @@ static int yes_open(struct inode *inode, struct file *file)
 	if (!yf)
 		return -ENOMEM;
 	file->private_data = yf;
+
+	/* Readers that share the file take turns, and io_uring needs no worker. */
+	file->f_mode |= FMODE_ATOMIC_POS | FMODE_NOWAIT;
 	return 0;
 }
 
@@ -343,7 +485,9 @@ static const struct file_operations yes_fops = {
 	.llseek		= yes_llseek,
 	.read_iter	= yes_read_iter,
 	.splice_read	= yes_splice_read,
+	.mmap		= yes_mmap,
 	.poll		= yes_poll,
+	.show_fdinfo	= yes_show_fdinfo,
 	.unlocked_ioctl	= yes_ioctl,
 	.compat_ioctl	= compat_ptr_ioctl,
 };
@@ -361,7 +505,7 @@ static int __init yes_init(void)
 	struct yes_cache *cache = &yes_default.cache;
 	int err;
 
-	err = yes_cache_alloc(cache, sizeof(pattern), YES_SHARED_CACHE_SIZE, GFP_KERNEL);
+	err = yes_cache_alloc(cache, sizeof(pattern), YESDEV_SHARED_CACHE_MAX, GFP_KERNEL);
 	if (err)
 		return err;
 	memcpy(page_address(cache->page), pattern, sizeof(pattern));

@@ -21,6 +21,10 @@
 #define YESDEV_PATTERN_MAX	65536
 #define YESDEV_LENGTH_MAX	0x4000000000000000ULL	/* 2^62 */
 
+/* The size of a full cache: the default pattern's, and any other's. */
+#define YESDEV_SHARED_CACHE_MAX		0x100000
+#define YESDEV_PRIVATE_CACHE_MAX	0x40000
+
 /* Each flag selects a setting. The fields of one that is not selected are ignored. */
 #define YESDEV_PATTERN		0x1
 #define YESDEV_LENGTH		0x2
@@ -34,8 +38,8 @@
  * @pattern: with YESDEV_PATTERN: the address of the bytes to repeat
  * @length: with YESDEV_LENGTH: where the stream ends, from 0 to YESDEV_LENGTH_MAX
  * @buffer_size: with YESDEV_BUFFER: the most bytes that a splice puts in one
- *	pipe buffer, from one page to the size of a full cache, which is 1 MiB, or
- *	256 KiB with YESDEV_PATTERN. A smaller cache lowers it to @cache_size.
+ *	pipe buffer, from one page to the size of a full cache. A smaller cache
+ *	lowers it to @cache_size.
  * @cache_size: out: the bytes in the cache, a multiple of @pattern_size
  */
 struct yesdev_config {

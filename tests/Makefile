@@ -19,6 +19,8 @@ include $(selftests)/lib.mk
 $(TEST_GEN_PROGS) $(filter %_test,$(TEST_GEN_PROGS_EXTENDED)): $(OUTPUT)/support.o \
 	$(OUTPUT)/program.o
 
+$(OUTPUT)/io_uring_test: LDLIBS += -luring
+
 $(OUTPUT)/%.o: %.c $(LOCAL_HDRS)
 	$(COMPILE.c) $< -o $@
 

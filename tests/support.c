@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/utsname.h>
 
 #include "support.h"
 
@@ -42,6 +43,23 @@ int open_pattern(struct pattern pattern)
 
 	must(-set_pattern(fd, pattern));
 	return fd;
+}
+
+int open_finite(struct pattern pattern, uint64_t length)
+{
+	struct yesdev_config config = { .flags = YESDEV_LENGTH, .length = length };
+	int fd = open_device();
+
+	must(-configure(fd, pattern, config));
+	return fd;
+}
+
+long long fd_number(int fd, const char *key)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/self/fdinfo/%d", fd);
+	return read_number(path, key);
 }
 
 struct yesdev_config config_of(int fd)
@@ -162,6 +180,16 @@ int status_of(pid_t pid)
 
 	must(waitpid(pid, &status, 0));
 	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+bool kernel_before(int major, int minor)
+{
+	struct utsname names;
+	char version[16];
+
+	must(uname(&names));
+	snprintf(version, sizeof(version), "%d.%d", major, minor);
+	return strverscmp(names.release, version) < 0;
 }
 
 void become_nobody(void)

@@ -47,6 +47,9 @@ int open_device(void);
 int configure(int fd, struct pattern pattern, struct yesdev_config config);
 int set_pattern(int fd, struct pattern pattern);
 int open_pattern(struct pattern pattern);
+int open_finite(struct pattern pattern, uint64_t length);
+/* A number from the descriptor's fdinfo. */
+long long fd_number(int fd, const char *key);
 struct yesdev_config config_of(int fd);
 char *allocate(size_t size);
 
@@ -69,6 +72,7 @@ int queued(int fd);
 pid_t fork_child(void);
 /* As the shell reports it: 128 plus the signal for a child that was killed. */
 int status_of(pid_t pid);
+bool kernel_before(int major, int minor);
 void become_nobody(void);
 void hide_device(const char *stand_in);
 /* The number after @key in a file such as /proc/meminfo. */

@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Every way of reading, against the position formula. */
+#include <pthread.h>
+#include <sys/sendfile.h>
+#include <sys/uio.h>
+
+#include "kselftest_harness.h"
+#include "program.h"
+
+#define SIZE	300001
+#define FAR	((1LL << 40) + 5)
+
+FIXTURE(paths) {
+	int fd;
+	int pipe[2];
+	char *buffer;
+};
+
+FIXTURE_SETUP(paths)
+{
+	self->fd = open_pattern(ODD);
+	self->buffer = allocate(SIZE);
+	make_pipe(self->pipe, MIB);
+}
+
+FIXTURE_TEARDOWN(paths)
+{
+}
+
+TEST_F(paths, readv)
+{
+	struct iovec parts[] = { { self->buffer, 1 }, { NULL, 0 }, { self->buffer + 1, SIZE - 1 } };
+
+	ASSERT_EQ(SIZE, readv(self->fd, parts, 3));
+	EXPECT_TRUE(matches(ODD, 0, self->buffer, SIZE));
+	EXPECT_TRUE(delivers(self->fd, ODD, SIZE, 99));
+}
+
+TEST_F(paths, pread)
+{
+	ASSERT_EQ(SIZE, pread(self->fd, self->buffer, SIZE, FAR));
+	EXPECT_TRUE(matches(ODD, FAR, self->buffer, SIZE));
+	EXPECT_EQ(0, lseek(self->fd, 0, SEEK_CUR));
+}
+
+TEST_F(paths, nowait_reads_always_give_something)
+{
+	struct iovec all = { self->buffer, SIZE };
+	off_t position = 0;
+
+	/* Long enough for the scheduler to cut some of them short. */
+	for (int i = 0; i < 500; i++) {
+		ssize_t got = preadv2(self->fd, &all, 1, -1, RWF_NOWAIT);
+
+		ASSERT_LT(0, got);
+		ASSERT_TRUE(matches(ODD, position, self->buffer, i % 50 ? 99 : got));
+		position += got;
+	}
+}
+
+TEST_F(paths, non_blocking_read)
+{
+	must(fcntl(self->fd, F_SETFL, O_NONBLOCK));
+	ASSERT_EQ(SIZE, read(self->fd, self->buffer, SIZE));
+	EXPECT_TRUE(matches(ODD, 0, self->buffer, SIZE));
+}
+
+TEST_F(paths, splice_with_an_offset)
+{
+	loff_t offset = FAR;
+
+	ASSERT_EQ(SIZE, splice(self->fd, &offset, self->pipe[1], NULL, SIZE, 0));
+	EXPECT_EQ(FAR + SIZE, offset);
+	EXPECT_EQ(0, lseek(self->fd, 0, SEEK_CUR));
+	EXPECT_TRUE(delivers(self->pipe[0], ODD, FAR, SIZE));
+}
+
+TEST_F(paths, tee)
+{
+	int copy[2];
+
+	make_pipe(copy, MIB);
+	ASSERT_EQ(SIZE, splice(self->fd, NULL, self->pipe[1], NULL, SIZE, 0));
+	ASSERT_EQ(SIZE, tee(self->pipe[0], copy[1], SIZE, 0));
+	EXPECT_TRUE(delivers(copy[0], ODD, 0, SIZE));
+	EXPECT_TRUE(delivers(self->pipe[0], ODD, 0, SIZE));
+}
+
+/* How many reads began at each place in the pattern. */
+static int *marks;
+
+static void *read_shared(void *fd)
+{
+	char bytes[5];
+
+	for (int i = 0; i < 5000; i++) {
+		must(read((long)fd, bytes, 5) - 5);
+		__atomic_add_fetch(&marks[strchr(ODD.bytes, *bytes) - ODD.bytes], 1,
+				   __ATOMIC_RELAXED);
+	}
+	return NULL;
+}
+
+TEST_F(paths, sharers_neither_lose_nor_repeat_bytes)
+{
+	int wanted[13] = {};
+	pthread_t thread;
+	pid_t child;
+
+	marks = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	child = fork_child();
+	ASSERT_EQ(0, pthread_create(&thread, NULL, read_shared, (void *)(long)self->fd));
+	read_shared((void *)(long)self->fd);
+	pthread_join(thread, NULL);
+	if (!child)
+		_exit(0);
+	ASSERT_EQ(0, status_of(child));
+
+	EXPECT_EQ(4 * 5000 * 5, lseek(self->fd, 0, SEEK_CUR));
+	for (int i = 0; i < 4 * 5000; i++)
+		wanted[i * 5 % 13]++;
+	EXPECT_EQ(0, memcmp(wanted, marks, sizeof(wanted)));
+}
+
+TEST_F(paths, position_never_overflows)
+{
+	const off_t start = (1LL << 62) - 7;
+
+	for (int spliced = 0; spliced < 2; spliced++) {
+		off_t folded;
+
+		must(lseek(self->fd, start, SEEK_SET));
+		if (spliced)
+			ASSERT_EQ(99, splice(self->fd, NULL, self->pipe[1], NULL, 99, 0));
+		EXPECT_TRUE(delivers(spliced ? self->pipe[0] : self->fd, ODD, start, 99));
+
+		folded = lseek(self->fd, 0, SEEK_CUR);
+		EXPECT_LE(1LL << 61, folded);
+		EXPECT_GT((1LL << 61) + 13, folded);
+		ASSERT_EQ(folded - 50, lseek(self->fd, -50, SEEK_CUR));
+		EXPECT_TRUE(delivers(self->fd, ODD, start + 49, 99));
+	}
+	ASSERT_EQ(99, pread(self->fd, self->buffer, 99, INT64_MAX - 99));
+	EXPECT_TRUE(matches(ODD, INT64_MAX - 99, self->buffer, 99));
+}
+
+static void open_pipe(int ends[2])
+{
+	make_pipe(ends, 0);
+}
+
+static void open_file(int ends[2])
+{
+	char path[64];
+
+	ends[1] = must(memfd_create("output", 0));
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", ends[1]);
+	ends[0] = must(open(path, O_RDONLY));
+}
+
+static void open_unix(int ends[2])
+{
+	must(socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
+}
+
+FIXTURE(onward) {
+	int fd;
+	int ends[2];
+};
+
+FIXTURE_VARIANT(onward) {
+	void (*open)(int ends[2]);
+};
+
+FIXTURE_VARIANT_ADD(onward, pipe) { open_pipe };
+FIXTURE_VARIANT_ADD(onward, file) { open_file };
+FIXTURE_VARIANT_ADD(onward, unix_socket) { open_unix };
+FIXTURE_VARIANT_ADD(onward, tcp) { make_tcp_pair };
+
+FIXTURE_SETUP(onward)
+{
+	self->fd = open_pattern(ODD);
+	variant->open(self->ends);
+	must(fcntl(self->ends[1], F_SETFL, O_NONBLOCK));
+}
+
+FIXTURE_TEARDOWN(onward)
+{
+}
+
+TEST_F(onward, splice_and_then_write)
+{
+	int staging[2];
+
+	make_pipe(staging, MIB);
+	ASSERT_EQ(MIB, splice(self->fd, NULL, staging[1], NULL, MIB, 0));
+	for (ssize_t done = 0, sent; done < MIB; done += sent) {
+		/* What follows the cache's pages must not land in them. */
+		sent = splice(staging[0], NULL, self->ends[1], NULL, MIN(MIB - done, 30011), 0);
+		ASSERT_LT(0, sent);
+		ASSERT_EQ(4, write(self->ends[1], "XXXX", 4));
+		ASSERT_TRUE(delivers(self->ends[0], ODD, done, sent));
+		ASSERT_TRUE(delivers(self->ends[0], PATTERN("X"), 0, 4));
+	}
+	EXPECT_TRUE(delivers(self->fd, ODD, MIB, MIB));
+}
+
+TEST_F(onward, sendfile)
+{
+	for (ssize_t done = 0, sent; done < MIB; done += sent) {
+		sent = sendfile(self->ends[1], self->fd, NULL, SIZE);
+		if (sent < 0 && errno == EINVAL && kernel_before(6, 0))
+			SKIP(return, "this kernel lacks sendfile from a character device");
+		ASSERT_LT(0, sent);
+		ASSERT_TRUE(delivers(self->ends[0], ODD, done, sent));
+	}
+	EXPECT_EQ(0, fd_number(self->fd, "copy_bytes:"));
+}
+
+TEST_HARNESS_MAIN
