@@ -7,7 +7,7 @@ override CFLAGS += -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wform
 override CPPFLAGS += -I.. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	-DYESDEV_VERSION='"$(YESDEV_VERSION)"'
 
-programs := yes yesbench
+programs := yes yesbench yesfeed
 objects := $(patsubst %.c,%.o,$(wildcard *.c bench/*.c))
 
 .PHONY: all clean
@@ -15,7 +15,8 @@ objects := $(patsubst %.c,%.o,$(wildcard *.c bench/*.c))
 all: $(programs)
 
 yes: yes.o batch.o line.o cli.o
-yesbench: $(filter bench/%,$(objects)) line.o cli.o
+yesfeed: yesfeed.o feed.o size.o line.o cli.o
+yesbench: $(filter bench/%,$(objects)) size.o line.o cli.o
 yesbench: LDLIBS += -lm
 
 $(programs):

@@ -1,0 +1,32 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# The examples in the docs run as written, and print what the docs show.
+# shellcheck disable=SC2016
+set -euo pipefail
+# shellcheck source=tests/tap.sh
+. "$(dirname "$0")/tap.sh"
+PATH=$PWD/userspace:$PATH
+
+# Times never repeat. Sizes do, given the page size and the tools of the docs.
+figures='[0-9]+\.[0-9]+'
+if [[ $(awk '/KernelPageSize/ { print $2; exit }' /proc/self/smaps) != 4 ||
+	$(cat --version) != *") 9.1"$'\n'* ]]; then
+	figures='[0-9.]+'
+fi
+mask="sed -E 's/$figures/N/g'"
+
+cp examples/installer "$scratch"
+for doc in README.md docs/*.md; do
+	awk -v to="$scratch/${doc##*/}" '
+		/^```/ { file = $0 == "```console" ? to ":" NR : ""; next }
+		file { print >file }' "$doc"
+done
+grep '^\.Dl ' userspace/yesfeed.1 | cut -c5- >"$scratch/manual"
+cd "$scratch"
+
+for block in *.md:*; do
+	expect "$block" "$(sed '/^\$ /d' "$block" | eval "$mask")" \
+		"{ $(sed -n 's/^\$ //p' "$block")"$'\n'"} 2>&1 | $mask"
+done
+expect yesfeed.1 '0 1048576' 'sh -e manual >/dev/null; echo $? $(wc -c <known)'
+finish
