@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
-.PHONY: all module programs demo test lint bench clean distclean help
+.PHONY: all module programs demo test lint bench bench-host charts clean distclean help
 
 all: module programs ## build yesdev.ko and the programs; KDIR= picks the kernel
 
@@ -24,6 +24,12 @@ lint: ## run checkpatch, shellcheck, sparse and the compiler's warnings
 
 bench: ## run the benchmark in a guest; BENCH= adds options for yesbench
 	@tests/vm/bench $(BENCH)
+
+bench-host: programs ## run the benchmark on this machine, loading nothing
+	@tests/bench-host $(BENCH)
+
+charts: ## draw the charts in docs/ from the results saved there
+	@docs/charts/draw
 
 clean: ## remove what was built
 	$(MAKE) -C userspace clean

@@ -16,7 +16,7 @@ all: $(programs)
 
 yes: yes.o batch.o line.o cli.o
 yesfeed: yesfeed.o feed.o size.o line.o cli.o
-yesbench: $(filter bench/%,$(objects)) size.o line.o cli.o
+yesbench: $(filter bench/%,$(objects)) batch.o size.o line.o cli.o
 yesbench: LDLIBS += -lm
 
 $(programs):

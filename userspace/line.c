@@ -14,7 +14,7 @@ struct line join_words(char *const words[])
 	char *bytes, *end;
 
 	if (!words[0])
-		return (struct line){ "y\n", 2 };
+		return DEFAULT_LINE;
 
 	for (int i = 0; words[i]; i++)
 		size += strlen(words[i]) + 1;

@@ -10,6 +10,8 @@ struct line {
 	size_t size;		/* with the newline */
 };
 
+#define DEFAULT_LINE ((struct line){ "y\n", 2 })
+
 /* The size of as many whole lines as fit in @room, which may be none. */
 static inline size_t whole_lines(struct line line, size_t room)
 {

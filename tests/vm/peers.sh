@@ -3,7 +3,7 @@
 # Fetch the benchmark's peers, at pinned versions.
 
 fetch_gnu_9_1() {
-	use_suite bookworm amd64
+	use_suite bookworm "$(dpkg --print-architecture)"
 	unpack coreutils
 	mv bin/cat cat-9.1
 	mv bin/yes gnu-9.1
@@ -31,7 +31,9 @@ provide_peers() {
 	mkdir -p "$1"
 	for entry in apt-get=gnu_9_1 micromamba=gnu_9_11 cargo=uutils; do
 		tool=${entry%=*} name=${entry#*=}
-		if [[ -e $cache/peers/$name/.complete ]] || type -P "$tool" >/dev/null; then
+		if [[ $tool == apt-get && ! $host_suite ]]; then
+			say "This host is not Debian, so the peer $name is left out"
+		elif [[ -e $cache/peers/$name/.complete ]] || type -P "$tool" >/dev/null; then
 			cached "peers/$name" "fetch_$name"
 			ln -s "$cache/peers/$name"/* "$1"
 		else
@@ -40,7 +42,7 @@ provide_peers() {
 	done
 }
 
-# Set $peer_options for the peers in FOLDER, as seen at SEEN_AT.
+# name_peers FOLDER SEEN_AT: set $peer_options, for a yesbench that sees them there.
 name_peers() {
 	local file
 

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * A row of the benchmark is one kind of output. A cell is one producer on one
- * row, and holds the samples taken of it.
+ * row, and holds the samples taken of it. A sample is one trial per pipeline.
  */
 #ifndef BENCH_H
 #define BENCH_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -17,8 +18,13 @@
 #define KIB		(1 << 10)
 #define MIB		(1 << 20)
 #define GIB		(1 << 30)
-#define MAX_PRODUCERS	48
+#define MAX_PRODUCERS	64
+#define MAX_PIPELINES	16
 #define MAX_REPEATS	200
+#define READ_SIZE	(128 * KIB)
+#define START_SECONDS	20
+#define VERSION_SIZE	80
+#define PV_FLAGS	"-ntbi0.1"
 
 /* A row names the kinds of producer that it takes. */
 enum kind {
@@ -26,6 +32,12 @@ enum kind {
 	OURS_ALONE	= 1 << 1,	/* and without */
 	RIVAL		= 1 << 2,	/* the peers that a target needs */
 	PEER		= 1 << 3,
+	CAT		= 1 << 4,	/* cat /dev/yes */
+	CLASSIC		= 1 << 5,
+	SIZED_WRITE	= 1 << 6,
+	SIZED_DEVICE	= 1 << 7,
+	SOURCE		= 1 << 8,	/* read directly, with no process behind it */
+	REFERENCE	= 1 << 9,	/* what a source is compared with */
 };
 
 struct row;
@@ -34,10 +46,11 @@ struct producer {
 	const char *name;
 	enum kind kind;
 	const char *path;
-	const char *argument;		/* in place of the row's line */
+	void (*builtin)(const struct row *row);
+	bool needs_device;
 	const char *advice;		/* how to get it */
 	const char *missing;		/* why it cannot run, or NULL */
-	char version[80];
+	char version[VERSION_SIZE];
 };
 
 /* One run of one pipeline, in a process of its own. */
@@ -46,26 +59,40 @@ struct trial {
 	const struct producer *producer;
 	struct line line;
 	bool checking;			/* verify the bytes, whatever the row's reader */
-	double bytes, seconds, cpu_seconds;
+	atomic_int *starting;		/* pipelines that have yet to give a byte */
+	double amount;			/* in the row's unit */
+	double start, end, cpu_seconds;
 };
 
 struct cell {
 	const struct producer *producer;
 	bool failed;
 	int count;
-	double rates[MAX_REPEATS];	/* GiB/s */
-	double costs[MAX_REPEATS];	/* the producer's CPU, ms/GiB */
+	double rates[MAX_REPEATS];	/* units a second */
+	double costs[MAX_REPEATS];	/* the producer's CPU, in milliseconds a unit */
 };
 
 struct row {
 	const char *name;
 	void (*output)(struct trial *trial);
-	int cpus;
+	int cpus;			/* 0 leaves the choice to the scheduler */
 	enum kind kinds;
+	const char *unit;
+	const char *pv_buffer;		/* pv's -B */
+	bool huge_pages;
 	size_t line_size;		/* 0 for the default line */
+	size_t pipe_size;		/* 0 for the kernel's default */
+	size_t chunk;			/* bytes in a write, or in a pipe buffer */
+	size_t pipelines;
+	size_t swept;			/* the value that this row has in its sweep */
+
+	const char *skipped;		/* why it cannot be measured here */
 	int cell_count;
 	struct cell *cells;
 };
+
+#define for_each_cell(cell, row) \
+	for (int index_ = 0; index_ < (row)->cell_count && ((cell) = &(row)->cells[index_]); index_++)
 
 struct estimate {
 	double median, low, high;
@@ -75,9 +102,18 @@ struct estimate {
 struct settings {
 	double window;			/* seconds that a sample lasts */
 	int repeats;
+	double precision;		/* 0, or the uncertainty that targets must reach */
+};
+
+struct machine {
+	char kernel[140], cpu[80], governor[32], mitigations[4096], pv[VERSION_SIZE];
+	const char *platform;
+	int cpus;
+	double busy;			/* CPUs' worth of other work at the start */
 };
 
 extern struct settings settings;
+extern struct machine machine;
 
 /* producers.c */
 extern struct producer producers[];
@@ -85,31 +121,61 @@ void add_peer(char *name_and_path);
 void find_producers(void);
 pid_t start_producer(const struct trial *trial, int output);
 
+/* builtins.c */
+extern const struct producer builtins[];
+
 /* process.c */
 double now(clockid_t clock);
+clockid_t cpu_clock_of(pid_t pid);
 int count_cpus(void);
 void pin(int first, int count);
+void make_pipe(int ends[2]);
 pid_t fork_child(void);
+pid_t spawn(const char *path, const char *const argv[], int input, int output, int errors);
 void stop_child(pid_t pid);
-void hide_device(void);
+bool isolate_mounts(void);
+void read_version(const char *path, const char *option, char version[VERSION_SIZE]);
 void *allocate(size_t size);
+char *block_of_lines(struct line line, size_t size);
 
 /* readers.c */
 void discarding_reader(struct trial *trial);
 void copying_reader(struct trial *trial);
 void verifying_reader(struct trial *trial);
+void socket_reader(struct trial *trial);
+void direct_reader(struct trial *trial);
+void verify_file(struct trial *trial, int file, uint64_t size);
+
+/* outputs.c */
+void pv_output(struct trial *trial);
+void head_output(struct trial *trial);
+void file_output(struct trial *trial);
+const char *find_obstacle(const struct row *row);
 
 /* rows.c */
-extern struct row rows[];
+struct row *choose_rows(const char *patterns);
 
 /* measure.c */
 bool measure_row(struct row *row);
 
 /* statistics.c */
 struct estimate estimate(const double *samples, int count);
+const struct cell *best_cell(const struct row *row, enum kind kinds, bool by_cost);
+double ratio_to_peers(const struct row *row, const struct cell *cell);
+
+/* targets.c */
+bool is_in_a_target(const struct row *row, const struct cell *cell, bool by_cost);
+void print_targets(const struct row *rows);
+
+/* machine.c */
+void inspect_machine(void);
 
 /* table.c */
-void print_producers(void);
+void print_machine(void);
+void print_producers(const struct row *rows);
 void print_row(const struct row *row);
+
+/* json.c */
+void write_json(FILE *file, const struct row *rows);
 
 #endif

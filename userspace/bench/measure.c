@@ -1,11 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Check each producer on a row, then sample them in turn. */
 #include <errno.h>
+#include <math.h>
 #include <sys/mman.h>
+#include <sys/mount.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "bench.h"
+#include "yesdev.h"
+
+/* Fewer samples cannot bound a median with 95% confidence. */
+#define FEWEST_FOR_CONFIDENCE	6
+
+struct sample {
+	atomic_int starting;
+	struct trial trials[MAX_PIPELINES];
+};
 
 /* Never the default line, and with letters that differ, so that a slip shows. */
 static struct line make_line(size_t size)
@@ -13,7 +24,7 @@ static struct line make_line(size_t size)
 	char *bytes;
 
 	if (!size)
-		return (struct line){ "y\n", 2 };
+		return DEFAULT_LINE;
 	bytes = allocate(size);
 	for (size_t i = 0; i < size - 1; i++)
 		bytes[i] = 'a' + (i + 13) % 23;
@@ -21,48 +32,115 @@ static struct line make_line(size_t size)
 	return (struct line){ bytes, size };
 }
 
+static pid_t start_trial(struct trial *trial)
+{
+	pid_t pid = fork_child();
+
+	if (pid)
+		return pid;
+	trial->line = make_line(trial->row->line_size);
+	if (trial->row->cpus)
+		pin(0, 1);
+	if (trial->producer->kind == OURS_ALONE && !access(YESDEV_PATH, F_OK) &&
+	    (!isolate_mounts() || mount("/dev/null", YESDEV_PATH, NULL, MS_BIND, NULL)))
+		fail(errno, "cannot hide " YESDEV_PATH " in a mount namespace");
+	trial->row->output(trial);
+	_exit(0);
+}
+
+static void record(struct cell *cell, const struct trial *trials, size_t count)
+{
+	double amount = 0, cpu_seconds = 0, start = INFINITY, end = 0;
+
+	for (const struct trial *trial = trials; trial < trials + count; trial++) {
+		amount += trial->amount;
+		cpu_seconds += trial->cpu_seconds;
+		start = fmin(start, trial->start);
+		end = fmax(end, trial->end);
+	}
+	cell->rates[cell->count] = amount / (end - start);
+	cell->costs[cell->count++] = amount ? cpu_seconds * 1000 / amount : INFINITY;
+}
+
 static void take_sample(const struct row *row, struct cell *cell, bool checking)
 {
-	struct trial *trial = mmap(NULL, sizeof(*trial), PROT_READ | PROT_WRITE,
-				   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct sample *sample = mmap(NULL, sizeof(*sample), PROT_READ | PROT_WRITE,
+				     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	int status;
 
-	if (trial == MAP_FAILED)
-		fail(errno, "cannot allocate a trial");
-	if (!fork_child()) {
-		*trial = (struct trial){ .row = row, .producer = cell->producer,
-					 .line = make_line(row->line_size), .checking = checking };
-		pin(0, 1);
-		row->output(trial);
-		_exit(0);
+	if (sample == MAP_FAILED)
+		fail(errno, "no memory for a sample");
+	sample->starting = row->pipelines;
+	for (size_t i = 0; i < row->pipelines; i++) {
+		sample->trials[i] = (struct trial){ .row = row, .producer = cell->producer,
+						    .checking = checking,
+						    .starting = &sample->starting };
+		start_trial(&sample->trials[i]);
 	}
-	cell->failed = wait(&status) < 0 || status;
-	if (!cell->failed && !checking) {
-		cell->rates[cell->count] = trial->bytes / GIB / trial->seconds;
-		cell->costs[cell->count++] = trial->cpu_seconds * 1000 / (trial->bytes / GIB);
+	while (wait(&status) > 0) {
+		cell->failed |= status;
+		/* The others must not wait for one that failed to start. */
+		sample->starting = 0;
 	}
-	munmap(trial, sizeof(*trial));
+	if (!cell->failed && !checking)
+		record(cell, sample->trials, row->pipelines);
+	munmap(sample, sizeof(*sample));
+}
+
+static bool is_uncertain(const struct row *row, const struct cell *cell, bool by_cost)
+{
+	if (cell->failed || !is_in_a_target(row, cell, by_cost))
+		return false;
+	return cell->count < FEWEST_FOR_CONFIDENCE ||
+	       estimate(by_cost ? cell->costs : cell->rates, cell->count).uncertainty >=
+	       settings.precision;
+}
+
+static bool needs_more(const struct row *row)
+{
+	const struct cell *cell;
+
+	for_each_cell(cell, row)
+		if (is_uncertain(row, cell, false) || is_uncertain(row, cell, true))
+			return true;
+	return false;
+}
+
+/* Each round starts one cell further on, so that no producer always follows the same one. */
+static void run_round(struct row *row, int round)
+{
+	for (int i = 0; i < row->cell_count; i++) {
+		struct cell *cell = &row->cells[(i + round) % row->cell_count];
+
+		if (!cell->failed && (round <= settings.repeats || is_in_a_target(row, cell, false)))
+			take_sample(row, cell, !round);
+	}
+	fputc('.', stderr);
 }
 
 /* Returns false if a producer failed, or gave a wrong byte. */
 bool measure_row(struct row *row)
 {
-	bool sound = true;
+	const struct cell *cell;
+	int round;
 
+	row->skipped = find_obstacle(row);
+	if (row->skipped)
+		return true;
 	row->cells = allocate(MAX_PRODUCERS * sizeof(*row->cells));
 	for (const struct producer *producer = producers; producer->name; producer++)
 		if (producer->kind & row->kinds && !producer->missing)
 			row->cells[row->cell_count++].producer = producer;
 
-	/* Round 0 is the check. Each round starts one further on, so no one always leads. */
-	for (int round = 0; round <= settings.repeats; round++) {
-		for (int i = 0; i < row->cell_count; i++) {
-			struct cell *cell = &row->cells[(i + round) % row->cell_count];
+	/* Round 0 checks the bytes. Extra rounds keep all that a target compares together. */
+	for (round = 0; round <= settings.repeats; round++)
+		run_round(row, round);
+	while (settings.precision && round <= MAX_REPEATS && needs_more(row))
+		run_round(row, round++);
+	fputc('\n', stderr);
 
-			if (!cell->failed)
-				take_sample(row, cell, !round);
-			sound &= !cell->failed;
-		}
-	}
-	return sound;
+	for_each_cell(cell, row)
+		if (cell->failed)
+			return false;
+	return true;
 }

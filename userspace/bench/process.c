@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Clocks, CPUs and child processes. */
+/* Clocks, CPUs, memory and child processes. */
 #include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <sched.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
@@ -19,6 +22,16 @@ double now(clockid_t clock)
 	if (clock_gettime(clock, &time))
 		fail(errno, "cannot read a clock");
 	return time.tv_sec + time.tv_nsec / 1e9;
+}
+
+clockid_t cpu_clock_of(pid_t pid)
+{
+	clockid_t clock;
+	int error = clock_getcpuclockid(pid, &clock);
+
+	if (error)
+		fail(error, "cannot find a producer's CPU clock");
+	return clock;
 }
 
 /* Those that the benchmark was given at its start; children are pinned within them. */
@@ -49,6 +62,12 @@ void pin(int first, int count)
 		fail(errno, "cannot choose a CPU");
 }
 
+void make_pipe(int ends[2])
+{
+	if (pipe2(ends, O_CLOEXEC))
+		fail(errno, "cannot make a pipe");
+}
+
 /* The child dies with its parent: a stray producer would spoil every later figure. */
 pid_t fork_child(void)
 {
@@ -63,20 +82,57 @@ pid_t fork_child(void)
 	return pid;
 }
 
+/* A descriptor of -1 is inherited. */
+pid_t spawn(const char *path, const char *const argv[], int input, int output, int errors)
+{
+	pid_t pid = fork_child();
+
+	if (pid)
+		return pid;
+	dup2(input, STDIN_FILENO);
+	dup2(output, STDOUT_FILENO);
+	dup2(errors, STDERR_FILENO);
+	signal(SIGPIPE, SIG_DFL);
+	execvp(path, (char *const *)argv);
+	/* Silently: asking for a version is how a missing program is found. */
+	_exit(127);
+}
+
 void stop_child(pid_t pid)
 {
 	kill(pid, SIGKILL);
 	waitpid(pid, NULL, 0);
 }
 
-void hide_device(void)
+/* After this, no other process sees what this one mounts. */
+bool isolate_mounts(void)
 {
-	if (access("/dev/yes", F_OK))
-		return;
-	if (unshare(CLONE_NEWNS | (geteuid() ? CLONE_NEWUSER : 0)) ||
-	    mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) ||
-	    mount("/dev/null", "/dev/yes", NULL, MS_BIND, NULL))
-		fail(errno, "cannot hide /dev/yes in a mount namespace");
+	return !unshare(CLONE_NEWNS | (geteuid() ? CLONE_NEWUSER : 0)) &&
+	       !mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL);
+}
+
+/* The first line that the program prints for @option; empty if it cannot run. */
+void read_version(const char *path, const char *option, char version[VERSION_SIZE])
+{
+	ssize_t got = 0;
+	int ends[2];
+	pid_t pid;
+
+	make_pipe(ends);
+	pid = spawn(path, (const char *[]){ path, option, NULL }, -1, ends[1], ends[1]);
+	close(ends[1]);
+	version[0] = '\0';
+	for (size_t size = 0; !strchr(version, '\n'); size += got) {
+		if (poll(&(struct pollfd){ ends[0], POLLIN, 0 }, 1, START_SECONDS * 1000) <= 0)
+			break;
+		got = read(ends[0], version + size, VERSION_SIZE - 1 - size);
+		if (got <= 0)
+			break;
+		version[size + got] = '\0';
+	}
+	*strchrnul(version, '\n') = '\0';
+	stop_child(pid);
+	close(ends[0]);
 }
 
 /* Zeroed, and aligned to a page. */
@@ -87,4 +143,12 @@ void *allocate(size_t size)
 	if (memory == MAP_FAILED)
 		fail(errno, "no memory for %zu bytes", size);
 	return memory;
+}
+
+char *block_of_lines(struct line line, size_t size)
+{
+	char *block = allocate(size);
+
+	repeat_line(line, block, size);
+	return block;
 }

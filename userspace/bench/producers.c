@@ -1,25 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Who is measured, where each is found, and how it is started. */
 #include <errno.h>
-#include <fcntl.h>
 #include <libgen.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "bench.h"
+#include "yesdev.h"
 
 #define FROM_DEBIAN	"it is in Debian 12's coreutils"
 #define FROM_CONDA	"micromamba create -p DIR -c conda-forge coreutils=9.11"
 #define FROM_CARGO	"cargo install uu_yes --version 0.12.0 --root DIR"
 
 struct producer producers[MAX_PRODUCERS + 1] = {
-	{ .name = "yesdev", .kind = OURS },
+	{ .name = "yesdev", .kind = OURS, .needs_device = true },
 	{ .name = "yesdev-alone", .kind = OURS_ALONE },
 	{ .name = "gnu-9.11", .kind = RIVAL, .advice = FROM_CONDA },
 	{ .name = "uutils", .kind = RIVAL, .advice = FROM_CARGO },
 	{ .name = "gnu-9.1", .kind = PEER, .advice = FROM_DEBIAN },
+	{ .name = "busybox", .kind = PEER, .advice = "it is in most distributions" },
+	{ .name = "cat-9.11", .kind = CAT, .advice = FROM_CONDA, .needs_device = true },
+	{ .name = "cat-9.1", .kind = CAT, .advice = FROM_DEBIAN, .needs_device = true },
 };
 
 /* Adds a peer if there is none of that name. */
@@ -45,95 +47,112 @@ void add_peer(char *name_and_path)
 	*path++ = '\0';
 	if (access(path, X_OK))
 		fail(errno, "cannot run peer '%s': %s", name_and_path, path);
+	for (const struct producer *builtin = builtins; builtin->name; builtin++)
+		if (!strcmp(builtin->name, name_and_path))
+			fail(0, "'%s' is built in; give the peer another name", name_and_path);
 	producer_named(name_and_path)->path = path;
 }
 
-/* The first line that the program prints for @option; empty if it cannot run. */
-static void read_version(const char *path, const char *option, char *version, size_t size)
+/* Enter the @program on PATH under the name that its version gives, unless that is taken. */
+static void find_installed(const char *program, const char *option)
 {
-	int ends[2];
-	ssize_t got;
-	pid_t pid;
-
-	if (pipe2(ends, O_CLOEXEC))
-		fail(errno, "cannot make a pipe");
-	pid = fork_child();
-	if (!pid) {
-		dup2(ends[1], STDOUT_FILENO);
-		dup2(ends[1], STDERR_FILENO);
-		alarm(5);
-		execlp(path, path, option, NULL);
-		_exit(1);
-	}
-	close(ends[1]);
-	got = read(ends[0], version, size - 1);
-	version[got > 0 ? got : 0] = '\0';
-	version[strcspn(version, "\n")] = '\0';
-	stop_child(pid);
-	close(ends[0]);
-}
-
-/* Enter the @program on PATH as PREFIX-VERSION, unless the user named that peer. */
-static void find_installed(const char *program, const char *prefix)
-{
-	char version[80], name[96];
+	bool is_cat = !strcmp(program, "cat");
+	char version[VERSION_SIZE], name[VERSION_SIZE + 4];
 	struct producer *producer;
 
-	read_version(program, "--version", version, sizeof(version));
-	if (!strstr(version, "(GNU coreutils) "))
+	read_version(program, option, version);
+	if (strstr(version, "(GNU coreutils) "))
+		snprintf(name, sizeof(name), "%s-%s", is_cat ? "cat" : "gnu",
+			 strrchr(version, ' ') + 1);
+	else if (strstr(version, "yes (uutils ") || strstr(version, "BusyBox"))
+		snprintf(name, sizeof(name), "%s", *version == 'y' ? "uutils" : "busybox");
+	else
 		return;
-	snprintf(name, sizeof(name), "%s-%s", prefix, strrchr(version, ' ') + 1);
+
 	producer = producer_named(name);
-	if (!producer->path)
-		producer->path = program;
+	if (producer->path)
+		return;
+	producer->path = program;
+	if (is_cat) {
+		producer->kind = CAT;
+		producer->needs_device = true;
+	}
 }
 
-/* Our yes is beside this program in the build tree. */
+/* Beside this program: as fastyes once installed, and as yes in the build tree. */
 static const char *find_ours(void)
 {
 	char *self = realpath("/proc/self/exe", NULL), *path;
 
-	if (!self || asprintf(&path, "%s/yes", dirname(self)) < 0)
+	if (!self || asprintf(&path, "%s/fastyes", dirname(self)) < 0)
 		fail(errno, "cannot find this program's folder");
+	if (access(path, X_OK))
+		memcpy(strrchr(path, '/'), "/yes", sizeof("/yes"));
 	free(self);
 	return path;
 }
 
 void find_producers(void)
 {
-	bool loaded = !access("/dev/yes", R_OK);
+	bool loaded = !access(YESDEV_PATH, R_OK);
 	const char *ours = find_ours();
+	struct producer *producer;
 
-	find_installed("yes", "gnu");
-	for (struct producer *producer = producers; producer->name; producer++) {
+	find_installed("yes", "--version");
+	find_installed("cat", "--version");
+	find_installed("busybox", "--help");
+	for (producer = producers; producer->name; producer++) {
 		if (producer->kind & (OURS | OURS_ALONE) && !producer->path)
 			producer->path = ours;
-		if (producer->path)
-			read_version(producer->path, "--version", producer->version,
-				     sizeof(producer->version));
-		if (producer->kind & OURS && !loaded)
-			producer->missing = "the yesdev module is not loaded";
-		else if (!producer->path)
+		if (!producer->path)
 			producer->missing = "not found";
+		else
+			read_version(producer->path,
+				     strcmp(producer->name, "busybox") ? "--version" : "--help",
+				     producer->version);
 	}
+
+	for (const struct producer *builtin = builtins; builtin->name; builtin++)
+		*producer_named(builtin->name) = *builtin;
+	for (producer = producers; producer->name; producer++)
+		if (producer->needs_device && !loaded && !producer->missing)
+			producer->missing = "the yesdev module is not loaded";
+}
+
+static pid_t start_builtin(const struct trial *trial, int output)
+{
+	pid_t pid = fork_child();
+
+	if (pid)
+		return pid;
+	dup2(output, STDOUT_FILENO);
+	/* Or it would keep the buffering that suited this program's own output. */
+	setvbuf(stdout, allocate(BUFSIZ), _IOFBF, BUFSIZ);
+	trial->producer->builtin(trial->row);
+	fail(errno, "%s", trial->producer->name);
 }
 
 pid_t start_producer(const struct trial *trial, int output)
 {
 	const struct producer *producer = trial->producer;
-	const char *argument = producer->argument;
-	pid_t pid = fork_child();
+	/* A program of many tools picks one by the name that it is given. */
+	const char *argv[] = { "yes", NULL, NULL };
+	int cpus = trial->row->cpus;
+	pid_t pid;
 
-	if (pid)
-		return pid;
+	if (producer->kind == CAT) {
+		argv[0] = "cat";
+		argv[1] = YESDEV_PATH;
+	} else if (trial->row->line_size) {
+		argv[1] = strndup(trial->line.bytes, trial->line.size - 1);
+	}
 
-	pin(trial->row->cpus - 1, 1);
-	if (producer->kind == OURS_ALONE)
-		hide_device();
-	if (trial->row->line_size)
-		argument = strndup(trial->line.bytes, trial->line.size - 1);
-	signal(SIGPIPE, SIG_DFL);
-	dup2(output, STDOUT_FILENO);
-	execlp(producer->path, producer->path, argument, NULL);
-	fail(errno, "cannot run %s", producer->path);
+	/* The child inherits the second CPU, and the reader goes back to the first. */
+	if (cpus == 2)
+		pin(1, 1);
+	pid = producer->builtin ? start_builtin(trial, output) :
+				  spawn(producer->path, argv, -1, output, -1);
+	if (cpus == 2)
+		pin(0, 1);
+	return pid;
 }

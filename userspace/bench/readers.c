@@ -4,17 +4,15 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "bench.h"
 
-#define READ_SIZE	(128 * KIB)
-#define START_SECONDS	10
-
 struct reader {
-	const struct trial *trial;
+	struct trial *trial;
 	ssize_t (*take)(struct reader *reader);
 	int input, null;
 	uint64_t position;
@@ -53,6 +51,12 @@ static ssize_t copy(struct reader *reader)
 	return read(reader->input, reader->buffer, READ_SIZE);
 }
 
+static ssize_t copy_memory(struct reader *reader)
+{
+	memcpy(reader->buffer, reader->expected, READ_SIZE);
+	return READ_SIZE;
+}
+
 static ssize_t verify(struct reader *reader)
 {
 	size_t offset = reader->position % reader->trial->line.size;
@@ -86,42 +90,58 @@ static uint64_t take_for(struct reader *reader, double seconds, uint64_t enough)
 	return reader->position - start;
 }
 
+static struct reader make_reader(struct trial *trial, int input,
+				 ssize_t (*take)(struct reader *reader))
+{
+	return (struct reader){
+		.trial = trial,
+		.take = take,
+		.input = input,
+		.null = open("/dev/null", O_WRONLY | O_CLOEXEC),
+		.buffer = allocate(READ_SIZE),
+		.expected = block_of_lines(trial->line, READ_SIZE + trial->line.size),
+	};
+}
+
+static void time_reader(struct reader *reader, clockid_t cpu_clock)
+{
+	struct trial *trial = reader->trial;
+	/* Pipelines that share the CPUs need time to get their turns. */
+	double window = settings.window * trial->row->pipelines;
+
+	take_for(reader, START_SECONDS, 1);
+	--*trial->starting;
+	do
+		take_for(reader, window * 0.8, UINT64_MAX);
+	while (*trial->starting > 0);
+	if (trial->checking)
+		return;
+
+	trial->cpu_seconds = -now(cpu_clock);
+	trial->start = now(CLOCK_MONOTONIC);
+	trial->amount = (double)take_for(reader, window, UINT64_MAX) / GIB;
+	trial->end = now(CLOCK_MONOTONIC);
+	trial->cpu_seconds += now(cpu_clock);
+}
+
 static void read_producer(struct trial *trial, const int ends[2],
 			  ssize_t (*take)(struct reader *reader))
 {
 	pid_t pid = start_producer(trial, ends[1]);
-	struct reader reader = {
-		.trial = trial,
-		.take = trial->checking ? verify : take,
-		.input = ends[0],
-		.null = open("/dev/null", O_WRONLY),
-		.buffer = allocate(READ_SIZE),
-		.expected = allocate(READ_SIZE + trial->line.size),
-	};
-	clockid_t cpu_clock;
+	struct reader reader = make_reader(trial, ends[0], trial->checking ? verify : take);
 
 	close(ends[1]);
-	repeat_line(trial->line, reader.expected, READ_SIZE + trial->line.size);
-	take_for(&reader, START_SECONDS, 1);
-	take_for(&reader, settings.window / 2, UINT64_MAX);
-
-	errno = clock_getcpuclockid(pid, &cpu_clock);
-	if (errno)
-		fail(errno, "%s: cannot find its CPU clock", trial->producer->name);
-	trial->cpu_seconds = -now(cpu_clock);
-	trial->seconds = -now(CLOCK_MONOTONIC);
-	trial->bytes = take_for(&reader, settings.window, UINT64_MAX);
-	trial->seconds += now(CLOCK_MONOTONIC);
-	trial->cpu_seconds += now(cpu_clock);
+	time_reader(&reader, cpu_clock_of(pid));
 	stop_child(pid);
 }
 
 static void read_pipe(struct trial *trial, ssize_t (*take)(struct reader *reader))
 {
-	int ends[2];
+	int ends[2], size = trial->row->pipe_size;
 
-	if (pipe2(ends, O_CLOEXEC))
-		fail(errno, "cannot make a pipe");
+	make_pipe(ends);
+	if (size && fcntl(ends[0], F_SETPIPE_SZ, size) < 0)
+		fail(errno, "cannot make a pipe of %d bytes", size);
 	read_producer(trial, ends, take);
 }
 
@@ -138,4 +158,34 @@ void copying_reader(struct trial *trial)
 void verifying_reader(struct trial *trial)
 {
 	read_pipe(trial, verify);
+}
+
+void socket_reader(struct trial *trial)
+{
+	int ends[2];
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		fail(errno, "cannot make a socket");
+	read_producer(trial, ends, copy);
+}
+
+void direct_reader(struct trial *trial)
+{
+	const char *path = trial->producer->path;
+	struct reader reader;
+
+	if (path && !strcmp(path, "/dev/zero"))
+		trial->line = (struct line){ "", 1 };
+	reader = make_reader(trial, -1, !path ? copy_memory : trial->checking ? verify : copy);
+	if (path)
+		reader.input = open(path, O_RDONLY);
+	time_reader(&reader, CLOCK_PROCESS_CPUTIME_ID);
+}
+
+void verify_file(struct trial *trial, int file, uint64_t size)
+{
+	struct reader reader = make_reader(trial, file, verify);
+
+	lseek(file, 0, SEEK_SET);
+	take_for(&reader, START_SECONDS, size);
 }

@@ -1,20 +1,113 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What is measured. */
+#include <errno.h>
+#include <fnmatch.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
 #include "bench.h"
 
-#define YESES	(OURS | OURS_ALONE | RIVAL | PEER)
+#define CONTENDERS	(OURS | OURS_ALONE | RIVAL)
+#define EVERYONE	(CONTENDERS | PEER | CAT)
+#define MAX_ROWS	256
 
-struct row rows[] = {
-	{ .name = "discard-2", .output = discarding_reader, .cpus = 2, .kinds = YESES },
-	{ .name = "copy-2", .output = copying_reader, .cpus = 2, .kinds = YESES },
-	{ .name = "verify-2", .output = verifying_reader, .cpus = 2, .kinds = YESES },
-	{ .name = "line-2", .output = discarding_reader, .cpus = 2, .kinds = YESES,
-	  .line_size = 2 },
-	{ .name = "line-3", .output = discarding_reader, .cpus = 2, .kinds = YESES,
-	  .line_size = 3 },
-	{ .name = "line-13", .output = discarding_reader, .cpus = 2, .kinds = YESES,
-	  .line_size = 13 },
-	{ .name = "line-4097", .output = discarding_reader, .cpus = 2, .kinds = YESES,
-	  .line_size = 4097 },
-	{}
+#define ROW(name_, output_, cpus_, kinds_, ...) \
+	{ .name = name_, .output = output_, .cpus = cpus_, .kinds = kinds_, __VA_ARGS__ }
+
+static const struct row plain_rows[] = {
+	ROW("discard-1", discarding_reader, 1, EVERYONE),
+	ROW("discard-2", discarding_reader, 2, EVERYONE),
+	ROW("copy-1", copying_reader, 1, EVERYONE | CLASSIC),
+	ROW("copy-2", copying_reader, 2, EVERYONE),
+	ROW("verify-2", verifying_reader, 2, CONTENDERS),
+	ROW("pv", pv_output, 2, CONTENDERS),
+	ROW("pv-64M", pv_output, 2, CONTENDERS, .pv_buffer = "64M"),
+	ROW("file", file_output, 2, CONTENDERS | PEER),
+	ROW("file-huge", file_output, 2, CONTENDERS | PEER, .huge_pages = true),
+	ROW("socket", socket_reader, 2, CONTENDERS | PEER),
+	ROW("first-line", head_output, 1, CONTENDERS | PEER, .unit = "run"),
+	ROW("direct", direct_reader, 1, SOURCE | REFERENCE),
+	ROW("line-2", discarding_reader, 2, CONTENDERS, .line_size = 2),
+	ROW("line-3", discarding_reader, 2, CONTENDERS, .line_size = 3),
+	ROW("line-13", discarding_reader, 2, CONTENDERS, .line_size = 13),
+	ROW("line-4097", discarding_reader, 2, CONTENDERS, .line_size = 4097),
 };
+
+/* Each becomes a row NAME/READER/VALUE for both readers and all its values. */
+static const struct sweep {
+	struct row row;
+	size_t field;
+	size_t values[16];
+} sweeps[] = {
+	{ ROW("write-size", NULL, 1, SIZED_WRITE), offsetof(struct row, chunk),
+	  { 2, 16, 128, KIB, 4 * KIB, 16 * KIB, 64 * KIB, 256 * KIB, MIB, 16 * MIB, 256 * MIB } },
+	{ ROW("buffer-size", NULL, 1, SIZED_DEVICE, .pipe_size = 256 * KIB),
+	  offsetof(struct row, chunk), { 4 * KIB, 16 * KIB, 64 * KIB, 256 * KIB, MIB } },
+	{ ROW("pipe-size", NULL, 1, SIZED_WRITE | SIZED_DEVICE, .chunk = 128 * KIB),
+	  offsetof(struct row, pipe_size), { 4 * KIB, 16 * KIB, 64 * KIB, 256 * KIB, MIB } },
+	{ ROW("line-size", NULL, 1, CONTENDERS), offsetof(struct row, line_size),
+	  { 1, 13, 100, 1000, 4097, 20000, 65536, 131072 } },
+	{ ROW("pipelines", NULL, 0, CONTENDERS), offsetof(struct row, pipelines),
+	  { 1, 2, 4, 8, MAX_PIPELINES } },
+};
+
+static struct row *add_row(struct row *next, struct row row)
+{
+	row.unit = row.unit ?: "GiB";
+	row.pipelines = row.pipelines ?: 1;
+	*next = row;
+	return next + 1;
+}
+
+static struct row *add_sweep(struct row *next, const struct sweep *sweep, bool copying)
+{
+	for (const size_t *value = sweep->values; *value; value++) {
+		struct row row = sweep->row;
+		char *name;
+
+		if (asprintf(&name, "%s/%s/%zu", row.name, copying ? "copy" : "discard", *value) < 0)
+			fail(errno, "cannot name a row");
+		row.name = name;
+		row.output = copying ? copying_reader : discarding_reader;
+		row.swept = *value;
+		memcpy((char *)&row + sweep->field, value, sizeof(*value));
+		/* The device has no buffer smaller than a page. */
+		if (!(row.kinds & SIZED_DEVICE) || *value >= (size_t)getpagesize())
+			next = add_row(next, row);
+	}
+	return next;
+}
+
+/* The rows that match any of the comma-separated @patterns, and then one with no name. */
+struct row *choose_rows(const char *patterns)
+{
+	static struct row rows[MAX_ROWS];
+	char *list = strdupa(patterns), *pattern;
+	struct row *end = rows, *kept = rows;
+	bool wanted[MAX_ROWS] = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(plain_rows); i++)
+		end = add_row(end, plain_rows[i]);
+	for (size_t i = 0; i < 2 * ARRAY_SIZE(sweeps); i++)
+		end = add_sweep(end, &sweeps[i / 2], i % 2);
+
+	while ((pattern = strsep(&list, ","))) {
+		bool found = false;
+
+		for (struct row *row = rows; row < end; row++) {
+			if (!fnmatch(pattern, row->name, FNM_PATHNAME)) {
+				wanted[row - rows] = true;
+				found = true;
+			}
+		}
+		if (!found)
+			fail(0, "no row matches '%s'; --list shows them all", pattern);
+	}
+	for (struct row *row = rows; row < end; row++)
+		if (wanted[row - rows])
+			*kept++ = *row;
+	kept->name = NULL;
+	return rows;
+}

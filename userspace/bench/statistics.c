@@ -45,3 +45,35 @@ struct estimate estimate(const double *samples, int count)
 	result.uncertainty = result.median ? (result.high - result.low) / 2 / result.median : 0;
 	return result;
 }
+
+/* The fastest, or the cheapest, of the producers of those kinds; NULL if there is none. */
+const struct cell *best_cell(const struct row *row, enum kind kinds, bool by_cost)
+{
+	const struct cell *cell, *best = NULL;
+	double best_score = -INFINITY;
+
+	for_each_cell(cell, row) {
+		double score;
+
+		if (cell->failed || !(cell->producer->kind & kinds))
+			continue;
+		score = by_cost ? -estimate(cell->costs, cell->count).median :
+				  estimate(cell->rates, cell->count).median;
+		if (score > best_score) {
+			best = cell;
+			best_score = score;
+		}
+	}
+	return best;
+}
+
+/* NAN on a row that has no peer. */
+double ratio_to_peers(const struct row *row, const struct cell *cell)
+{
+	const struct cell *best = best_cell(row, RIVAL | PEER | REFERENCE, false);
+
+	if (!best)
+		return NAN;
+	return estimate(cell->rates, cell->count).median /
+	       estimate(best->rates, best->count).median;
+}

@@ -4,38 +4,70 @@
 
 #include "bench.h"
 
-void print_producers(void)
+#define BUSY_CPUS	0.2
+
+void print_machine(void)
 {
-	for (const struct producer *producer = producers; producer->name; producer++) {
-		if (!producer->missing)
-			printf("%-14s %s\n", producer->name, producer->version);
-		else if (producer->path)
-			printf("%-14s missing: %s\n", producer->name, producer->missing);
-		else
-			printf("%-14s missing: %s; then add --peer %s=PATH\n", producer->name,
-			       producer->advice, producer->name);
+	printf("Linux %s, %d x %s (%s), governor %s\n", machine.kernel, machine.cpus, machine.cpu,
+	       machine.platform, machine.governor);
+	if (machine.busy > BUSY_CPUS)
+		printf("WARNING: this machine is busy (%.1f CPUs), which spoils figures and ratios\n",
+		       machine.busy);
+}
+
+void print_producers(const struct row *rows)
+{
+	enum kind used = 0;
+	bool has_pv = false;
+
+	for (const struct row *row = rows; row->name; row++) {
+		used |= row->kinds;
+		has_pv |= row->output == pv_output && *machine.pv;
 	}
+	for (const struct producer *producer = producers; producer->name; producer++) {
+		if (!(producer->kind & used))
+			continue;
+		if (producer->advice && !producer->path)
+			printf("  %-14s missing: %s; then add --peer %s=PATH\n", producer->name,
+			       producer->advice, producer->name);
+		else if (producer->missing)
+			printf("  %-14s missing: %s\n", producer->name, producer->missing);
+		else if (*producer->version)
+			printf("  %-14s %s\n", producer->name, producer->version);
+	}
+	if (has_pv)
+		printf("  %-14s %s\n", "pv " PV_FLAGS, machine.pv);
+	printf("Ratios are to the fastest peer. CPU is the producer's.\n\n");
+}
+
+static void print_cell(const struct row *row, const struct cell *cell)
+{
+	struct estimate rate = estimate(cell->rates, cell->count);
+	double ratio = ratio_to_peers(row, cell);
+
+	printf("%9.4g %5.1f%% ", rate.median, rate.uncertainty * 100);
+	if (isnan(ratio))
+		printf("%9s", "-");
+	else
+		printf("%8.2fx", ratio);
+	printf(" %10.4g\n", estimate(cell->costs, cell->count).median);
 }
 
 void print_row(const struct row *row)
 {
-	double best = NAN;
+	const struct cell *cell;
 
-	for (const struct cell *cell = row->cells; cell < row->cells + row->cell_count; cell++)
-		if (!cell->failed && cell->producer->kind & (RIVAL | PEER))
-			best = fmax(best, estimate(cell->rates, cell->count).median);
-
-	printf("\n%-22s %9s %6s %9s %10s\n", row->name, "GiB/s", "+/-", "ratio", "CPU ms/GiB");
-	for (const struct cell *cell = row->cells; cell < row->cells + row->cell_count; cell++) {
-		struct estimate rate;
-
-		if (cell->failed) {
-			printf("  %-20s    failed\n", cell->producer->name);
-			continue;
-		}
-		rate = estimate(cell->rates, cell->count);
-		printf("  %-20s %9.4g %5.1f%% %8.2fx %10.4g\n", cell->producer->name, rate.median,
-		       rate.uncertainty * 100, rate.median / best,
-		       estimate(cell->costs, cell->count).median);
+	if (row->skipped) {
+		printf("%s: skipped, because %s\n\n", row->name, row->skipped);
+		return;
 	}
+	printf("%-28s %3s/s %6s %9s CPU ms/%s\n", row->name, row->unit, "+/-", "ratio", row->unit);
+	for_each_cell(cell, row) {
+		printf("  %-22s ", cell->producer->name);
+		if (cell->failed)
+			printf("   FAILED\n");
+		else
+			print_cell(row, cell);
+	}
+	printf("\n");
 }

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Outputs that this program only watches: pv, head and files. */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/mount.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "bench.h"
+
+#define FILE_LIMIT	(512 * MIB)
+#define FILE_WARM_UP	MIB
+
+/* pv counts for itself: its reports give the seconds and the bytes so far. */
+void pv_output(struct trial *trial)
+{
+	const char *buffer = trial->row->pv_buffer;
+	const char *argv[] = { "pv", PV_FLAGS, buffer ? "-B" : NULL, buffer, NULL };
+	double seconds, bytes, first_bytes = 0;
+	int data[2], reports[2];
+	pid_t producer, pv;
+	FILE *stream;
+
+	if (trial->checking)
+		return verifying_reader(trial);
+
+	make_pipe(data);
+	make_pipe(reports);
+	setenv("LC_ALL", "C", 1);
+	producer = start_producer(trial, data[1]);
+	pv = spawn("pv", argv, data[0], open("/dev/null", O_WRONLY), reports[1]);
+	close(data[1]);
+	close(reports[1]);
+
+	alarm(START_SECONDS + settings.window);
+	stream = fdopen(reports[0], "r");
+	do {
+		if (!stream || fscanf(stream, "%lf %lf", &seconds, &bytes) != 2)
+			fail(0, "%s: pv gave no figures", trial->producer->name);
+		/* All up to the first report with some bytes is the warm-up. */
+		if (!first_bytes) {
+			first_bytes = bytes;
+			trial->start = seconds;
+			trial->cpu_seconds = -now(cpu_clock_of(producer));
+		}
+	} while (seconds - trial->start < settings.window * 0.9);
+	trial->cpu_seconds += now(cpu_clock_of(producer));
+	trial->end = seconds;
+	trial->amount = (bytes - first_bytes) / GIB;
+	stop_child(pv);
+	stop_child(producer);
+}
+
+/* Returns the CPU seconds that the producer took. */
+static double run_head(const struct trial *trial, int null)
+{
+	struct rusage usage;
+	pid_t producer, head;
+	int ends[2], status;
+
+	make_pipe(ends);
+	producer = start_producer(trial, ends[1]);
+	head = spawn("head", (const char *[]){ "head", "-n", "1", NULL }, ends[0], null, -1);
+	close(ends[0]);
+	close(ends[1]);
+	if (waitpid(head, &status, 0) < 0 || status || wait4(producer, NULL, 0, &usage) < 0)
+		fail(0, "%s: head failed", trial->producer->name);
+	return usage.ru_utime.tv_sec + usage.ru_stime.tv_sec +
+	       (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+}
+
+void head_output(struct trial *trial)
+{
+	int null = open("/dev/null", O_WRONLY);
+
+	if (trial->checking)
+		return verifying_reader(trial);
+
+	alarm(START_SECONDS + settings.window);
+	run_head(trial, null);
+	trial->start = now(CLOCK_MONOTONIC);
+	do {
+		trial->cpu_seconds += run_head(trial, null);
+		trial->amount++;
+		trial->end = now(CLOCK_MONOTONIC);
+	} while (trial->end - trial->start < settings.window);
+}
+
+/* A file in tmpfs that goes with its last descriptor, or -1. */
+static int create_file(bool huge_pages)
+{
+	int folder;
+
+	if (!huge_pages)
+		return memfd_create("yesbench", MFD_CLOEXEC);
+
+	/* Any folder will do, for the moment until the mount is detached again. */
+	if (!isolate_mounts() || mount("yesbench", "/sys", "tmpfs", 0, "huge=always"))
+		return -1;
+	folder = open("/sys", O_PATH | O_CLOEXEC);
+	umount2("/sys", MNT_DETACH);
+	return openat(folder, "output", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+}
+
+static off_t size_of(int file)
+{
+	struct stat status;
+
+	return fstat(file, &status) ? 0 : status.st_size;
+}
+
+/* Returns early, and true, if a child ends. */
+static bool doze(double seconds, const sigset_t *child_signal)
+{
+	struct timespec time = { seconds, (seconds - (long)seconds) * 1e9 };
+
+	return sigtimedwait(child_signal, NULL, &time) > 0;
+}
+
+/* The sample ends with its window, or when SIGXFSZ stops the producer at the limit. */
+void file_output(struct trial *trial)
+{
+	int file = create_file(trial->row->huge_pages);
+	sigset_t child_signal;
+	off_t first_size;
+	pid_t producer;
+
+	if (file < 0 || setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 }) ||
+	    setrlimit(RLIMIT_FSIZE, &(struct rlimit){ FILE_LIMIT, FILE_LIMIT }))
+		fail(errno, "cannot make a file in tmpfs");
+	sigemptyset(&child_signal);
+	sigaddset(&child_signal, SIGCHLD);
+	sigprocmask(SIG_BLOCK, &child_signal, NULL);
+
+	alarm(START_SECONDS + settings.window);
+	producer = start_producer(trial, file);
+	while (size_of(file) < FILE_WARM_UP)
+		if (doze(0.002, &child_signal))
+			fail(0, "%s: it ended before it could be timed", trial->producer->name);
+
+	trial->cpu_seconds = -now(cpu_clock_of(producer));
+	trial->start = now(CLOCK_MONOTONIC);
+	first_size = size_of(file);
+	doze(trial->checking ? settings.window / 4 : settings.window, &child_signal);
+	trial->amount = (double)(size_of(file) - first_size) / GIB;
+	trial->end = now(CLOCK_MONOTONIC);
+	trial->cpu_seconds += now(cpu_clock_of(producer));
+	stop_child(producer);
+	if (trial->checking)
+		verify_file(trial, file, size_of(file));
+}
+
+static bool has_huge_pages(void)
+{
+	int status;
+
+	if (!fork_child())
+		_exit(create_file(true) < 0);
+	return wait(&status) > 0 && !status;
+}
+
+/* Why the row cannot be measured on this machine, or NULL. */
+const char *find_obstacle(const struct row *row)
+{
+	if (row->cpus > machine.cpus)
+		return "it needs two CPUs";
+	if (row->output == pv_output && !*machine.pv)
+		return "pv is not installed";
+	if (row->huge_pages && !has_huge_pages())
+		return "a tmpfs with huge pages cannot be mounted; try as root";
+	return NULL;
+}

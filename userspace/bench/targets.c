@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The ratios that the project sets itself, and whether a run met them. */
+#include <fnmatch.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "bench.h"
+#include "yesdev.h"
+
+/* A ratio of 1 is to be level, which holds within the precision asked of a run. */
+#define LEVEL_TOLERANCE	0.05
+
+static const struct target {
+	const char *rows, *producer;
+	double ratio;
+	const char *against;	/* NULL for the better of the two rivals */
+	bool by_cost;		/* of CPU time, and then the ratio is a ceiling */
+} targets[] = {
+	{ "discard-1", "yesdev", 100, NULL, false },
+	{ "discard-2", "yesdev", 40, NULL, false },
+	{ "discard-[12]", "cat-9.11", 4, NULL, false },
+	{ "copy-1", "yesdev", 1.3, NULL, false },
+	{ "copy-2", "yesdev", 1.2, NULL, false },
+	{ "copy-2", "yesdev", 0.4, NULL, true },
+	{ "pv*", "yesdev", 10, NULL, false },
+	{ "file*", "yesdev", 1.1, NULL, false },
+	{ "file*", "yesdev", 1.4, "gnu-9.1", false },
+	{ "socket", "yesdev", 1.1, NULL, false },
+	{ "socket", "yesdev", 1.4, "gnu-9.1", false },
+	{ "first-line", "yesdev", 1, NULL, false },
+	{ "direct", "/dev/yes", 0.9, "memcpy", false },
+	{ "line-*", "yesdev", 10, NULL, false },
+	{ "*", "yesdev-alone", 1, NULL, false },
+	{}
+};
+
+static const struct cell *cell_named(const struct row *row, const char *name)
+{
+	const struct cell *cell;
+
+	for_each_cell(cell, row)
+		if (!cell->failed && !strcmp(cell->producer->name, name))
+			return cell;
+	return NULL;
+}
+
+static bool applies(const struct target *target, const struct row *row)
+{
+	const struct cell *ours = cell_named(row, target->producer);
+
+	if (!ours || fnmatch(target->rows, row->name, FNM_PATHNAME))
+		return false;
+	/* That target is for machines that have no module. */
+	if (ours->producer->kind == OURS_ALONE && !access(YESDEV_PATH, F_OK))
+		return false;
+	if (target->against)
+		return cell_named(row, target->against);
+	return cell_named(row, "gnu-9.11") && cell_named(row, "uutils");
+}
+
+bool is_in_a_target(const struct row *row, const struct cell *cell, bool by_cost)
+{
+	for (const struct target *target = targets; target->rows; target++) {
+		if (!applies(target, row) || target->by_cost != by_cost)
+			continue;
+		if (cell == cell_named(row, target->producer) ||
+		    (target->against ? cell == cell_named(row, target->against) :
+				       cell->producer->kind == RIVAL))
+			return true;
+	}
+	return false;
+}
+
+static struct estimate figure(const struct target *target, const struct cell *cell)
+{
+	return estimate(target->by_cost ? cell->costs : cell->rates, cell->count);
+}
+
+static void print_target(const struct target *target, const struct row *row)
+{
+	const struct cell *theirs = target->against ? cell_named(row, target->against) :
+						      best_cell(row, RIVAL, target->by_cost);
+	struct estimate ours = figure(target, cell_named(row, target->producer));
+	double ratio = ours.median / figure(target, theirs).median;
+	double floor = target->ratio == 1 ? 1 - LEVEL_TOLERANCE : target->ratio;
+	bool met = target->by_cost ? ratio <= target->ratio : ratio >= floor;
+
+	printf("  %-11s %-3s %-12s %8.3fx %-9s %s %4gx  %s\n", row->name,
+	       target->by_cost ? "CPU" : "", target->producer, ratio, theirs->producer->name,
+	       target->by_cost ? "at most " : "at least", target->ratio, met ? "met" : "MISSED");
+}
+
+void print_targets(const struct row *rows)
+{
+	int count = 0;
+
+	for (const struct row *row = rows; row->name; row++) {
+		for (const struct target *target = targets; target->rows; target++) {
+			if (!applies(target, row))
+				continue;
+			if (!count++)
+				printf("Targets%s\n", settings.precision ? "" :
+				       " (a rough guide without --precision)");
+			print_target(target, row);
+		}
+	}
+}
