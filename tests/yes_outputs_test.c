@@ -112,6 +112,29 @@ TEST_F(yes, unix_stream)
 	check_output(_metadata, open_unix_stream, 3 * MIB, false);
 }
 
+static int send_queue(int fd)
+{
+	socklen_t size = sizeof(int);
+	int bytes;
+
+	must(getsockopt(fd, SOL_SOCKET, SO_SNDBUF, &bytes, &size));
+	return bytes;
+}
+
+TEST(unix_stream_is_enlarged_and_never_shrunk)
+{
+	int ends[2], before;
+
+	for (int large = 0; large < 2; large++) {
+		open_unix_stream(ends);
+		if (large)
+			setsockopt(ends[1], SOL_SOCKET, SO_SNDBUFFORCE, &(int){ MIB }, sizeof(int));
+		before = send_queue(ends[1]);
+		ASSERT_TRUE(settles(start_yes(ODD, ends[1], NULL).pid));
+		EXPECT_LE(before + (before < MIB / 4), send_queue(ends[1]));
+	}
+}
+
 TEST_F(yes, tcp)
 {
 	check_output(_metadata, make_tcp_pair, 3 * MIB, false);

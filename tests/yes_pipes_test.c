@@ -73,6 +73,19 @@ TEST_F(yes, pipe_holds_64_mib_at_most_and_is_never_shrunk)
 	}
 }
 
+TEST(reader_that_changes_pace_gets_every_byte)
+{
+	int ends[2];
+
+	make_pipe(ends, 0);
+	start_yes(ODD, ends[1], NULL);
+	discard(ends[0], 128 * MIB);
+	for (int i = 0; i < 20; i++) {
+		ASSERT_TRUE(delivers(ends[0], ODD, 128 * MIB + i * 3 * MIB, MIB));
+		discard(ends[0], 2 * MIB);
+	}
+}
+
 TEST_F(yes, queued_bytes_outlive_it)
 {
 	struct program program = start_yes(ODD, self->pipe[1], NULL);
@@ -86,11 +99,13 @@ TEST_F(yes, queued_bytes_outlive_it)
 
 TEST_F(yes, two_writers_share_a_pipe)
 {
-	struct program first = start_yes(ODD, self->pipe[1], NULL);
-	struct program second = start_yes(ODD, self->pipe[1], NULL);
+	/* They take turns by the buffer, and only the device's always hold whole lines. */
+	struct pattern line = variant->has_device ? ODD : line_of(16);
+	struct program first = start_yes(line, self->pipe[1], NULL);
+	struct program second = start_yes(line, self->pipe[1], NULL);
 
 	discard(self->pipe[0], 512 * MIB);
-	EXPECT_TRUE(delivers(self->pipe[0], ODD, 512 * MIB, 8 * MIB));
+	EXPECT_TRUE(delivers(self->pipe[0], line, 512 * MIB, 8 * MIB));
 	close(self->pipe[0]);
 	EXPECT_EQ(128 + SIGPIPE, finish(first).status);
 	EXPECT_EQ(128 + SIGPIPE, finish(second).status);

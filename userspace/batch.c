@@ -3,7 +3,6 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 #include "batch.h"
@@ -11,19 +10,22 @@
 
 /* The largest pipe that Linux gives an ordinary user by default. */
 #define LARGEST_PIPE	(1 << 20)
+/* With fewer pages, two CPUs fight over their reference counts; more miss the CPU's cache. */
+#define MEMORY_UNIT	(256 << 10)
 
-/* Returns how many of @slots the pipe has: fewer once the user's quota is spent. */
-size_t open_pipe(int ends[2], size_t slots)
+size_t grow_pipe(int fd, size_t slots)
 {
 	size_t page = getpagesize();
-	int size;
+	int wanted = MIN(slots * page, LARGEST_PIPE), size = fcntl(fd, F_GETPIPE_SZ);
 
-	if (pipe2(ends, 0))
-		return 0;
-	size = fcntl(ends[1], F_SETPIPE_SZ, (int)MIN(slots * page, LARGEST_PIPE));
-	if (size < 0)
-		size = fcntl(ends[1], F_GETPIPE_SZ);
+	if (size < wanted && fcntl(fd, F_SETPIPE_SZ, wanted) > 0)
+		size = wanted;
 	return size < 0 ? 1 : MIN(size / page, slots);
+}
+
+static size_t open_pipe(int ends[2], size_t slots)
+{
+	return pipe2(ends, 0) ? 0 : grow_pipe(ends[1], slots);
 }
 
 static bool finish(struct batch *batch, const int ends[2], bool complete)
@@ -73,8 +75,7 @@ bool batch_from_device(struct batch *batch, struct line line, size_t max_size)
 	if (slots) {
 		ssize_t size = whole_lines(line, MIN(max_size, slots * page));
 
-		batch->size = size;
-		batch->buffer_size = size;
+		*batch = (struct batch){ -1, size, size, size };
 		complete = size && splice(device, NULL, ends[1], NULL, size, 0) == size;
 		finish(batch, ends, complete);
 	}
@@ -83,41 +84,44 @@ bool batch_from_device(struct batch *batch, struct line line, size_t max_size)
 	return complete;
 }
 
-/* One buffer if the line fits a page, and otherwise a pipeful of pages. */
-bool batch_from_memory(struct batch *batch, struct line line)
+/* Pages of the pipe's own, in no more than @slots buffers unless the line needs more. */
+bool batch_from_memory(struct batch *batch, struct line line, size_t slots)
 {
-	size_t page = getpagesize(), slots;
+	size_t page = getpagesize(), size = MAX(line.size, MIN(slots * page, MEMORY_UNIT));
 	bool complete = false;
 	int ends[2];
 	char *block;
 
-	slots = open_pipe(ends, line.size <= page ? 1 : LARGEST_PIPE / page);
+	slots = open_pipe(ends, howmany(size, page));
 	if (!slots)
 		return false;
 
-	batch->size = whole_lines(line, slots * page);
-	batch->buffer_size = MIN(batch->size, page);
-	block = batch->size ? malloc(batch->size) : NULL;
+	size = whole_lines(line, slots * page);
+	*batch = (struct batch){ -1, size, size, page };
+	block = size ? malloc(size) : NULL;
 	if (block) {
-		repeat_line(line, block, batch->size);
-		complete = write(ends[1], block, batch->size) == (ssize_t)batch->size;
+		repeat_line(line, block, size);
+		complete = write(ends[1], block, size) == (ssize_t)size;
 		free(block);
 	}
 	return finish(batch, ends, complete);
 }
 
-/* Replace the batch with up to @slots references to its first @buffer_size bytes. */
-bool batch_repeat(struct batch *batch, size_t buffer_size, size_t slots)
+/* Replace the batch with as many references to its first unit as fit in @slots. */
+bool batch_repeat(struct batch *batch, size_t slots)
 {
 	int original = batch->fd, ends[2];
-	size_t filled = 0;
+	ssize_t unit = batch->unit;
+	size_t units;
 
 	slots = open_pipe(ends, slots);
-	while (filled < slots &&
-	       tee(original, ends[1], buffer_size, SPLICE_F_NONBLOCK) == (ssize_t)buffer_size)
-		filled++;
+	batch->fd = -1;
+	batch->size = 0;
+	for (units = slots / slots_per_unit(batch); units; units--) {
+		if (tee(original, ends[1], unit, SPLICE_F_NONBLOCK) != unit)
+			break;
+		batch->size += unit;
+	}
 	close(original);
-
-	*batch = (struct batch){ -1, filled * buffer_size, buffer_size };
 	return slots && finish(batch, ends, batch->size);
 }

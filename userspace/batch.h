@@ -4,19 +4,29 @@
 #define BATCH_H
 
 #include <stdbool.h>
+#include <sys/param.h>
 
 #include "line.h"
 
+/* It holds a unit of whole lines, once or many times over. */
 struct batch {
 	int fd;			/* the read end */
 	size_t size;
-	size_t buffer_size;	/* bytes in each slot */
+	size_t unit;
+	size_t buffer_size;	/* the most bytes in a slot */
 };
 
+/* Returns how many of @slots the pipe then has: fewer once the user's quota is spent. */
+size_t grow_pipe(int fd, size_t slots);
+
 /* Each of these leaves no descriptor open when it fails. */
-size_t open_pipe(int ends[2], size_t slots);
 bool batch_from_device(struct batch *batch, struct line line, size_t max_size);
-bool batch_from_memory(struct batch *batch, struct line line);
-bool batch_repeat(struct batch *batch, size_t buffer_size, size_t slots);
+bool batch_from_memory(struct batch *batch, struct line line, size_t slots);
+bool batch_repeat(struct batch *batch, size_t slots);
+
+static inline size_t slots_per_unit(const struct batch *batch)
+{
+	return howmany(batch->unit, batch->buffer_size);
+}
 
 #endif

@@ -16,6 +16,7 @@
 #include <stdint.h>
 #include <sys/param.h>
 #include <sys/socket.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "batch.h"
@@ -23,13 +24,15 @@
 
 /* Readers size their buffers from FIONREAD, so a pipe never holds more. */
 #define MAX_QUEUED	(64 << 20)
-#define MAX_PIPE_SIZE	(1 << 20)
 #define WRITE_SIZE	(128 << 10)
 /* Larger sends to a datagram socket risk EMSGSIZE. */
 #define DATAGRAM_SIZE	(8 << 10)
 /* Pipe slots come out of a quota, so a reader must earn a larger pipe. */
 #define DRAINS_TO_GROW	4
 #define MOVES_PER_CHECK	8
+#define SOCKET_QUEUE	(1 << 20)
+#define MIN_NAP_US	200
+#define MAX_NAP_US	4000
 
 /* One way to move the stream's next bytes to the output. Returns as write() does. */
 typedef ssize_t (*method)(void);
@@ -45,6 +48,8 @@ static struct line line;
 static uint64_t position;
 static size_t write_size = WRITE_SIZE;
 static size_t output_slots;	/* 0 unless the output is a pipe */
+static bool reader_is_hungry;
+static bool has_device;
 static struct batch batch = { .fd = -1 };
 static int staging[2] = { -1, -1 };
 
@@ -74,13 +79,36 @@ static ssize_t by_write(void)
 	return write_from(block, size, size);
 }
 
+/* Sleep while the reader takes half a pipeful, or it would have to wake us for each slot. */
+static void nap(void)
+{
+	static double last_time, last_position;
+	struct timespec now;
+	double time, micros;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	time = now.tv_sec * 1e6 + now.tv_nsec / 1e3;
+	micros = (time - last_time) / (position - last_position) * batch.size / 2;
+	if (last_time && micros >= MIN_NAP_US)
+		usleep(MIN(micros, MAX_NAP_US));
+	last_time = time;
+	last_position = position;
+}
+
 /* tee() starts at the first buffer each time, so every buffer must hold whole lines. */
 static ssize_t by_tee(void)
 {
-	return tee(batch.fd, STDOUT_FILENO, batch.size, 0);
+	static bool filled_up;
+	ssize_t moved;
+
+	if (filled_up && reader_is_hungry)
+		nap();
+	moved = tee(batch.fd, STDOUT_FILENO, batch.size, 0);
+	filled_up = moved > 0 && (size_t)moved < batch.size;
+	return moved;
 }
 
-/* A staging pipe keeps the place, wherever the output stops. */
+/* A staging pipe keeps the place, and is refilled while the reader works. */
 static ssize_t by_splice(void)
 {
 	static size_t staged;
@@ -120,55 +148,80 @@ static size_t largest_buffer(void)
 }
 
 /* Make the batch one pipeful, with buffers as large as the output may hold. */
-static method fit_batch(void)
+static method fit_batch(method move)
 {
-	size_t size = whole_lines(line, MIN(batch.buffer_size, largest_buffer()));
+	size_t per_slot = has_device ? batch.unit : (size_t)getpagesize();
+	size_t slots = output_slots ?: SOCKET_QUEUE / per_slot;
 
-	return batch_repeat(&batch, size, output_slots) ? by_tee : fall_back();
+	if (!has_device) {
+		close(batch.fd);
+		batch.fd = -1;
+		if (!batch_from_memory(&batch, line, slots))
+			return fall_back();
+	} else if (batch.unit > largest_buffer()) {
+		batch.unit = whole_lines(line, largest_buffer());
+		batch.buffer_size = batch.unit;
+	}
+	if (!batch.unit)
+		return fall_back();
+	slots = MAX(slots, slots_per_unit(&batch));
+	if (move == by_splice)
+		slots = grow_pipe(staging[1], slots);
+	return batch_repeat(&batch, slots) ? move : fall_back();
+}
+
+/* -1 if the output is no socket. */
+static int socket_option(int name)
+{
+	socklen_t size = sizeof(int);
+	int value;
+
+	return getsockopt(STDOUT_FILENO, SOL_SOCKET, name, &value, &size) ? -1 : value;
+}
+
+/* A Unix socket wakes its writer when a quarter full, and by default one send is more. */
+static void grow_socket(void)
+{
+	/* The kernel doubles it. TCP sizes its own queue, unless it is told a size. */
+	int half = SOCKET_QUEUE / 2;
+
+	if (socket_option(SO_DOMAIN) == AF_UNIX && socket_option(SO_SNDBUF) < half / 2)
+		setsockopt(STDOUT_FILENO, SOL_SOCKET, SO_SNDBUF, &half, sizeof(half));
 }
 
 static method choose_method(void)
 {
-	socklen_t size = sizeof(int);
-	size_t slots;
-	int type;
-
 	output_slots = count_output_slots();
 	if (!output_slots) {
-		if (getsockopt(STDOUT_FILENO, SOL_SOCKET, SO_TYPE, &type, &size))
-			return by_write;
+		int type = socket_option(SO_TYPE);
+
 		if (type != SOCK_STREAM) {
-			write_size = DATAGRAM_SIZE;
+			write_size = type < 0 ? WRITE_SIZE : DATAGRAM_SIZE;
 			return by_write;
 		}
+		grow_socket();
 	}
 
-	if (!batch_from_device(&batch, line, largest_buffer()) && !batch_from_memory(&batch, line))
-		return by_write;
-	if (output_slots && batch.buffer_size % line.size == 0)
-		return fit_batch();
-
-	slots = howmany(batch.size, batch.buffer_size);
-	return open_pipe(staging, slots) == slots ? by_splice : fall_back();
+	has_device = batch_from_device(&batch, line, largest_buffer());
+	if (has_device && output_slots)
+		return fit_batch(by_tee);
+	return pipe2(staging, 0) ? fall_back() : fit_batch(by_splice);
 }
 
 /* Enlarge the output for a hungry reader, and notice when the reader does. */
 static method tend_pipe(method move)
 {
-	static bool grown;
-	size_t page = getpagesize(), slots = count_output_slots();
-	size_t wanted = MIN(MAX_QUEUED / batch.buffer_size, MAX_PIPE_SIZE / page);
+	size_t slots;
 
-	if (!grown && position / batch.buffer_size > DRAINS_TO_GROW * slots) {
-		grown = true;
-		if (slots && slots < wanted)
-			fcntl(STDOUT_FILENO, F_SETPIPE_SZ, (int)(wanted * page));
-		slots = count_output_slots();
+	if (!reader_is_hungry && position / batch.buffer_size > DRAINS_TO_GROW * output_slots) {
+		reader_is_hungry = true;
+		grow_pipe(STDOUT_FILENO, MAX_QUEUED / batch.buffer_size);
 	}
+	slots = count_output_slots();
 	if (slots == output_slots)
 		return move;
 	output_slots = slots;
-	return move == by_tee ? fit_batch() : move;
+	return fit_batch(move);
 }
 
 /* A socket reports these once; a write() after that would only raise SIGPIPE. */

@@ -109,7 +109,7 @@ static void by_device_tee(const struct row *row)
 	struct batch batch;
 
 	if (!batch_from_device(&batch, DEFAULT_LINE, row->chunk) ||
-	    !batch_repeat(&batch, batch.size, row->pipe_size / getpagesize()))
+	    !batch_repeat(&batch, row->pipe_size / getpagesize()))
 		return;
 	while (tee(batch.fd, STDOUT_FILENO, batch.size, 0) >= 0)
 		;
