@@ -20,7 +20,7 @@
 #define GIB		(1 << 30)
 #define MAX_PRODUCERS	64
 #define MAX_PIPELINES	16
-#define MAX_REPEATS	200
+#define MAX_REPEATS	400
 #define READ_SIZE	(128 * KIB)
 #define START_SECONDS	20
 #define VERSION_SIZE	80
@@ -78,7 +78,7 @@ struct row {
 	int cpus;			/* 0 leaves the choice to the scheduler */
 	enum kind kinds;
 	const char *unit;
-	const char *pv_buffer;		/* pv's -B */
+	const char *pv_option;		/* besides PV_FLAGS */
 	bool huge_pages;
 	size_t line_size;		/* 0 for the default line */
 	size_t pipe_size;		/* 0 for the kernel's default */
@@ -160,11 +160,14 @@ bool measure_row(struct row *row);
 
 /* statistics.c */
 struct estimate estimate(const double *samples, int count);
-const struct cell *best_cell(const struct row *row, enum kind kinds, bool by_cost);
+struct estimate compare_cells(const struct cell *ours, const struct cell *theirs, bool by_cost);
+const struct cell *hardest_peer(const struct row *row, const struct cell *ours, enum kind kinds,
+				bool by_cost);
 double ratio_to_peers(const struct row *row, const struct cell *cell);
 
 /* targets.c */
-bool is_in_a_target(const struct row *row, const struct cell *cell, bool by_cost);
+bool is_in_a_target(const struct row *row, const struct cell *cell);
+bool has_uncertain_target(const struct row *row);
 void print_targets(const struct row *rows);
 
 /* machine.c */

@@ -55,7 +55,7 @@ static void put_row(FILE *file, const struct row *row)
 	put_string(file, "\n  {\"name\": ", row->name);
 	put_string(file, ", \"unit\": ", row->unit);
 	fprintf(file, ", \"cpus\": %d, \"swept\": %zu", row->cpus, row->swept);
-	put_string(file, ", \"pv_buffer\": ", row->pv_buffer);
+	put_string(file, ", \"pv_option\": ", row->pv_option);
 	put_string(file, ", \"skipped\": ", row->skipped);
 	fputs(", \"results\": [", file);
 	for_each_cell(cell, row) {

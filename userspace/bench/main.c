@@ -19,7 +19,7 @@ static const char help[] =
 	"                       sweeps, and '*/*/*' is the sweeps\n"
 	"  --repeats N          samples of each producer on each row (default 3)\n"
 	"  --window MS          milliseconds in a sample (default 100)\n"
-	"  --precision PERCENT  go on until the medians in targets are this certain\n"
+	"  --precision PERCENT  go on until the ratios in targets are this certain\n"
 	"  --json FILE          save the results\n"
 	"  --list               name every row\n"
 	"  --machine            describe this machine, and say if it is busy\n"
@@ -128,6 +128,7 @@ int main(int argc, char *argv[])
 	print_producers(rows);
 	sound = measure(rows);
 	print_targets(rows);
+	fflush(stdout);
 
 	if (json_path) {
 		FILE *file = open_json("w");

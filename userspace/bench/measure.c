@@ -10,9 +10,6 @@
 #include "bench.h"
 #include "yesdev.h"
 
-/* Fewer samples cannot bound a median with 95% confidence. */
-#define FEWEST_FOR_CONFIDENCE	6
-
 struct sample {
 	atomic_int starting;
 	struct trial trials[MAX_PIPELINES];
@@ -87,32 +84,13 @@ static void take_sample(const struct row *row, struct cell *cell, bool checking)
 	munmap(sample, sizeof(*sample));
 }
 
-static bool is_uncertain(const struct row *row, const struct cell *cell, bool by_cost)
-{
-	if (cell->failed || !is_in_a_target(row, cell, by_cost))
-		return false;
-	return cell->count < FEWEST_FOR_CONFIDENCE ||
-	       estimate(by_cost ? cell->costs : cell->rates, cell->count).uncertainty >=
-	       settings.precision;
-}
-
-static bool needs_more(const struct row *row)
-{
-	const struct cell *cell;
-
-	for_each_cell(cell, row)
-		if (is_uncertain(row, cell, false) || is_uncertain(row, cell, true))
-			return true;
-	return false;
-}
-
 /* Each round starts one cell further on, so that no producer always follows the same one. */
 static void run_round(struct row *row, int round)
 {
 	for (int i = 0; i < row->cell_count; i++) {
 		struct cell *cell = &row->cells[(i + round) % row->cell_count];
 
-		if (!cell->failed && (round <= settings.repeats || is_in_a_target(row, cell, false)))
+		if (!cell->failed && (round <= settings.repeats || is_in_a_target(row, cell)))
 			take_sample(row, cell, !round);
 	}
 	fputc('.', stderr);
@@ -135,7 +113,7 @@ bool measure_row(struct row *row)
 	/* Round 0 checks the bytes. Extra rounds keep all that a target compares together. */
 	for (round = 0; round <= settings.repeats; round++)
 		run_round(row, round);
-	while (settings.precision && round <= MAX_REPEATS && needs_more(row))
+	while (settings.precision && round <= MAX_REPEATS && has_uncertain_target(row))
 		run_round(row, round++);
 	fputc('\n', stderr);
 

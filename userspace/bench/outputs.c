@@ -20,8 +20,7 @@
 /* pv counts for itself: its reports give the seconds and the bytes so far. */
 void pv_output(struct trial *trial)
 {
-	const char *buffer = trial->row->pv_buffer;
-	const char *argv[] = { "pv", PV_FLAGS, buffer ? "-B" : NULL, buffer, NULL };
+	const char *argv[] = { "pv", PV_FLAGS, trial->row->pv_option, NULL };
 	double seconds, bytes, first_bytes = 0;
 	int data[2], reports[2];
 	pid_t producer, pv;

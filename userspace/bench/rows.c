@@ -23,7 +23,8 @@ static const struct row plain_rows[] = {
 	ROW("copy-2", copying_reader, 2, EVERYONE),
 	ROW("verify-2", verifying_reader, 2, CONTENDERS),
 	ROW("pv", pv_output, 2, CONTENDERS),
-	ROW("pv-64M", pv_output, 2, CONTENDERS, .pv_buffer = "64M"),
+	/* Given a size to stop at, pv asks for all of it at once, not for 128 KiB. */
+	ROW("pv-sized", pv_output, 2, CONTENDERS, .pv_option = "-Ss1000T"),
 	ROW("file", file_output, 2, CONTENDERS | PEER),
 	ROW("file-huge", file_output, 2, CONTENDERS | PEER, .huge_pages = true),
 	ROW("socket", socket_reader, 2, CONTENDERS | PEER),

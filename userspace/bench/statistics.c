@@ -2,10 +2,11 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "bench.h"
 
-static int compare(const void *left, const void *right)
+static int ascending(const void *left, const void *right)
 {
 	double a = *(const double *)left, b = *(const double *)right;
 
@@ -38,7 +39,7 @@ struct estimate estimate(const double *samples, int count)
 	struct estimate result;
 
 	memcpy(sorted, samples, count * sizeof(*sorted));
-	qsort(sorted, count, sizeof(*sorted), compare);
+	qsort(sorted, count, sizeof(*sorted), ascending);
 	result.median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
 	result.low = sorted[tail];
 	result.high = sorted[count - 1 - tail];
@@ -46,34 +47,43 @@ struct estimate estimate(const double *samples, int count)
 	return result;
 }
 
-/* The fastest, or the cheapest, of the producers of those kinds; NULL if there is none. */
-const struct cell *best_cell(const struct row *row, enum kind kinds, bool by_cost)
+/* Round by round, so that a change in the machine's own speed cancels out. */
+struct estimate compare_cells(const struct cell *ours, const struct cell *theirs, bool by_cost)
 {
-	const struct cell *cell, *best = NULL;
-	double best_score = -INFINITY;
+	int count = MIN(ours->count, theirs->count);
+	double ratios[MAX_REPEATS];
+
+	for (int i = 0; i < count; i++)
+		ratios[i] = by_cost ? ours->costs[i] / theirs->costs[i] :
+				      ours->rates[i] / theirs->rates[i];
+	return estimate(ratios, count);
+}
+
+/* The producer of those kinds beside which @ours looks worst; NULL if there is none. */
+const struct cell *hardest_peer(const struct row *row, const struct cell *ours, enum kind kinds,
+				bool by_cost)
+{
+	const struct cell *cell, *hardest = NULL;
+	double lowest = INFINITY;
 
 	for_each_cell(cell, row) {
-		double score;
+		double lead;
 
 		if (cell->failed || !(cell->producer->kind & kinds))
 			continue;
-		score = by_cost ? -estimate(cell->costs, cell->count).median :
-				  estimate(cell->rates, cell->count).median;
-		if (score > best_score) {
-			best = cell;
-			best_score = score;
+		lead = compare_cells(ours, cell, by_cost).median * (by_cost ? -1 : 1);
+		if (!hardest || lead < lowest) {
+			hardest = cell;
+			lowest = lead;
 		}
 	}
-	return best;
+	return hardest;
 }
 
 /* NAN on a row that has no peer. */
 double ratio_to_peers(const struct row *row, const struct cell *cell)
 {
-	const struct cell *best = best_cell(row, RIVAL | PEER | REFERENCE, false);
+	const struct cell *peer = hardest_peer(row, cell, RIVAL | PEER | REFERENCE, false);
 
-	if (!best)
-		return NAN;
-	return estimate(cell->rates, cell->count).median /
-	       estimate(best->rates, best->count).median;
+	return peer ? compare_cells(cell, peer, false).median : NAN;
 }

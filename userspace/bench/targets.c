@@ -8,7 +8,9 @@
 #include "yesdev.h"
 
 /* A ratio of 1 is to be level, which holds within the precision asked of a run. */
-#define LEVEL_TOLERANCE	0.05
+#define LEVEL_TOLERANCE		0.05
+/* Fewer samples cannot bound a median with 95% confidence. */
+#define FEWEST_FOR_CONFIDENCE	6
 
 static const struct target {
 	const char *rows, *producer;
@@ -58,10 +60,10 @@ static bool applies(const struct target *target, const struct row *row)
 	return cell_named(row, "gnu-9.11") && cell_named(row, "uutils");
 }
 
-bool is_in_a_target(const struct row *row, const struct cell *cell, bool by_cost)
+bool is_in_a_target(const struct row *row, const struct cell *cell)
 {
 	for (const struct target *target = targets; target->rows; target++) {
-		if (!applies(target, row) || target->by_cost != by_cost)
+		if (!applies(target, row))
 			continue;
 		if (cell == cell_named(row, target->producer) ||
 		    (target->against ? cell == cell_named(row, target->against) :
@@ -71,22 +73,45 @@ bool is_in_a_target(const struct row *row, const struct cell *cell, bool by_cost
 	return false;
 }
 
-static struct estimate figure(const struct target *target, const struct cell *cell)
+struct verdict {
+	const struct cell *ours, *theirs;
+	struct estimate ratio;
+};
+
+static struct verdict judge(const struct target *target, const struct row *row)
 {
-	return estimate(target->by_cost ? cell->costs : cell->rates, cell->count);
+	const struct cell *ours = cell_named(row, target->producer);
+	const struct cell *theirs = target->against ? cell_named(row, target->against) :
+				    hardest_peer(row, ours, RIVAL, target->by_cost);
+
+	return (struct verdict){ ours, theirs, compare_cells(ours, theirs, target->by_cost) };
+}
+
+bool has_uncertain_target(const struct row *row)
+{
+	for (const struct target *target = targets; target->rows; target++) {
+		struct verdict verdict;
+
+		if (!applies(target, row))
+			continue;
+		verdict = judge(target, row);
+		if (verdict.ours->count < FEWEST_FOR_CONFIDENCE ||
+		    verdict.ratio.uncertainty >= settings.precision)
+			return true;
+	}
+	return false;
 }
 
 static void print_target(const struct target *target, const struct row *row)
 {
-	const struct cell *theirs = target->against ? cell_named(row, target->against) :
-						      best_cell(row, RIVAL, target->by_cost);
-	struct estimate ours = figure(target, cell_named(row, target->producer));
-	double ratio = ours.median / figure(target, theirs).median;
 	double floor = target->ratio == 1 ? 1 - LEVEL_TOLERANCE : target->ratio;
+	struct verdict verdict = judge(target, row);
+	double ratio = verdict.ratio.median;
 	bool met = target->by_cost ? ratio <= target->ratio : ratio >= floor;
 
-	printf("  %-11s %-3s %-12s %8.3fx %-9s %s %4gx  %s\n", row->name,
-	       target->by_cost ? "CPU" : "", target->producer, ratio, theirs->producer->name,
+	printf("  %-11s %-3s %-12s %8.3fx %-9s +/-%4.1f%%  %s %4gx  %s\n", row->name,
+	       target->by_cost ? "CPU" : "", target->producer, ratio,
+	       verdict.theirs->producer->name, verdict.ratio.uncertainty * 100,
 	       target->by_cost ? "at most " : "at least", target->ratio, met ? "met" : "MISSED");
 }
 
