@@ -1,7 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0-only
-KDIR ?= /lib/modules/$(shell uname -r)/build
+include version.mk
 
-.PHONY: all module programs demo test lint bench bench-host charts clean distclean help
+KDIR ?= /lib/modules/$(shell uname -r)/build
+MODULES_LOAD_DIR ?= /etc/modules-load.d
+# A relative DESTDIR must mean the same in userspace/.
+staging = $(if $(filter-out /%,$(firstword $(DESTDIR))),$(CURDIR)/)$(DESTDIR)
+source_dir = $(DESTDIR)/usr/src/yesdev-$(YESDEV_VERSION)
+load_file = $(DESTDIR)$(MODULES_LOAD_DIR)/yesdev.conf
+# With DESTDIR, files are staged and this machine is left alone.
+unless_staging = $(if $(DESTDIR),@:)
+
+.PHONY: all module programs install install-source install-at-boot uninstall deb demo \
+	test test-all lint bench bench-host charts clean distclean help
 
 all: module programs ## build yesdev.ko and the programs; KDIR= picks the kernel
 
@@ -13,11 +23,36 @@ module:
 programs:
 	$(MAKE) -C userspace
 
+install: ## install through DKMS, and load; PREFIX= and DESTDIR= work as usual
+	$(unless_staging) scripts/dkms-module check
+	$(MAKE) programs
+	$(if $(DESTDIR),$(MAKE) install-source,scripts/dkms-module install)
+	$(MAKE) install-at-boot
+	$(MAKE) -C userspace install DESTDIR="$(staging)"
+	$(unless_staging) scripts/load-module
+
+install-source:
+	install -D -m 644 -t "$(source_dir)" Kbuild dkms.conf version.mk yesdev.c yesdev.h
+
+install-at-boot:
+	echo yesdev | install -D -m 644 /dev/stdin "$(load_file)"
+
+uninstall: ## unload, and remove all that install added
+	$(unless_staging) scripts/dkms-module remove
+	$(RM) -r "$(source_dir)" "$(load_file)"
+	$(MAKE) -C userspace uninstall DESTDIR="$(staging)"
+
+deb: ## build the Debian packages in build/deb
+	@scripts/make-deb $(YESDEV_VERSION)
+
 demo: ## show the device at work in a throwaway guest
 	@tests/vm/run tests/guest/demo
 
 test: ## run the tests in a guest; KERNEL= picks one from tests/vm/kernels
 	@tests/vm/test
+
+test-all: ## run every kernel, the installations and the long runs, in guests
+	@tests/all
 
 lint: ## run checkpatch, shellcheck, sparse and the compiler's warnings
 	@tests/lint

@@ -13,7 +13,7 @@ echo "TAP version 13"
 expect() {
 	local seen
 
-	seen=$(timeout 60 bash -c "$3" 2>&1) || true
+	seen=$(timeout "${EXPECT_SECONDS:-120}" bash -c "$3" 2>&1) || true
 	count=$((count + 1))
 	if [[ $seen == "$2" ]]; then
 		echo "ok $count $1"
@@ -22,6 +22,13 @@ expect() {
 		echo "not ok $count $1"
 		failures=$((failures + 1))
 	fi
+}
+
+# succeeds NAME COMMAND: what it prints is shown only if it fails.
+succeeds() {
+	# shellcheck disable=SC2016
+	expect "$1" '' "(set -e; $2)"' &>"$scratch/last"
+		(($? == 0)) || { echo failed; tail -n 20 "$scratch/last"; }'
 }
 
 finish() {

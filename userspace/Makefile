@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 include ../version.mk
 
+PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 override CFLAGS += -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2 \
 	-Wno-unused-parameter
@@ -10,7 +11,9 @@ override CPPFLAGS += -I.. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 programs := yes yesbench yesfeed
 objects := $(patsubst %.c,%.o,$(wildcard *.c bench/*.c))
 
-.PHONY: all clean
+root = $(DESTDIR)$(PREFIX)
+
+.PHONY: all install uninstall clean
 
 all: $(programs)
 
@@ -23,6 +26,22 @@ $(programs):
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
 
 $(objects): $(wildcard ../*.h *.h bench/*.h) ../dkms.conf Makefile
+
+# It is "yes" only in a folder that a user must put on PATH.
+install: all
+	install -D yes "$(root)/bin/fastyes"
+	install yesbench yesfeed "$(root)/bin"
+	install -d "$(root)/libexec/yesdev"
+	ln -sf ../../bin/fastyes "$(root)/libexec/yesdev/yes"
+	install -D -m 644 -t "$(root)/include" ../yesdev.h
+	install -D -m 644 -t "$(root)/share/man/man1" fastyes.1 yesbench.1 yesfeed.1
+	install -D -m 644 -t "$(root)/share/man/man4" ../docs/yesdev.4
+
+uninstall:
+	$(RM) $(foreach name,fastyes yesbench yesfeed, \
+		"$(root)/bin/$(name)" "$(root)/share/man/man1/$(name).1")
+	$(RM) -r "$(root)/libexec/yesdev"
+	$(RM) "$(root)/include/yesdev.h" "$(root)/share/man/man4/yesdev.4"
 
 clean:
 	$(RM) $(programs) $(objects)
