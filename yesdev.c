@@ -12,6 +12,7 @@
 #include <linux/fs.h>
 #include <linux/gfp.h>
 #include <linux/highmem.h>
+#include <linux/log2.h>
 #include <linux/math64.h>
 #include <linux/miscdevice.h>
 #include <linux/mm.h>
@@ -70,6 +71,25 @@ struct yes_file {
 };
 
 static struct yes_stream yes_default __ro_after_init;
+static unsigned int private_cache_size = YESDEV_PRIVATE_CACHE_MAX;
+
+static int yes_set_private_cache_size(const char *text, const struct kernel_param *kp)
+{
+	unsigned int size;
+	int err;
+
+	err = kstrtouint(text, 0, &size);
+	if (err)
+		return err;
+	if (size && (!is_power_of_2(size) || size < PAGE_SIZE || size > YESDEV_PRIVATE_CACHE_MAX))
+		return -EINVAL;
+	WRITE_ONCE(private_cache_size, size);
+	return 0;
+}
+module_param_call(private_cache_size, yes_set_private_cache_size, param_get_uint,
+		  &private_cache_size, 0644);
+MODULE_PARM_DESC(private_cache_size,
+		 "Bytes for each custom pattern: a power of two from a page to 262144, or 0 for none");
 
 /* The caller puts the pattern at the start, then calls yes_cache_fill(). */
 static int yes_cache_alloc(struct yes_cache *cache, u32 pattern_size, u32 max_size, gfp_t gfp)
@@ -334,10 +354,16 @@ static int yes_check_config(const struct yesdev_config *config)
 
 static int yes_cache_from_user(struct yes_cache *cache, const void __user *pattern, u32 size)
 {
+	u32 max_size = READ_ONCE(private_cache_size);
 	int err;
 
+	if (!max_size)
+		return -EPERM;
+	if (size > max_size)
+		return -EMSGSIZE;
+
 	/* One byte left in a pipe pins the whole cache, so it is small, and charged. */
-	err = yes_cache_alloc(cache, size, YESDEV_PRIVATE_CACHE_MAX, GFP_KERNEL_ACCOUNT);
+	err = yes_cache_alloc(cache, size, max_size, GFP_KERNEL_ACCOUNT);
 	if (err)
 		return err;
 	if (copy_from_user(page_address(cache->page), pattern, size)) {

@@ -57,7 +57,8 @@ struct yesdev_config {
  *
  * EALREADY	it is configured already
  * EBUSY	it has been read, spliced or mapped
- * EMSGSIZE	the pattern is too long
+ * EPERM	the module's parameter private_cache_size is 0, which forbids patterns
+ * EMSGSIZE	the pattern is longer than YESDEV_PATTERN_MAX, or than that parameter
  * EFBIG	the length is too great
  * EINVAL	an unknown flag, an empty pattern, a buffer size out of range, or
  *		a structure shorter than the first version's

@@ -117,6 +117,25 @@ bool delivers(int fd, struct pattern pattern, uint64_t position, size_t count)
 	return true;
 }
 
+bool shared_cache_is_intact(void)
+{
+	int fd = open_device(), size = config_of(fd).cache_size, ends[2];
+	bool intact;
+
+	make_pipe(ends, size);
+	intact = splice(fd, NULL, ends[1], NULL, size, 0) == size &&
+		 delivers(ends[0], DEFAULT, 0, size);
+	close(fd);
+	close(ends[0]);
+	close(ends[1]);
+	return intact;
+}
+
+int rounds(int usual, int in_long_run)
+{
+	return getenv("YESDEV_LONG") ? in_long_run : usual;
+}
+
 void seed_random(unsigned int stream)
 {
 	const char *text = getenv("YESDEV_SEED");
@@ -155,6 +174,12 @@ void make_pipe(int ends[2], int size)
 	must(pipe2(ends, O_CLOEXEC));
 	if (size)
 		must(fcntl(ends[1], F_SETPIPE_SZ, size));
+}
+
+void pin_cache(int fd, int output)
+{
+	must(splice(fd, NULL, output, NULL, 1, SPLICE_F_NONBLOCK));
+	close(fd);
 }
 
 int queued(int fd)

@@ -29,7 +29,7 @@
 /* For a test's set-up: a negative result ends the test as a failure. */
 #define must(call) check_call(call, #call, __FILE__, __LINE__)
 /* The call's errno, or 0 if it succeeded. */
-#define error_of(call) ((long)(call) == -1 ? errno : 0)
+#define error_of(call) ((call) == (typeof(call))-1 ? errno : 0)
 
 struct pattern {
 	const char *bytes;
@@ -58,6 +58,11 @@ bool matches(struct pattern pattern, uint64_t position, const char *bytes, size_
 /* The same, for the next @count bytes that can be read from @fd. */
 bool delivers(int fd, struct pattern pattern, uint64_t position, size_t count);
 
+/* Reads use only the start of the default pattern's cache; this looks at all of it. */
+bool shared_cache_is_intact(void);
+
+/* A long run is one with YESDEV_LONG set. */
+int rounds(int usual, int in_long_run);
 /* Seeded by YESDEV_SEED, or else the same in every run. */
 void seed_random(unsigned int stream);
 uint64_t random_below(uint64_t limit);
@@ -67,6 +72,8 @@ size_t random_size(size_t limit);
 struct pattern random_pattern(size_t size);
 
 void make_pipe(int ends[2], int size);
+/* One byte in the pipe @output keeps the cache of @fd, which is then closed. */
+void pin_cache(int fd, int output);
 int queued(int fd);
 /* The child dies with the test. */
 pid_t fork_child(void);

@@ -169,8 +169,13 @@ static int open_stream(const struct yesdev_config *config)
 		fail(errno, "cannot open " YESDEV_PATH);
 	if (ioctl(device, YESDEV_GET_CONFIG, &found) || found.magic != YESDEV_MAGIC)
 		fail(0, YESDEV_PATH " is some other file: the module is not loaded");
-	if (ioctl(device, YESDEV_SET_CONFIG, config))
+	if (ioctl(device, YESDEV_SET_CONFIG, config)) {
+		if (errno == EPERM)
+			fail(0, "patterns are turned off: the module's private_cache_size is 0");
+		if (errno == EMSGSIZE)
+			fail(0, "pattern too long: the limit is the module's private_cache_size");
 		fail(errno, "cannot configure " YESDEV_PATH);
+	}
 
 	/* O_NONBLOCK was only in case of a FIFO, and a command may inherit the file. */
 	fcntl(device, F_SETFL, 0);

@@ -5,6 +5,7 @@
 
 #include <sys/syscall.h>
 
+#include "kselftest_harness.h"
 #include "support.h"
 
 /* These return 0 or an errno. */
@@ -27,6 +28,21 @@ static inline void reload_module(void)
 	unload_module();
 	must(-load_module(""));
 }
+
+/* Each test of this fixture leaves a freshly loaded module for the next. */
+FIXTURE(module) {
+};
+
+FIXTURE_SETUP(module)
+{
+}
+
+FIXTURE_TEARDOWN_PARENT(module)
+{
+	reload_module();
+}
+
+#define PARAMETER "/sys/module/yesdev/parameters/private_cache_size"
 
 /* Nothing here may touch a machine that someone cares about. */
 static void __attribute__((constructor)) insist_on_a_guest(void)

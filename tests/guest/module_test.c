@@ -1,19 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The module's coming and going. */
-#include "kselftest_harness.h"
 #include "module.h"
-
-FIXTURE(module) {
-};
-
-FIXTURE_SETUP(module)
-{
-}
-
-FIXTURE_TEARDOWN_PARENT(module)
-{
-	reload_module();
-}
 
 TEST_F(module, stays_while_the_device_is_open)
 {

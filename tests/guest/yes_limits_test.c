@@ -36,7 +36,7 @@ TEST_F(yes, copes_with_a_pipe_that_only_root_can_make)
 	EXPECT_TRUE(delivers(self->pipe[0], line, 0, MIB));
 }
 
-TEST(yes_neither_holds_the_module_nor_needs_it)
+TEST_F(module, is_neither_held_nor_needed_by_yes)
 {
 	struct program program;
 	int ends[2];
@@ -52,7 +52,6 @@ TEST(yes_neither_holds_the_module_nor_needs_it)
 	EXPECT_TRUE(delivers(ends[0], ODD, 0, MIB));
 	close(ends[0]);
 	EXPECT_STREQ("", finish(program).errors);
-	reload_module();
 }
 
 TEST_HARNESS_MAIN

@@ -51,8 +51,11 @@ build_programs() {
 }
 
 build_tests() {
+	local options=(CC="$test_cc" USERCFLAGS=-Werror)
+
 	find_linux_source
-	mkdir -p "$work/tree/build/guest"
-	make -s -C "$work/tree/tests" -j"$(nproc)" CC="$test_cc" KERNEL_SOURCE="$linux_source" \
-		USERCFLAGS=-Werror >/dev/null
+	# The guest has the sanitizers' libraries for the host's architecture alone.
+	[[ ! $userland ]] || options+=(SANITIZE=)
+	make -s -C "$work/tree/tests" -j"$(nproc)" KERNEL_SOURCE="$linux_source" "${options[@]}" \
+		>/dev/null
 }

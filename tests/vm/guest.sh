@@ -34,7 +34,8 @@ prepare_tests() {
 run_in_guest() {
 	local arguments=
 
-	pack "$@"
+	pack env ${YESDEV_SEED:+"YESDEV_SEED=$YESDEV_SEED"} ${YESDEV_LONG:+YESDEV_LONG=1} "$@"
 	[[ $programs != musl ]] || arguments=YESDEV_MUSL=1
+	[[ $kernel != debug ]] || arguments=YESDEV_DEBUG=1
 	boot "$image" "$arguments" -initrd "$work/initramfs"
 }

@@ -103,6 +103,7 @@ provide_kernel() {
 		folder+=-$(cat "$vm"/config/{base,"$package"} | sha256sum | cut -c-8)
 		cached source unpack_linux_source
 		cached "$folder" compile_kernel
+		[[ $package != debug ]] || kbuild_flags+=(GCOV_PROFILE=y)
 		;;
 	"$host_suite")
 		"$vm/need" /usr/lib/x86_64-linux-gnu/libelf.so.1=libelf-dev

@@ -6,7 +6,7 @@
 # The guest sends a tar of its /out over the second serial port, and that lands
 # in $work/out. Returns the status in it; a guest that sends none has failed.
 boot() {
-	local image=$1 arguments=$2 limit=${GUEST_SECONDS:-600} qemu status=0
+	local image=$1 arguments=$2 limit=${GUEST_SECONDS:-1800} qemu status=0
 	shift 2
 
 	if [[ $arch == arm64 ]]; then

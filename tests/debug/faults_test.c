@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Allocations and user copies that fail, by the kernel's fault injection. */
+#include "guest/module.h"
+#include "program.h"
+
+#define DEBUG	"/sys/kernel/debug/"
+
+static int fail_nth;
+
+static void set_up_injection(void)
+{
+	write_text(DEBUG "failslab/verbose", "0");
+	write_text(DEBUG "failslab/ignore-gfp-wait", "N");
+	write_text(DEBUG "fail_usercopy/verbose", "0");
+	write_text(DEBUG "fail_page_alloc/verbose", "0");
+	write_text(DEBUG "fail_page_alloc/ignore-gfp-wait", "N");
+	write_text(DEBUG "fail_page_alloc/ignore-gfp-highmem", "N");
+	write_text(DEBUG "fail_page_alloc/min-order", "0");
+	fail_nth = must(open("/proc/thread-self/fail-nth", O_RDWR));
+}
+
+static void arm(int nth)
+{
+	char text[16];
+
+	must(pwrite(fail_nth, text, snprintf(text, sizeof(text), "%d", nth), 0));
+}
+
+/* Returns whether the fault came. If it is yet to come, it may strike these calls. */
+static bool disarm(void)
+{
+	char left[16] = {};
+	bool came = pread(fail_nth, left, sizeof(left) - 1, 0) > 0 && !atoi(left);
+
+	while (pwrite(fail_nth, "0", 1, 0) < 0)
+		;
+	return came;
+}
+
+TEST_F_TIMEOUT(module, each_fault_in_a_load, 900)
+{
+	int refused = 0, smaller = 0, nth = 0;
+	int image = must(open(getenv("YESDEV_MODULE"), O_RDONLY));
+
+	set_up_injection();
+	for (bool came = true; came;) {
+		int error, fd;
+
+		unload_module();
+		arm(++nth);
+		error = error_of(syscall(SYS_finit_module, image, "", 0));
+		came = disarm();
+		fd = open("/dev/yes", O_RDONLY);
+		refused += !!error;
+		ASSERT_TRUE(!error || (came && fd < 0));
+		if (error)
+			continue;
+		ASSERT_LE(0, fd);
+		smaller += config_of(fd).cache_size < MIB;
+		close(fd);
+		ASSERT_TRUE(shared_cache_is_intact());
+	}
+	TH_LOG("%d faults: %d refusals, %d smaller caches", nth - 1, refused, smaller);
+	EXPECT_LT(0, refused);
+	EXPECT_LT(0, smaller);
+}
+
+TEST(each_fault_in_an_open)
+{
+	int refused = 0, nth = 0;
+
+	set_up_injection();
+	for (bool came = true; came;) {
+		int fd, error;
+
+		arm(++nth);
+		fd = open("/dev/yes", O_RDONLY);
+		error = errno;
+		came = disarm();
+		refused += fd < 0;
+		EXPECT_TRUE(fd < 0 ? error == ENOMEM || error == EFAULT : delivers(fd, DEFAULT, 0, 9));
+		close(fd);
+	}
+	/* The name, the kernel's file, and ours. */
+	EXPECT_LE(3, refused);
+}
+
+TEST(each_fault_in_a_configuration)
+{
+	int no_memory = 0, bad_copies = 0, smaller = 0, nth = 0;
+
+	set_up_injection();
+	for (bool came = true; came;) {
+		int fd = open_device(), error;
+
+		arm(++nth);
+		error = set_pattern(fd, ODD);
+		came = disarm();
+		no_memory += error == ENOMEM;
+		bad_copies += error == EFAULT;
+		/* A refusal leaves the file free to be configured. */
+		if (error)
+			ASSERT_EQ(0, set_pattern(fd, ODD));
+		smaller += config_of(fd).cache_size <= 128 * KIB;
+		EXPECT_TRUE(delivers(fd, ODD, 0, MIB));
+		close(fd);
+	}
+	EXPECT_LT(0, no_memory);
+	EXPECT_EQ(2, bad_copies);
+	EXPECT_LT(0, smaller);
+}
+
+TEST(each_fault_in_a_page_fault)
+{
+	int nth = 0, fd = open_device();
+
+	set_up_injection();
+	for (bool came = true; came;) {
+		/* So large that its middle has no page tables yet. */
+		char *start = mmap(NULL, 4096ULL * MIB, PROT_READ, MAP_SHARED, fd, 0);
+		char *middle = start + 2048ULL * MIB;
+		char seen;
+
+		ASSERT_NE(MAP_FAILED, start);
+		arm(++nth);
+		/* The kernel retries a fault that found no memory. */
+		seen = __atomic_load_n(middle, __ATOMIC_RELAXED);
+		came = disarm();
+		EXPECT_EQ('y', seen);
+		EXPECT_TRUE(matches(DEFAULT, 0, middle, MIB));
+		munmap(start, 4096ULL * MIB);
+	}
+	EXPECT_LT(2, nth);
+}
+
+/* From now on, this process and its children get no block of @order or more. */
+static void refuse_blocks(const char *order)
+{
+	write_text(DEBUG "fail_page_alloc/min-order", order);
+	write_text(DEBUG "fail_page_alloc/task-filter", "Y");
+	write_text(DEBUG "fail_page_alloc/times", "-1");
+	write_text(DEBUG "fail_page_alloc/probability", "100");
+	write_text("/proc/self/make-it-fail", "1");
+}
+
+TEST_F(module, loads_with_one_page_and_yes_carries_on)
+{
+	struct pattern line = line_of(64 * KIB);
+	int ends[2];
+
+	set_up_injection();
+	must(-unload_module());
+	refuse_blocks("1");
+	ASSERT_EQ(0, load_module(""));
+	EXPECT_EQ(PAGE, config_of(open_device()).cache_size);
+	EXPECT_TRUE(shared_cache_is_intact());
+
+	/* A process needs small blocks, and this line a large one. */
+	refuse_blocks("4");
+	EXPECT_EQ(ENOMEM, set_pattern(open_device(), line));
+	make_pipe(ends, 0);
+	start_yes(line, ends[1], NULL);
+	EXPECT_TRUE(delivers(ends[0], line, 0, 2 * MIB));
+	write_text(DEBUG "fail_page_alloc/probability", "0");
+}
+
+TEST_HARNESS_MAIN

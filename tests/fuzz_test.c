@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Seeded sequences of calls on the device, against the model. */
+#include "kselftest_harness.h"
+#include "model.h"
+
+FIXTURE(fuzz) {
+	struct model model;
+};
+
+FIXTURE_SETUP(fuzz)
+{
+	become_nobody();
+	seed_random(0);
+	start_model(&self->model);
+}
+
+FIXTURE_TEARDOWN(fuzz)
+{
+}
+
+TEST_F_TIMEOUT(fuzz, device_keeps_every_promise, 900)
+{
+	for (int i = rounds(3000, 100000); i; i--)
+		random_call(&self->model);
+	EXPECT_TRUE(shared_cache_is_intact());
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Tests that take all of a guest's memory, or count it. A sanitizer would blur them. */
+#include "guest/module.h"
+#include "program.h"
+
+/* MemFree leaves out the pages that each CPU keeps at hand. */
+static long long free_bytes(void)
+{
+	FILE *zones = fopen("/proc/zoneinfo", "r");
+	long long pages = 0, count;
+	char line[200];
+
+	while (fgets(line, sizeof(line), zones))
+		if (sscanf(line, " count: %lld", &count) == 1)
+			pages += count;
+	fclose(zones);
+	return pages * PAGE + read_number("/proc/meminfo", "MemFree:") * KIB;
+}
+
+/* Leave bytes of both kinds of cache in a pipe and a socket, and read them after a reload. */
+static void reload_with_bytes_queued(void)
+{
+	int pipes[2][2], sockets[2][2];
+
+	for (int i = 0; i < 2; i++) {
+		int fd = i ? open_pattern(ODD) : open_device();
+
+		make_pipe(pipes[i], 0);
+		must(socketpair(AF_UNIX, SOCK_STREAM, 0, sockets[i]));
+		must(splice(fd, NULL, pipes[i][1], NULL, 20000, 0));
+		must(splice(pipes[i][0], NULL, sockets[i][1], NULL, 10000, 0));
+		close(fd);
+	}
+	must(-unload_module());
+	must(-load_module(""));
+	for (int i = 0; i < 2; i++) {
+		must(-!delivers(sockets[i][0], i ? ODD : DEFAULT, 0, 10000));
+		must(-!delivers(pipes[i][0], i ? ODD : DEFAULT, 10000, 10000));
+		for (int end = 0; end < 2; end++) {
+			close(pipes[i][end]);
+			close(sockets[i][end]);
+		}
+	}
+}
+
+static long long free_after_reloads(int count)
+{
+	while (count--)
+		reload_with_bytes_queued();
+	/* Modules are freed after a grace period. */
+	sleep(3);
+	write_text("/proc/sys/vm/drop_caches", "3");
+	return free_bytes();
+}
+
+TEST_F_TIMEOUT(module, memory_returns_after_1000_reloads, 900)
+{
+	long long before = free_after_reloads(50), lost = before - free_after_reloads(1000);
+
+	TH_LOG("%lld KiB less is free", lost / KIB);
+	/* Half a page for each load. kmemleak finds what is smaller, on the debug kernel. */
+	EXPECT_GT(2 * MIB, lost);
+	EXPECT_TRUE(shared_cache_is_intact());
+}
+
+/* Pipes' pages cannot be moved. Deal nearly all memory out to two sets, and free one. */
+static void fragment_memory(void)
+{
+	const int pipe_size = 32 * MIB, piece = 4 * PAGE;
+	char *bytes = allocate(piece);
+	int freed[1000][2], count;
+
+	for (count = 0; read_number("/proc/meminfo", "MemAvailable:") > 96 * KIB; count++) {
+		int kept[2];
+
+		make_pipe(kept, pipe_size);
+		make_pipe(freed[count], pipe_size);
+		for (int filled = 0; filled < pipe_size; filled += piece) {
+			must(write(kept[1], bytes, piece));
+			must(write(freed[count][1], bytes, piece));
+		}
+	}
+	while (count--) {
+		close(freed[count][0]);
+		close(freed[count][1]);
+	}
+}
+
+TEST_F_TIMEOUT(module, loads_and_serves_in_fragmented_memory, 300)
+{
+	int pins[2], ends[2], fd;
+
+	/* Or unloading would free a block of just the right size. */
+	make_pipe(pins, 8192 * PAGE);
+	pin_cache(open_device(), pins[1]);
+	fragment_memory();
+	for (fd = open_pattern(ODD); config_of(fd).cache_size > 128 * KIB; fd = open_pattern(ODD))
+		pin_cache(fd, pins[1]);
+	EXPECT_TRUE(delivers(fd, ODD, 0, MIB));
+	close(fd);
+
+	must(-unload_module());
+	ASSERT_EQ(0, load_module(""));
+	TH_LOG("a cache of %u bytes, with %lld MiB free", config_of(open_device()).cache_size,
+	       free_bytes() / MIB);
+	EXPECT_GT(MIB, config_of(open_device()).cache_size);
+	EXPECT_TRUE(shared_cache_is_intact());
+	make_pipe(ends, 0);
+	start_yes(DEFAULT, ends[1], NULL);
+	EXPECT_TRUE(delivers(ends[0], DEFAULT, 0, 16 * MIB));
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,332 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+#include <sys/sendfile.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+
+#include "model.h"
+
+#define MAX_COUNT	(320 * KIB)
+#define POSITION_MAX	YESDEV_LENGTH_MAX
+
+#define promise(kept) check_promise(kept, #kept, __LINE__)
+
+static unsigned long calls;
+
+static void check_promise(bool kept, const char *text, int line)
+{
+	if (kept)
+		return;
+	fprintf(stderr, "# call %lu broke model.c:%d: %s (errno %d)\n", calls, line, text, errno);
+	abort();
+}
+
+static bool one_in(int odds)
+{
+	return !random_below(odds);
+}
+
+/* Faults gather at the edges. */
+static uint64_t near(uint64_t edge)
+{
+	return edge + random_below(5) - 2;
+}
+
+static uint64_t random_position(const struct stream *stream)
+{
+	const uint64_t edges[] = { 2, 1ULL << 31, 1ULL << 32, POSITION_MAX - 2, stream->length + 2 };
+	uint64_t position = one_in(3) ? random_below(POSITION_MAX) : near(edges[random_below(5)]);
+
+	position -= one_in(2) ? random_below(MIN(position, MAX_COUNT) + 1) : 0;
+	return MIN(position, POSITION_MAX);
+}
+
+static size_t available(const struct stream *stream, uint64_t position, size_t count)
+{
+	if (!(stream->flags & YESDEV_LENGTH))
+		return count;
+	return position >= stream->length ? 0 : MIN(count, stream->length - position);
+}
+
+static void advance(struct stream *stream, size_t count)
+{
+	uint64_t half = POSITION_MAX / 2;
+
+	stream->position += count;
+	if (stream->position > POSITION_MAX)
+		stream->position = half + (stream->position - half) % stream->pattern.size;
+}
+
+static void reopen(struct model *model)
+{
+	if (model->stream.pattern.size) {
+		close(model->stream.fd);
+		if (model->stream.flags & YESDEV_PATTERN)
+			free((char *)model->stream.pattern.bytes);
+	}
+	model->stream = (struct stream){ .fd = open_device(), .pattern = DEFAULT };
+}
+
+static void check_copy(struct model *model, uint64_t position, size_t count, ssize_t got,
+		       bool may_be_short)
+{
+	struct stream *stream = &model->stream;
+	ssize_t wanted = available(stream, position, count);
+
+	promise(got == wanted || (may_be_short && got > 0 && got < wanted));
+	promise(matches(stream->pattern, position, model->buffer, got));
+	stream->used = true;
+	stream->copied += got;
+}
+
+/* The byte after those served must be untouched. */
+static size_t prepare_buffer(struct model *model, uint64_t position)
+{
+	size_t count = random_size(MAX_COUNT);
+
+	model->buffer[0] ^= 1;
+	model->buffer[available(&model->stream, position, count)] = '!';
+	return count;
+}
+
+static void call_read(struct model *model)
+{
+	struct stream *stream = &model->stream;
+	bool has_offset = one_in(2), nowait = one_in(4);
+	uint64_t position = has_offset ? random_position(stream) : stream->position;
+	size_t count = prepare_buffer(model, position), split = random_below(count + 1);
+	struct iovec parts[] = { { model->buffer, split }, { model->buffer + split, count - split } };
+	ssize_t got;
+
+	if (nowait || one_in(2))
+		got = preadv2(stream->fd, parts, 2, has_offset ? position : -1,
+			      nowait ? RWF_NOWAIT : 0);
+	else if (has_offset)
+		got = pread(stream->fd, model->buffer, count, position);
+	else
+		got = read(stream->fd, model->buffer, count);
+	check_copy(model, position, count, got, nowait || model->signalled);
+	promise(model->buffer[available(stream, position, count)] == '!');
+	if (!has_offset)
+		advance(stream, got);
+}
+
+static void call_bad_read(struct model *model)
+{
+	struct stream *stream = &model->stream;
+	int error = error_of(syscall(SYS_read, stream->fd, 1, 100));
+
+	promise(error == (available(stream, stream->position, 1) ? EFAULT : 0));
+	stream->used = true;
+}
+
+static void call_io_uring(struct model *model)
+{
+	uint64_t position = random_position(&model->stream);
+	size_t count = prepare_buffer(model, position);
+	struct io_uring_cqe *done;
+
+	io_uring_prep_read(io_uring_get_sqe(&model->ring), model->stream.fd, model->buffer, count,
+			   position);
+	promise(io_uring_submit(&model->ring) == 1);
+	while (io_uring_wait_cqe(&model->ring, &done) == -EINTR)
+		;
+	check_copy(model, position, count, done->res, true);
+	io_uring_cqe_seen(&model->ring, done);
+}
+
+/* Pass the pipe's bytes on in some way, write after them, and check what arrives. */
+static void drain(struct model *model, uint64_t position, ssize_t count)
+{
+	struct pattern pattern = model->stream.pattern;
+	int *ends = model->pipe;
+
+	if (one_in(4)) {
+		promise(tee(ends[0], model->copy[1], count, 0) == count);
+		promise(delivers(model->copy[0], pattern, position, count));
+	} else if (one_in(3) && count <= 32 * KIB) {
+		promise(splice(ends[0], NULL, model->socket[1], NULL, count, 0) == count);
+		ends = model->socket;
+	}
+	promise(write(ends[1], "!", 1) == 1);
+	promise(delivers(ends[0], pattern, position, count));
+	promise(delivers(ends[0], PATTERN("!"), 0, 1));
+}
+
+static void call_splice(struct model *model)
+{
+	struct stream *stream = &model->stream;
+	bool has_offset = one_in(2);
+	uint64_t position = has_offset ? random_position(stream) : stream->position;
+	loff_t offset = position, *at = has_offset ? &offset : NULL;
+	size_t count = random_size(8 * PAGE);
+	ssize_t got;
+
+	if (position < INT32_MAX - count && !kernel_before(6, 0) && one_in(2))
+		got = sendfile(model->pipe[1], stream->fd, at, count);
+	else
+		got = splice(stream->fd, at, model->pipe[1], NULL, count, 0);
+	promise(got == available(stream, position, count));
+	stream->used = true;
+	stream->referenced += got;
+	if (!has_offset)
+		advance(stream, got);
+	if (got)
+		drain(model, position, got);
+}
+
+static void call_seek(struct model *model)
+{
+	struct stream *stream = &model->stream;
+	int whence = random_below(3);
+	const uint64_t bases[] = { [SEEK_CUR] = stream->position, [SEEK_END] = stream->length };
+	int64_t target = one_in(4) ? near(one_in(2) ? 0 : POSITION_MAX) : random_position(stream);
+	bool valid = target >= 0 && target <= POSITION_MAX &&
+		     (whence != SEEK_END || stream->flags & YESDEV_LENGTH);
+
+	promise(error_of(lseek(stream->fd, target - bases[whence], whence)) == (valid ? 0 : EINVAL));
+	if (valid)
+		stream->position = target;
+}
+
+static void call_mmap(struct model *model)
+{
+	struct stream *stream = &model->stream;
+	int protection = PROT_READ | (one_in(8) ? PROT_WRITE : 0), wanted = 0;
+	size_t size = random_size(MAX_COUNT);
+	char *bytes = mmap(NULL, size, protection, one_in(2) ? MAP_SHARED : MAP_PRIVATE, stream->fd,
+			   random_below(1000) * PAGE);
+
+	if (protection & PROT_WRITE)
+		wanted = EACCES;
+	else if (PAGE % stream->pattern.size || stream->flags & YESDEV_LENGTH)
+		wanted = ENODEV;
+	promise(error_of(bytes) == wanted);
+	stream->used |= wanted != EACCES;
+	if (wanted)
+		return;
+	promise(matches(stream->pattern, 0, bytes, size));
+	munmap(bytes, size);
+}
+
+/* The structure, with room for a later version's fields. */
+struct request {
+	struct yesdev_config config;
+	char later[24];
+};
+
+static int refusal_of(const struct request *request, size_t size, const struct stream *stream)
+{
+	const struct yesdev_config *config = &request->config;
+	bool has_pattern = config->flags & YESDEV_PATTERN;
+
+	if (size < sizeof(*config))
+		return EINVAL;
+	if (memchr(request->later, 1, size - sizeof(*config)))
+		return E2BIG;
+	if (config->flags > 7 || (has_pattern && !config->pattern_size))
+		return EINVAL;
+	if (has_pattern && config->pattern_size > 64 * KIB)
+		return EMSGSIZE;
+	if (config->flags & YESDEV_LENGTH && config->length > POSITION_MAX)
+		return EFBIG;
+	if (config->flags & YESDEV_BUFFER &&
+	    (config->buffer_size < PAGE || config->buffer_size > (has_pattern ? 256 * KIB : MIB)))
+		return EINVAL;
+	if (has_pattern && config->pattern < PAGE)
+		return EFAULT;
+	return stream->configured ? EALREADY : stream->used ? EBUSY : 0;
+}
+
+static void call_set_config(struct model *model)
+{
+	const uint32_t sizes[] = { 0, PAGE, 64 * KIB, 256 * KIB, MIB, 1U << 31 };
+	struct pattern pattern = random_pattern(one_in(3) ? 1 << random_below(13) :
+							    random_size(one_in(8) ? 64 * KIB : 300));
+	struct request request = { {
+		.magic = mrand48(),
+		.flags = random_below(8) | (one_in(16) ? 1U << random_below(32) : 0),
+		.pattern_size = one_in(16) ? (one_in(2) ? 0 : 64 * KIB + random_size(INT32_MAX)) :
+					     pattern.size,
+		.pattern = one_in(16) ? random_below(PAGE) : (uintptr_t)pattern.bytes,
+		.length = one_in(4) ? near(one_in(2) ? 0 : POSITION_MAX) : random_size(8 * MIB),
+		.buffer_size = one_in(3) ? near(sizes[random_below(6)]) : PAGE + random_size(MIB / 8),
+		.cache_size = mrand48(),
+	} };
+	size_t size = one_in(6) ? random_below(sizeof(request) + 1) : sizeof(request.config);
+	struct stream *stream = &model->stream;
+	int wanted;
+
+	request.later[random_below(sizeof(request.later))] = one_in(2);
+	wanted = refusal_of(&request, size, stream);
+	promise(error_of(ioctl(stream->fd, _IOC(_IOC_WRITE, 'Y', 0xe0, size), &request)) == wanted);
+	if (!wanted) {
+		stream->configured = true;
+		stream->flags = request.config.flags;
+		stream->length = stream->flags & YESDEV_LENGTH ? request.config.length : 0;
+		stream->buffer_size = stream->flags & YESDEV_BUFFER ? request.config.buffer_size : 0;
+	}
+	if (!wanted && stream->flags & YESDEV_PATTERN)
+		stream->pattern = pattern;
+	else
+		free((char *)pattern.bytes);
+}
+
+static void call_get_config(struct model *model)
+{
+	struct stream *stream = &model->stream;
+	size_t room = random_size(MAX_COUNT), size = MIN(room, stream->pattern.size);
+	struct yesdev_config config = { .pattern = (uintptr_t)model->buffer, .pattern_size = room };
+
+	model->buffer[size] = '!';
+	promise(!ioctl(stream->fd, YESDEV_GET_CONFIG, &config));
+	promise(!memcmp(model->buffer, stream->pattern.bytes, size) && model->buffer[size] == '!');
+	promise(config.magic == YESDEV_MAGIC && config.flags == stream->flags);
+	promise(config.pattern_size == stream->pattern.size && config.length == stream->length);
+	promise(config.cache_size && config.cache_size % config.pattern_size == 0);
+	promise(config.buffer_size == MIN(stream->buffer_size ?: MIB, config.cache_size));
+}
+
+static void call_unknown_ioctl(struct model *model)
+{
+	int command = _IOC(random_below(4), 'Y', random_below(0xe0), random_below(100));
+
+	promise(error_of(ioctl(model->stream.fd, command, model->buffer)) == ENOTTY);
+}
+
+static void call_fdinfo(struct model *model)
+{
+	struct stream *stream = &model->stream;
+
+	promise(fd_number(stream->fd, "copy_bytes:") == stream->copied);
+	promise(fd_number(stream->fd, "reference_bytes:") == stream->referenced);
+	promise(poll(&(struct pollfd){ stream->fd, POLLIN }, 1, 0) == 1);
+}
+
+void start_model(struct model *model)
+{
+	*model = (struct model){ .buffer = allocate(MAX_COUNT + 1) };
+	/* Room for a splice in pieces of half a page, and for the byte written after it. */
+	make_pipe(model->pipe, 32 * PAGE);
+	make_pipe(model->copy, 32 * PAGE);
+	must(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, model->socket));
+	must(io_uring_queue_init(2, &model->ring, 0));
+	reopen(model);
+}
+
+void random_call(struct model *model)
+{
+	static void (*const choices[])(struct model *model) = {
+		reopen, call_set_config, call_get_config, call_unknown_ioctl, call_fdinfo,
+		call_read, call_read, call_bad_read, call_io_uring, call_splice, call_splice,
+		call_seek, call_seek, call_mmap,
+	};
+	struct stream *stream = &model->stream;
+
+	calls++;
+	if (!stream->configured && !stream->used && !one_in(4))
+		call_set_config(model);
+	else
+		choices[random_below(sizeof(choices) / sizeof(*choices))](model);
+	promise(lseek(stream->fd, 0, SEEK_CUR) == stream->position);
+}
