@@ -26,8 +26,8 @@ programs:
 install: ## install through DKMS, and load; PREFIX= and DESTDIR= work as usual
 	$(unless_staging) scripts/dkms-module check
 	$(MAKE) programs
-	$(if $(DESTDIR),$(MAKE) install-source,scripts/dkms-module install)
-	$(MAKE) install-at-boot
+	$(unless_staging) scripts/dkms-module install
+	$(MAKE) install-source install-at-boot
 	$(MAKE) -C userspace install DESTDIR="$(staging)"
 	$(unless_staging) scripts/load-module
 

@@ -65,4 +65,14 @@ TEST_F(yes, retries_interrupted_calls)
 	check_refusal(_metadata, LONG_LINE, "write", "EINTR", "1+2");
 }
 
+TEST(write_that_takes_nothing_is_a_full_device)
+{
+	char *const argv[] = { "strace", "-o", "/dev/null", "-e", "inject=write:retval=0:when=1",
+			       in_tree("userspace/yes"), NULL };
+	struct outcome seen = run("/usr/bin/strace", argv, NULL);
+
+	EXPECT_EQ(1, seen.status);
+	EXPECT_NE(NULL, strstr(seen.errors, strerror(ENOSPC)));
+}
+
 TEST_HARNESS_MAIN

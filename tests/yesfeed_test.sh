@@ -75,6 +75,8 @@ fails two_lengths 125 "give --lines or --bytes, not both" '--lines 1 --bytes 1'
 fails direct_alone 125 "--direct needs a command" --direct
 fails full_output 125 "standard output: No space left on device" '>/dev/full'
 fails closed_output 125 "standard output: Bad file descriptor" '>&-'
+expect output_that_takes_nothing $'yesfeed: standard output: No space left on device\n125' \
+	'strace -o /dev/null -e inject=write:retval=0:when=1 yesfeed >>out; echo $?'
 expect unknown_option 125 'yesfeed --nope 2>/dev/null; echo $?'
 expect help_and_version $'Usage:\nyesfeed' \
 	'for option in --help --version; do yesfeed $option | sed -n "1s/ .*//p"; done'

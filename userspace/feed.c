@@ -13,6 +13,7 @@
 
 #include "cli.h"
 #include "feed.h"
+#include "output.h"
 
 #define SPLICE_SIZE	(1 << 30)
 #define COPY_SIZE	(32 << 10)
@@ -34,7 +35,7 @@ static ssize_t send_some(int device, int output)
 	got = read(device, block, sizeof(block));
 	if (got <= 0)
 		return got;
-	sent = write(output, block, got);
+	sent = write_some(output, block, got);
 	/* The device can take back what the output did not take. */
 	if (sent < got)
 		lseek(device, MAX(sent, 0) - got, SEEK_CUR);

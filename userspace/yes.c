@@ -21,6 +21,7 @@
 
 #include "batch.h"
 #include "cli.h"
+#include "output.h"
 
 /* Readers size their buffers from FIONREAD, so a pipe never holds more. */
 #define MAX_QUEUED	(64 << 20)
@@ -57,7 +58,7 @@ static ssize_t write_from(const char *block, size_t size, size_t limit)
 {
 	size_t offset = position % line.size;
 
-	return write(STDOUT_FILENO, block + offset, MIN(size - offset, limit));
+	return write_some(STDOUT_FILENO, block + offset, MIN(size - offset, limit));
 }
 
 static ssize_t by_first_write(void)
@@ -288,7 +289,8 @@ int main(int argc, char *argv[])
 	move = choose_method();
 	for (unsigned int moves = 1;; moves++) {
 		move = step(move);
-		if (output_slots && move != by_write && moves % MOVES_PER_CHECK == 0)
+		if (output_slots && move != by_write &&
+		    (!reader_is_hungry || moves % MOVES_PER_CHECK == 0))
 			move = tend_pipe(move);
 	}
 }
