@@ -27,14 +27,17 @@ $(OUTPUT)/fuzz_test $(OUTPUT)/guest/stress_test $(OUTPUT)/io_uring_test: LDLIBS 
 $(OUTPUT)/%.o: %.c $(LOCAL_HDRS)
 	$(COMPILE.c) $< -o $@
 
-# The programs themselves, with each main() renamed. The test stands in for cli.c and feed.c.
+# The programs themselves, with the names that would clash changed. The test stands in for
+# cli.c and feed.c.
+clashes := allocate fork_child make_pipe
 sources := $(filter-out %/cli.c %/feed.c,$(wildcard ../userspace/*.c ../userspace/bench/*.c))
 $(OUTPUT)/parsers_test: $(sources:../userspace/%.c=$(OUTPUT)/sanitized/%.o)
 $(OUTPUT)/parsers_test: LDLIBS += $(SANITIZE) -lm
 
-$(OUTPUT)/sanitized/%.o: ../userspace/%.c $(wildcard ../*.h ../userspace/*.h ../userspace/*/*.h)
+$(OUTPUT)/sanitized/%.o: ../userspace/%.c Makefile $(wildcard ../*.h ../userspace/*.h ../userspace/*/*.h)
 	mkdir -p $(@D)
 	$(COMPILE.c) $(SANITIZE) -O0 -Dmain=$(subst /,_,$*)_main \
+		$(foreach name,$(clashes),-D$(name)=own_$(name)) \
 		-DYESDEV_VERSION='"$(YESDEV_VERSION)"' $< -o $@
 
 $(OUTPUT)/readme_example: ../README.md

@@ -73,17 +73,24 @@ TEST_F(yes, pipe_holds_64_mib_at_most_and_is_never_shrunk)
 	}
 }
 
-TEST(reader_that_changes_pace_gets_every_byte)
+TEST(reader_that_falls_behind_gets_small_buffers_and_every_byte)
 {
+	struct program program;
 	int ends[2];
 
 	make_pipe(ends, 0);
-	start_yes(ODD, ends[1], NULL);
-	discard(ends[0], 128 * MIB);
-	for (int i = 0; i < 20; i++) {
-		ASSERT_TRUE(delivers(ends[0], ODD, 128 * MIB + i * 3 * MIB, MIB));
-		discard(ends[0], 2 * MIB);
+	program = start_yes(DEFAULT, ends[1], NULL);
+	discard(ends[0], 256 * MIB);
+	/* Never the whole pipeful. */
+	for (int i = 0; i < 40; i++) {
+		int taken = queued(ends[0]) / 16 * 2;
+
+		discard(ends[0], taken + 1);
+		ASSERT_TRUE(delivers(ends[0], DEFAULT, 1, 99));
+		usleep(10000);
 	}
+	ASSERT_TRUE(settles(program.pid));
+	EXPECT_GT(32 * MIB, queued(ends[0]));
 }
 
 TEST_F(yes, queued_bytes_outlive_it)

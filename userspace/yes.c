@@ -32,6 +32,8 @@
 #define DRAINS_TO_GROW	4
 #define MOVES_PER_CHECK	8
 #define SOCKET_QUEUE	(1 << 20)
+/* A reader that copies the bytes is faster if they stay in its CPU's cache. */
+#define SMALL_BUFFER	(256 << 10)
 #define MIN_NAP_US	200
 #define MAX_NAP_US	4000
 
@@ -51,7 +53,7 @@ static size_t write_size = WRITE_SIZE;
 static size_t output_slots;	/* 0 unless the output is a pipe */
 static bool reader_is_hungry;
 static bool has_device;
-static struct batch batch = { .fd = -1 };
+static struct batch batch = { .fd = -1 }, small_batch = { .fd = -1 };
 static int staging[2] = { -1, -1 };
 
 static ssize_t write_from(const char *block, size_t size, size_t limit)
@@ -81,7 +83,7 @@ static ssize_t by_write(void)
 }
 
 /* Sleep while the reader takes half a pipeful, or it would have to wake us for each slot. */
-static void nap(void)
+static void nap(size_t pipeful)
 {
 	static double last_time, last_position;
 	struct timespec now;
@@ -89,7 +91,7 @@ static void nap(void)
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	time = now.tv_sec * 1e6 + now.tv_nsec / 1e3;
-	micros = (time - last_time) / (position - last_position) * batch.size / 2;
+	micros = (time - last_time) / (position - last_position) * pipeful / 2;
 	if (last_time && micros >= MIN_NAP_US)
 		usleep(MIN(micros, MAX_NAP_US));
 	last_time = time;
@@ -99,13 +101,14 @@ static void nap(void)
 /* tee() starts at the first buffer each time, so every buffer must hold whole lines. */
 static ssize_t by_tee(void)
 {
-	static bool filled_up;
+	static bool reader_is_behind;
+	const struct batch *from = reader_is_behind && small_batch.fd >= 0 ? &small_batch : &batch;
 	ssize_t moved;
 
-	if (filled_up && reader_is_hungry)
-		nap();
-	moved = tee(batch.fd, STDOUT_FILENO, batch.size, 0);
-	filled_up = moved > 0 && (size_t)moved < batch.size;
+	if (reader_is_behind && reader_is_hungry)
+		nap(from->size);
+	moved = tee(from->fd, STDOUT_FILENO, from->size, 0);
+	reader_is_behind = moved > 0 && (size_t)moved < from->size;
 	return moved;
 }
 
@@ -131,6 +134,7 @@ static method fall_back(void)
 {
 	/* They cost quota, and one may have taken the number of a closed stderr. */
 	close(batch.fd);
+	close(small_batch.fd);
 	close(staging[0]);
 	close(staging[1]);
 	return by_write;
@@ -146,6 +150,18 @@ static size_t count_output_slots(void)
 static size_t largest_buffer(void)
 {
 	return MAX(MAX_QUEUED / MAX(output_slots, 1), (size_t)getpagesize());
+}
+
+static void fit_small_batch(void)
+{
+	size_t size = whole_lines(line, SMALL_BUFFER);
+
+	close(small_batch.fd);
+	small_batch = (struct batch){ -1, size, size, size };
+	if (reader_is_hungry && batch.buffer_size > SMALL_BUFFER) {
+		small_batch.fd = dup(batch.fd);
+		batch_repeat(&small_batch, output_slots);
+	}
 }
 
 /* Make the batch one pipeful, with buffers as large as the output may hold. */
@@ -168,6 +184,8 @@ static method fit_batch(method move)
 	slots = MAX(slots, slots_per_unit(&batch));
 	if (move == by_splice)
 		slots = grow_pipe(staging[1], slots);
+	else
+		fit_small_batch();
 	return batch_repeat(&batch, slots) ? move : fall_back();
 }
 
