@@ -34,7 +34,7 @@ static uint64_t near(uint64_t edge)
 
 static uint64_t random_position(const struct stream *stream)
 {
-	const uint64_t edges[] = { 2, 1ULL << 31, 1ULL << 32, POSITION_MAX - 2, stream->length + 2 };
+	const uint64_t edges[] = { 2, 1U << 31, 1ULL << 32, POSITION_MAX - 2, stream->length + 2 };
 	uint64_t position = one_in(3) ? random_below(POSITION_MAX) : near(edges[random_below(5)]);
 
 	position -= one_in(2) ? random_below(MIN(position, MAX_COUNT) + 1) : 0;
@@ -95,7 +95,8 @@ static void call_read(struct model *model)
 	bool has_offset = one_in(2), nowait = one_in(4);
 	uint64_t position = has_offset ? random_position(stream) : stream->position;
 	size_t count = prepare_buffer(model, position), split = random_below(count + 1);
-	struct iovec parts[] = { { model->buffer, split }, { model->buffer + split, count - split } };
+	struct iovec parts[] = { { model->buffer, split },
+				 { model->buffer + split, count - split } };
 	ssize_t got;
 
 	if (nowait || one_in(2))
@@ -183,8 +184,9 @@ static void call_seek(struct model *model)
 	int64_t target = one_in(4) ? near(one_in(2) ? 0 : POSITION_MAX) : random_position(stream);
 	bool valid = target >= 0 && target <= POSITION_MAX &&
 		     (whence != SEEK_END || stream->flags & YESDEV_LENGTH);
+	int error = error_of(lseek(stream->fd, target - bases[whence], whence));
 
-	promise(error_of(lseek(stream->fd, target - bases[whence], whence)) == (valid ? 0 : EINVAL));
+	promise(error == (valid ? 0 : EINVAL));
 	if (valid)
 		stream->position = target;
 }
@@ -221,28 +223,28 @@ static int refusal_of(const struct request *request, size_t size, const struct s
 	bool has_pattern = config->flags & YESDEV_PATTERN;
 
 	if (size < sizeof(*config))
-		return EINVAL;
+		return -EINVAL;
 	if (memchr(request->later, 1, size - sizeof(*config)))
-		return E2BIG;
+		return -E2BIG;
 	if (config->flags > 7 || (has_pattern && !config->pattern_size))
-		return EINVAL;
+		return -EINVAL;
 	if (has_pattern && config->pattern_size > 64 * KIB)
-		return EMSGSIZE;
+		return -EMSGSIZE;
 	if (config->flags & YESDEV_LENGTH && config->length > POSITION_MAX)
-		return EFBIG;
+		return -EFBIG;
 	if (config->flags & YESDEV_BUFFER &&
 	    (config->buffer_size < PAGE || config->buffer_size > (has_pattern ? 256 * KIB : MIB)))
-		return EINVAL;
+		return -EINVAL;
 	if (has_pattern && config->pattern < PAGE)
-		return EFAULT;
-	return stream->configured ? EALREADY : stream->used ? EBUSY : 0;
+		return -EFAULT;
+	return stream->configured ? -EALREADY : stream->used ? -EBUSY : 0;
 }
 
 static void call_set_config(struct model *model)
 {
 	const uint32_t sizes[] = { 0, PAGE, 64 * KIB, 256 * KIB, MIB, 1U << 31 };
 	struct pattern pattern = random_pattern(one_in(3) ? 1 << random_below(13) :
-							    random_size(one_in(8) ? 64 * KIB : 300));
+						random_size(one_in(8) ? 64 * KIB : 300));
 	struct request request = { {
 		.magic = mrand48(),
 		.flags = random_below(8) | (one_in(16) ? 1U << random_below(32) : 0),
@@ -250,7 +252,8 @@ static void call_set_config(struct model *model)
 					     pattern.size,
 		.pattern = one_in(16) ? random_below(PAGE) : (uintptr_t)pattern.bytes,
 		.length = one_in(4) ? near(one_in(2) ? 0 : POSITION_MAX) : random_size(8 * MIB),
-		.buffer_size = one_in(3) ? near(sizes[random_below(6)]) : PAGE + random_size(MIB / 8),
+		.buffer_size = one_in(3) ? near(sizes[random_below(6)]) :
+					   PAGE + random_size(MIB / 8),
 		.cache_size = mrand48(),
 	} };
 	size_t size = one_in(6) ? random_below(sizeof(request) + 1) : sizeof(request.config);
@@ -258,13 +261,14 @@ static void call_set_config(struct model *model)
 	int wanted;
 
 	request.later[random_below(sizeof(request.later))] = one_in(2);
-	wanted = refusal_of(&request, size, stream);
+	wanted = -refusal_of(&request, size, stream);
 	promise(error_of(ioctl(stream->fd, _IOC(_IOC_WRITE, 'Y', 0xe0, size), &request)) == wanted);
 	if (!wanted) {
 		stream->configured = true;
 		stream->flags = request.config.flags;
 		stream->length = stream->flags & YESDEV_LENGTH ? request.config.length : 0;
-		stream->buffer_size = stream->flags & YESDEV_BUFFER ? request.config.buffer_size : 0;
+		if (stream->flags & YESDEV_BUFFER)
+			stream->buffer_size = request.config.buffer_size;
 	}
 	if (!wanted && stream->flags & YESDEV_PATTERN)
 		stream->pattern = pattern;

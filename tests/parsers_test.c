@@ -4,16 +4,13 @@
 #include <setjmp.h>
 
 #include "kselftest_harness.h"
+#include "mains.h"
 #include "support.h"
 #include "userspace/size.h"
 
 #define MAX_WORDS	6
 
 enum ending { FAILED = 1, PRINTED, FED };
-
-int yes_main(int argc, char *argv[]);
-int yesfeed_main(int argc, char *argv[]);
-int bench_main_main(int argc, char *argv[]);
 
 int failure_status;
 static jmp_buf ended;
@@ -68,12 +65,13 @@ static char *mutated(const char *word)
 {
 	static const char bytes[] = "0189-+= KMGEikB,%\n\xff";
 	size_t size = strlen(word), at = random_below(size + 1);
+	const char *rest = word + at + random_below(size - at + 1);
 	char *result;
 
 	if (random_below(3))
 		return strdup(word);
 	must(asprintf(&result, "%.*s%.*s%s", (int)at, word, (int)random_below(2),
-		      bytes + random_below(sizeof(bytes) - 1), word + at + random_below(size - at + 1)));
+		      bytes + random_below(sizeof(bytes) - 1), rest));
 	return result;
 }
 
@@ -126,15 +124,15 @@ FIXTURE_TEARDOWN(parsers)
 
 TEST_F_TIMEOUT(parsers, yes, 600)
 {
-	const char *const options[] = { "--help", "--version", "-", "--", "word" };
+	static const char *const options[] = { "--help", "--version", "-", "--", "word" };
 
 	EXPECT_EQ(1 << FAILED | 1 << PRINTED, fuzz(yes_main, options, ARRAY_SIZE(options), NULL));
 }
 
 TEST_F_TIMEOUT(parsers, yesfeed, 600)
 {
-	const char *const options[] = { "--line", "--pattern-file", "--lines", "--bytes", "--buffer",
-					"--direct", "--help" };
+	static const char *const options[] = { "--line", "--pattern-file", "--lines", "--bytes",
+					       "--buffer", "--direct", "--help" };
 
 	EXPECT_EQ(1 << FAILED | 1 << PRINTED | 1 << FED,
 		  fuzz(yesfeed_main, options, ARRAY_SIZE(options), NULL));
@@ -142,7 +140,7 @@ TEST_F_TIMEOUT(parsers, yesfeed, 600)
 
 TEST_F_TIMEOUT(parsers, yesbench, 600)
 {
-	const char *const options[] = { "--peer", "--repeats", "--window", "--precision" };
+	static const char *const options[] = { "--peer", "--repeats", "--window", "--precision" };
 
 	/* The last word is an error wherever it stands, so nothing is ever measured. */
 	EXPECT_TRUE(fuzz(bench_main_main, options, ARRAY_SIZE(options), "--no") & 1 << FAILED);
@@ -150,7 +148,7 @@ TEST_F_TIMEOUT(parsers, yesbench, 600)
 
 TEST_F_TIMEOUT(parsers, sizes_have_their_exact_value_or_fail, 600)
 {
-	const char *const suffixes[] = { "", "iB", "B" };
+	static const char *const suffixes[] = { "", "iB", "B" };
 
 	for (int i = rounds(2000, 200000); i; i--) {
 		uint64_t number = random_below(UINT64_MAX) >> random_below(64), unit = 1;
@@ -175,7 +173,7 @@ TEST_F_TIMEOUT(parsers, lines_end_after_a_newline_of_the_pattern, 600)
 {
 	for (int i = rounds(200, 20000); i; i--) {
 		char line[] = "........", count[12];
-		char *argv[] = { "", "--line", line, "--lines", count, NULL };
+		char *argv[6] = { "", "--line", line, "--lines", count, NULL };
 		int lines = random_below(100), length = 0;
 
 		for (int at = 0; line[at]; at++)

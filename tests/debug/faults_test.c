@@ -78,7 +78,8 @@ TEST(each_fault_in_an_open)
 		error = errno;
 		came = disarm();
 		refused += fd < 0;
-		EXPECT_TRUE(fd < 0 ? error == ENOMEM || error == EFAULT : delivers(fd, DEFAULT, 0, 9));
+		EXPECT_TRUE(fd < 0 ? error == ENOMEM || error == EFAULT :
+				     delivers(fd, DEFAULT, 0, 9));
 		close(fd);
 	}
 	/* The name, the kernel's file, and ours. */

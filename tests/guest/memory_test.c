@@ -12,7 +12,7 @@
 static void check_programs(struct __test_metadata *_metadata, struct pattern line,
 			   const char *cause)
 {
-	char *argv[] = { "yesfeed", "--line", strndup(line.bytes, line.size - 1), NULL };
+	char *const argv[] = { "yesfeed", "--line", strndup(line.bytes, line.size - 1), NULL };
 	struct outcome seen = run(in_tree("userspace/yesfeed"), argv, NULL);
 	int ends[2];
 
@@ -49,7 +49,7 @@ TEST_F(module, parameter_turns_patterns_off)
 
 TEST_F(module, parameter_is_roots_and_takes_no_bad_value)
 {
-	const char *const values[] = { "2048", "65537", "524288", "-1", "64K" };
+	static const char *const values[] = { "2048", "65537", "524288", "-1", "64K" };
 	int fd = must(open(PARAMETER, O_WRONLY));
 
 	for (int i = 0; i < ARRAY_SIZE(values); i++)

@@ -51,7 +51,7 @@ TEST_F_TIMEOUT(module, survives_a_crowd, 900)
 	pid_t workers[64];
 
 	shared.calls = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = ignore, .sa_flags = SA_RESTART }, NULL);
+	signal(SIGUSR1, ignore);
 	seed_random(0);
 	for (int i = 0; i < count; i++)
 		workers[i] = start_worker(shared);

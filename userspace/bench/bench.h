@@ -88,11 +88,8 @@ struct row {
 
 	const char *skipped;		/* why it cannot be measured here */
 	int cell_count;
-	struct cell *cells;
+	struct cell *cells;		/* and then one with no producer */
 };
-
-#define for_each_cell(cell, row) \
-	for (int index_ = 0; index_ < (row)->cell_count && ((cell) = &(row)->cells[index_]); index_++)
 
 struct estimate {
 	double median, low, high;

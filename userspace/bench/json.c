@@ -50,15 +50,13 @@ static void put_cell(FILE *file, const struct row *row, const struct cell *cell)
 
 static void put_row(FILE *file, const struct row *row)
 {
-	const struct cell *cell;
-
 	put_string(file, "\n  {\"name\": ", row->name);
 	put_string(file, ", \"unit\": ", row->unit);
 	fprintf(file, ", \"cpus\": %d, \"swept\": %zu", row->cpus, row->swept);
 	put_string(file, ", \"pv_option\": ", row->pv_option);
 	put_string(file, ", \"skipped\": ", row->skipped);
 	fputs(", \"results\": [", file);
-	for_each_cell(cell, row) {
+	for (const struct cell *cell = row->cells; cell->producer; cell++) {
 		fputs(cell == row->cells ? "" : ",", file);
 		put_cell(file, row, cell);
 	}

@@ -5,7 +5,7 @@
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
-#if defined(__x86_64__) || defined(__i386__)
+#ifdef __x86_64__
 #include <cpuid.h>
 #endif
 
@@ -57,7 +57,7 @@ static void list_mitigations(void)
 
 static const char *find_platform(void)
 {
-#if defined(__x86_64__) || defined(__i386__)
+#ifdef __x86_64__
 	unsigned int unused, features, vendor[3];
 
 	__cpuid(1, unused, unused, features, unused);

@@ -99,13 +99,12 @@ static void run_round(struct row *row, int round)
 /* Returns false if a producer failed, or gave a wrong byte. */
 bool measure_row(struct row *row)
 {
-	const struct cell *cell;
 	int round;
 
+	row->cells = allocate((MAX_PRODUCERS + 1) * sizeof(*row->cells));
 	row->skipped = find_obstacle(row);
 	if (row->skipped)
 		return true;
-	row->cells = allocate(MAX_PRODUCERS * sizeof(*row->cells));
 	for (const struct producer *producer = producers; producer->name; producer++)
 		if (producer->kind & row->kinds && !producer->missing)
 			row->cells[row->cell_count++].producer = producer;
@@ -117,7 +116,7 @@ bool measure_row(struct row *row)
 		run_round(row, round++);
 	fputc('\n', stderr);
 
-	for_each_cell(cell, row)
+	for (const struct cell *cell = row->cells; cell->producer; cell++)
 		if (cell->failed)
 			return false;
 	return true;

@@ -20,7 +20,7 @@
 /* pv counts for itself: its reports give the seconds and the bytes so far. */
 void pv_output(struct trial *trial)
 {
-	const char *argv[] = { "pv", PV_FLAGS, trial->row->pv_option, NULL };
+	const char *argv[4] = { "pv", PV_FLAGS, trial->row->pv_option, NULL };
 	double seconds, bytes, first_bytes = 0;
 	int data[2], reports[2];
 	pid_t producer, pv;

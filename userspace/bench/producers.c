@@ -136,7 +136,7 @@ pid_t start_producer(const struct trial *trial, int output)
 {
 	const struct producer *producer = trial->producer;
 	/* A program of many tools picks one by the name that it is given. */
-	const char *argv[] = { "yes", NULL, NULL };
+	const char *argv[3] = { "yes" };
 	int cpus = trial->row->cpus;
 	pid_t pid;
 

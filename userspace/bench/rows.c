@@ -64,11 +64,13 @@ static struct row *add_row(struct row *next, struct row row)
 
 static struct row *add_sweep(struct row *next, const struct sweep *sweep, bool copying)
 {
+	const char *reader = copying ? "copy" : "discard";
+
 	for (const size_t *value = sweep->values; *value; value++) {
 		struct row row = sweep->row;
 		char *name;
 
-		if (asprintf(&name, "%s/%s/%zu", row.name, copying ? "copy" : "discard", *value) < 0)
+		if (asprintf(&name, "%s/%s/%zu", row.name, reader, *value) < 0)
 			fail(errno, "cannot name a row");
 		row.name = name;
 		row.output = copying ? copying_reader : discarding_reader;

@@ -63,10 +63,10 @@ struct estimate compare_cells(const struct cell *ours, const struct cell *theirs
 const struct cell *hardest_peer(const struct row *row, const struct cell *ours, enum kind kinds,
 				bool by_cost)
 {
-	const struct cell *cell, *hardest = NULL;
+	const struct cell *hardest = NULL;
 	double lowest = INFINITY;
 
-	for_each_cell(cell, row) {
+	for (const struct cell *cell = row->cells; cell->producer; cell++) {
 		double lead;
 
 		if (cell->failed || !(cell->producer->kind & kinds))

@@ -11,7 +11,7 @@ void print_machine(void)
 	printf("Linux %s, %d x %s (%s), governor %s\n", machine.kernel, machine.cpus, machine.cpu,
 	       machine.platform, machine.governor);
 	if (machine.busy > BUSY_CPUS)
-		printf("WARNING: this machine is busy (%.1f CPUs), which spoils figures and ratios\n",
+		printf("WARNING: this machine is busy (%.1f CPUs), which spoils the ratios\n",
 		       machine.busy);
 }
 
@@ -55,14 +55,12 @@ static void print_cell(const struct row *row, const struct cell *cell)
 
 void print_row(const struct row *row)
 {
-	const struct cell *cell;
-
 	if (row->skipped) {
 		printf("%s: skipped, because %s\n\n", row->name, row->skipped);
 		return;
 	}
 	printf("%-28s %3s/s %6s %9s CPU ms/%s\n", row->name, row->unit, "+/-", "ratio", row->unit);
-	for_each_cell(cell, row) {
+	for (const struct cell *cell = row->cells; cell->producer; cell++) {
 		printf("  %-22s ", cell->producer->name);
 		if (cell->failed)
 			printf("   FAILED\n");

@@ -38,9 +38,7 @@ static const struct target {
 
 static const struct cell *cell_named(const struct row *row, const char *name)
 {
-	const struct cell *cell;
-
-	for_each_cell(cell, row)
+	for (const struct cell *cell = row->cells; cell->producer; cell++)
 		if (!cell->failed && !strcmp(cell->producer->name, name))
 			return cell;
 	return NULL;
