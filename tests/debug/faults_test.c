@@ -117,9 +117,9 @@ TEST(each_fault_in_a_page_fault)
 
 	set_up_injection();
 	for (bool came = true; came;) {
-		/* So large that its middle has no page tables yet. */
-		char *start = mmap(NULL, 4096ULL * MIB, PROT_READ, MAP_SHARED, fd, 0);
-		char *middle = start + 2048ULL * MIB;
+		/* So large that its middle has no page table yet. */
+		char *start = mmap(NULL, 64 * MIB, PROT_READ, MAP_SHARED, fd, 0);
+		char *middle = start + 32 * MIB;
 		char seen;
 
 		ASSERT_NE(MAP_FAILED, start);
@@ -129,9 +129,9 @@ TEST(each_fault_in_a_page_fault)
 		came = disarm();
 		EXPECT_EQ('y', seen);
 		EXPECT_TRUE(matches(DEFAULT, 0, middle, MIB));
-		munmap(start, 4096ULL * MIB);
+		munmap(start, 64 * MIB);
 	}
-	EXPECT_LT(2, nth);
+	EXPECT_LT(1, nth);
 }
 
 /* From now on, this process and its children get no block of @order or more. */

@@ -34,7 +34,7 @@ provide_userland() {
 			"/usr/$prefix/include/stdio.h=libc6-dev-$programs-cross"
 		userland=$cache/userlands/$programs
 		cached "userlands/$programs" unpack_userland
-		test_cc="$prefix-gcc -idirafter $userland/usr/include"
+		test_cc="$prefix-gcc --sysroot=$userland"
 		test_cc+=" -L$userland/usr/lib/${prefix/i686/i386}"
 	fi
 	program_cc=$test_cc

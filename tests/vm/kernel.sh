@@ -19,7 +19,7 @@ unpack_kernel() {
 
 	ln -s boot/vmlinuz-* vmlinuz
 	ln -s "$(dirname usr/src/*/Module.symvers)" headers
-	sed -i "s| /usr/src/| $PWD/usr/src/|" headers/Makefile
+	sed -i -E "s|([ =])/usr/src/|\1$PWD/usr/src/|" headers/Makefile
 }
 
 compile_kernel() {
@@ -48,7 +48,7 @@ unpack_toolchain() {
 	use_suite "${suite%-backports}" amd64
 	# shellcheck disable=SC2046
 	unpack $(with_dependencies bash coreutils dash diffutils findutils gawk gcc grep \
-		libdw1 libelf1 make sed)
+		dwarves libdw1 libelf1 make sed)
 	ln -s gawk usr/bin/awk
 }
 
@@ -114,7 +114,8 @@ provide_kernel() {
 		cached "$folder" unpack_kernel
 		cached "toolchains/$suite" unpack_toolchain
 		toolchain=(bwrap --bind "$cache/toolchains/$suite" / --dev /dev --tmpfs /tmp
-			--bind "$cache" "$cache" --bind "$top" "$top")
+			--ro-bind /proc /proc --bind "$cache" "$cache" --bind "$top" "$top"
+			--setenv LC_ALL C)
 		;;
 	esac
 	[[ $arch == amd64 ]] || kbuild_flags+=("CROSS_COMPILE=${triplet[$arch]}-")
