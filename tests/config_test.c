@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <stddef.h>
 
-#include "kselftest_harness.h"
+#include "harness.h"
 #include "support.h"
 
 #define RESIZED(command, size) (((command) & ~IOCSIZE_MASK) | (size) << IOCSIZE_SHIFT)

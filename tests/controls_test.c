@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The length, the buffer size and the counters. */
-#include "kselftest_harness.h"
+#include "harness.h"
 #include "support.h"
 
 static int set_buffer(int fd, struct pattern pattern, uint32_t size)

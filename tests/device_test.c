@@ -3,7 +3,7 @@
 #include <sys/epoll.h>
 #include <sys/time.h>
 
-#include "kselftest_harness.h"
+#include "harness.h"
 #include "support.h"
 
 FIXTURE(device) {

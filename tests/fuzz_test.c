@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Seeded sequences of calls on the device, against the model. */
-#include "kselftest_harness.h"
+#include "harness.h"
 #include "model.h"
 
 FIXTURE(fuzz) {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <liburing.h>
 
-#include "kselftest_harness.h"
+#include "harness.h"
 #include "support.h"
 
 #define SIZE	(48 * KIB + 1)

@@ -2,7 +2,7 @@
 /* Whoever holds a cache's pages cannot change them, nor see past the pattern. */
 #include <sys/uio.h>
 
-#include "kselftest_harness.h"
+#include "harness.h"
 #include "program.h"
 
 #define SIZE	1001

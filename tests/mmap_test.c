@@ -2,7 +2,7 @@
 /* Mappings, and that none is ever a way to change a cache. */
 #include <sys/uio.h>
 
-#include "kselftest_harness.h"
+#include "harness.h"
 #include "support.h"
 
 #define EIGHT	PATTERN("1234567\n")

@@ -3,7 +3,7 @@
 #include <getopt.h>
 #include <setjmp.h>
 
-#include "kselftest_harness.h"
+#include "harness.h"
 #include "mains.h"
 #include "support.h"
 #include "userspace/size.h"

@@ -4,7 +4,7 @@
 #include <sys/sendfile.h>
 #include <sys/uio.h>
 
-#include "kselftest_harness.h"
+#include "harness.h"
 #include "program.h"
 
 #define SIZE	300001

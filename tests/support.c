@@ -224,6 +224,9 @@ void become_nobody(void)
 	must(setgroups(0, NULL));
 	must(setgid(NOBODY));
 	must(setuid(NOBODY));
+	/* A change of user resets these. Without the first, /proc/self is root's. */
+	must(prctl(PR_SET_DUMPABLE, 1));
+	must(prctl(PR_SET_PDEATHSIG, SIGKILL));
 }
 
 void hide_device(const char *stand_in)

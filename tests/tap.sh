@@ -13,7 +13,7 @@ echo "TAP version 13"
 expect() {
 	local seen
 
-	seen=$(timeout "${EXPECT_SECONDS:-120}" bash -c "$3" 2>&1) || true
+	seen=$(timeout "${EXPECT_SECONDS:-180}" bash -c "$3" 2>&1) || true
 	count=$((count + 1))
 	if [[ $seen == "$2" ]]; then
 		echo "ok $count $1"

@@ -3,7 +3,7 @@
 #ifndef YES_MODES_H
 #define YES_MODES_H
 
-#include "kselftest_harness.h"
+#include "harness.h"
 #include "program.h"
 
 FIXTURE(yes) {

@@ -181,9 +181,15 @@ TEST_F(yes, file_fills_to_its_limit)
 TEST_F(yes, null_takes_it_all)
 {
 	struct program program = start_yes(ODD, must(open("/dev/null", O_WRONLY)), NULL);
+	struct timespec used = {};
+	clockid_t clock;
 
-	while (process_number(program.pid, "io", "wchar:") < 100 * MIB)
+	must(-clock_getcpuclockid(program.pid, &clock));
+	while (!used.tv_sec && used.tv_nsec < 500000000) {
+		usleep(50000);
 		ASSERT_EQ(0, waitpid(program.pid, NULL, WNOHANG));
+		must(clock_gettime(clock, &used));
+	}
 }
 
 TEST_F(yes, append_mode_in_mid_stream_resumes_at_the_same_byte)

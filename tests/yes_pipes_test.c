@@ -2,6 +2,7 @@
 /* How yes treats a pipe, and what it does when the system denies it its fast path. */
 #include <sys/mount.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 
 #include "yes_modes.h"
 
@@ -17,14 +18,17 @@ TEST_F(yes, lines_of_any_size_go_by_reference)
 	for (int i = 0; i < ARRAY_SIZE(sizes); i++) {
 		struct pattern line = line_of(sizes[i]);
 		struct program program;
+		int call;
 
 		make_pipe(self->pipe, 0);
 		program = start_yes(line, self->pipe[1], NULL);
 		ASSERT_TRUE(delivers(self->pipe[0], line, 0, MIB));
 		discard(self->pipe[0], 200 * MIB);
 		ASSERT_TRUE(delivers(self->pipe[0], line, 201 * MIB, 2 * MIB));
-		/* wchar counts write(), but neither tee() nor splice(). */
-		EXPECT_GT(2 * MIB, process_number(program.pid, "io", "wchar:"));
+		/* Once it has turned to write(), it never turns back. */
+		ASSERT_TRUE(settles(program.pid));
+		call = process_number(program.pid, "syscall", "");
+		EXPECT_TRUE(call == SYS_tee || call == SYS_splice);
 		EXPECT_GT(4 * MIB, process_number(program.pid, "status", "VmHWM:") * KIB);
 		close(self->pipe[0]);
 		finish(program);

@@ -110,7 +110,7 @@ static long long slab_for_files(const char *path, int *last)
 	return (read_number("/proc/meminfo", "Slab:") - before) * KIB;
 }
 
-TEST_F_TIMEOUT(module, ten_thousand_files_cost_under_1_kib_each, 120)
+TEST_F(module, ten_thousand_files_cost_under_1_kib_each)
 {
 	long long kernels, ours;
 	int last;

@@ -5,7 +5,7 @@
 
 #include <sys/syscall.h>
 
-#include "kselftest_harness.h"
+#include "harness.h"
 #include "support.h"
 
 /* These return 0 or an errno. */

@@ -20,7 +20,8 @@ unpack_userland() {
 	say "Fetching programs for $programs"
 	use_suite "$host_suite" "$programs"
 	# shellcheck disable=SC2046
-	unpack $(with_dependencies bash busybox coreutils dash fio jq liburing-dev pv strace)
+	unpack $(with_dependencies bash busybox coreutils dash fio jq libc-bin liburing-dev \
+		pv strace)
 }
 
 # Set $userland, from which the guest takes its programs, and the compilers for ours.

@@ -26,7 +26,7 @@ build() {
 }
 
 prepare_tests() {
-	GUEST_PROGRAMS="fio jq pv strace"
+	GUEST_PROGRAMS="fio getconf jq pv strace"
 	# shellcheck disable=SC2086
 	prepare $GUEST_PROGRAMS /usr/include/liburing.h=liburing-dev
 }

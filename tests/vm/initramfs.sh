@@ -9,7 +9,7 @@ add_libraries() {
 	[[ ! $userland ]] || multiarch='*'
 	folders=$(readelf -d "$1" | sed -n 's/.*R\(UN\)\?PATH.*\[\(.*\)\]/\2/p' |
 		tr : '\n' | sed -n "s|^/|$userland/|p")
-	for folder in /usr/lib{/"$multiarch"-linux-{gnu,musl},64,}; do
+	for folder in /usr/lib{/"$multiarch"-linux-{musl,gnu},64,}; do
 		folders+=" $userland$folder"
 	done
 	for name in $(readelf -dl "$1" |

@@ -17,7 +17,7 @@ unpack_kernel() {
 	use_suite "$suite" amd64
 	unpack "$kbuild"
 
-	ln -s boot/vmlinuz-* vmlinuz
+	ln -s "$(find . -type f -name 'vmlinuz*')" vmlinuz
 	ln -s "$(dirname usr/src/*/Module.symvers)" headers
 	sed -i -E "s|([ =])/usr/src/|\1$PWD/usr/src/|" headers/Makefile
 }
