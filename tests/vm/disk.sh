@@ -37,7 +37,8 @@ provide_disk() {
 
 # boot_disk IMAGE COMMAND: the guest unpacks $work/payload.tar in /payload, and runs COMMAND.
 boot_disk() {
-	local run="mkdir -p /payload; tar -C /payload -xkf /dev/nvme0n2; $2" folder=${work//,/,,}
+	local run="mkdir /payload 2>/dev/null && tar -C /payload -xf /dev/nvme0n2; $2"
+	local folder=${work//,/,,}
 
 	boot "$1" "root=/dev/nvme0n1 rootfstype=ext4 rw systemd.run=\"/bin/sh -c '$run'\"" \
 		-device nvme,serial=yesdev \
