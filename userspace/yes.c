@@ -16,7 +16,6 @@
 #include <stdint.h>
 #include <sys/param.h>
 #include <sys/socket.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "batch.h"
@@ -31,11 +30,8 @@
 /* Pipe slots come out of a quota, so a reader must earn a larger pipe. */
 #define DRAINS_TO_GROW	4
 #define MOVES_PER_CHECK	8
-#define SOCKET_QUEUE	(1 << 20)
 /* A reader that copies the bytes is faster if they stay in its CPU's cache. */
 #define SMALL_BUFFER	(256 << 10)
-#define MIN_NAP_US	200
-#define MAX_NAP_US	4000
 
 /* One way to move the stream's next bytes to the output. Returns as write() does. */
 typedef ssize_t (*method)(void);
@@ -82,22 +78,6 @@ static ssize_t by_write(void)
 	return write_from(block, size, size);
 }
 
-/* Sleep while the reader takes half a pipeful, or it would have to wake us for each slot. */
-static void nap(size_t pipeful)
-{
-	static double last_time, last_position;
-	struct timespec now;
-	double time, micros;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	time = now.tv_sec * 1e6 + now.tv_nsec / 1e3;
-	micros = (time - last_time) / (position - last_position) * pipeful / 2;
-	if (last_time && micros >= MIN_NAP_US)
-		usleep(MIN(micros, MAX_NAP_US));
-	last_time = time;
-	last_position = position;
-}
-
 /* tee() starts at the first buffer each time, so every buffer must hold whole lines. */
 static ssize_t by_tee(void)
 {
@@ -106,7 +86,7 @@ static ssize_t by_tee(void)
 	ssize_t moved;
 
 	if (reader_is_behind && reader_is_hungry)
-		nap(from->size);
+		nap(position, from->size);
 	moved = tee(from->fd, STDOUT_FILENO, from->size, 0);
 	reader_is_behind = moved > 0 && (size_t)moved < from->size;
 	return moved;
@@ -138,13 +118,6 @@ static method fall_back(void)
 	close(staging[0]);
 	close(staging[1]);
 	return by_write;
-}
-
-static size_t count_output_slots(void)
-{
-	int size = fcntl(STDOUT_FILENO, F_GETPIPE_SZ);
-
-	return size < 0 ? 0 : size / getpagesize();
 }
 
 static size_t largest_buffer(void)
@@ -189,25 +162,6 @@ static method fit_batch(method move)
 	return batch_repeat(&batch, slots) ? move : fall_back();
 }
 
-/* -1 if the output is no socket. */
-static int socket_option(int name)
-{
-	socklen_t size = sizeof(int);
-	int value;
-
-	return getsockopt(STDOUT_FILENO, SOL_SOCKET, name, &value, &size) ? -1 : value;
-}
-
-/* A Unix socket wakes its writer when a quarter full, and by default one send is more. */
-static void grow_socket(void)
-{
-	/* The kernel doubles it. TCP sizes its own queue, unless it is told a size. */
-	int half = SOCKET_QUEUE / 2;
-
-	if (socket_option(SO_DOMAIN) == AF_UNIX && socket_option(SO_SNDBUF) < half / 2)
-		setsockopt(STDOUT_FILENO, SOL_SOCKET, SO_SNDBUF, &half, sizeof(half));
-}
-
 static method choose_method(void)
 {
 	output_slots = count_output_slots();
@@ -241,13 +195,6 @@ static method tend_pipe(method move)
 		return move;
 	output_slots = slots;
 	return fit_batch(move);
-}
-
-/* A socket reports these once; a write() after that would only raise SIGPIPE. */
-static bool connection_lost(int error)
-{
-	return error == ECONNRESET || error == ECONNABORTED || error == ECONNREFUSED ||
-	       error == ETIMEDOUT || error == EHOSTUNREACH || error == ENETUNREACH;
 }
 
 /* Move some bytes, and return the method for the next ones. */
