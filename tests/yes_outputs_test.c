@@ -2,6 +2,7 @@
 /* yes on every kind of output, and how it ends on each. */
 #include <pty.h>
 #include <sys/resource.h>
+#include <time.h>
 
 #include "yes_modes.h"
 

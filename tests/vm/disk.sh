@@ -4,8 +4,8 @@
 
 # Cloud kernels have their disk's drivers built in, so QEMU boots them with no initramfs.
 make_disk() {
-	local packages=(busybox clang dkms git libc6-dev linux-{image,headers}-cloud-amd64 lld sudo
-		systemd-sysv tiny-initramfs)
+	local packages=(busybox clang dkms git libc6-dev linux-{image,headers}-cloud-amd64 lld
+		pahole sudo systemd-sysv tiny-initramfs)
 
 	say "Making a Debian disk"
 	debian_sources bookworm >sources.list
