@@ -8,7 +8,7 @@ copy_tree() {
 	[[ $(readlink "$work/headers") == "$headers" ]] || rm -rf "$work"
 	mkdir -p "$work"
 	ln -sfn "$headers" "$work/headers"
-	rsync -a --delete --exclude=.git --filter=':- .gitignore' "$top/" "$work/tree"
+	rsync -rlpc --delete --exclude=.git --filter=':- .gitignore' "$top/" "$work/tree"
 }
 
 build_module() {
