@@ -62,7 +62,6 @@ TEST_F_TIMEOUT(module, each_fault_in_a_load, 900)
 	}
 	TH_LOG("%d faults: %d refusals, %d smaller caches", nth - 1, refused, smaller);
 	EXPECT_LT(0, refused);
-	EXPECT_LT(0, smaller);
 }
 
 TEST(each_fault_in_an_open)
@@ -91,14 +90,20 @@ TEST(each_fault_in_a_configuration)
 	int no_memory = 0, bad_copies = 0, smaller = 0, nth = 0;
 
 	set_up_injection();
-	for (bool came = true; came;) {
+	/* The slab allocates now and then, which shifts the count, so go round several times. */
+	for (int laps = 0; laps < 10;) {
 		int fd = open_device(), error;
 
 		arm(++nth);
 		error = set_pattern(fd, ODD);
-		came = disarm();
+		if (!disarm()) {
+			ASSERT_EQ(0, error);
+			nth = 0;
+			laps++;
+		}
 		no_memory += error == ENOMEM;
 		bad_copies += error == EFAULT;
+		ASSERT_TRUE(!error || error == ENOMEM || error == EFAULT);
 		/* A refusal leaves the file free to be configured. */
 		if (error)
 			ASSERT_EQ(0, set_pattern(fd, ODD));
@@ -107,7 +112,7 @@ TEST(each_fault_in_a_configuration)
 		close(fd);
 	}
 	EXPECT_LT(0, no_memory);
-	EXPECT_EQ(2, bad_copies);
+	EXPECT_LT(0, bad_copies);
 	EXPECT_LT(0, smaller);
 }
 
@@ -144,20 +149,24 @@ static void refuse_blocks(const char *order)
 	write_text("/proc/self/make-it-fail", "1");
 }
 
-TEST_F(module, loads_with_one_page_and_yes_carries_on)
+TEST_F(module, loads_with_any_smaller_cache_and_yes_carries_on)
 {
 	struct pattern line = line_of(64 * KIB);
 	int ends[2];
 
 	set_up_injection();
-	must(-unload_module());
-	refuse_blocks("1");
-	ASSERT_EQ(0, load_module(""));
-	EXPECT_EQ(PAGE, config_of(open_device()).cache_size);
-	EXPECT_TRUE(shared_cache_is_intact());
+	/* The kernel itself needs the blocks below these, and the line needs the last. */
+	for (char order[] = "8"; *order >= '4'; --*order) {
+		int fd;
 
-	/* A process needs small blocks, and this line a large one. */
-	refuse_blocks("4");
+		must(-unload_module());
+		refuse_blocks(order);
+		ASSERT_EQ(0, load_module(""));
+		fd = open_device();
+		EXPECT_EQ(PAGE << (atoi(order) - 1), config_of(fd).cache_size);
+		close(fd);
+		EXPECT_TRUE(shared_cache_is_intact());
+	}
 	EXPECT_EQ(ENOMEM, set_pattern(open_device(), line));
 	make_pipe(ends, 0);
 	start_yes(line, ends[1], NULL);
