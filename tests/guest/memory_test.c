@@ -38,6 +38,21 @@ TEST_F(module, parameter_shrinks_private_caches)
 	check_programs(_metadata, line_of(16385), "pattern too long");
 }
 
+TEST_F(module, buffers_under_a_page_fill_the_pipe_early)
+{
+	int fd, ends[2], size;
+	char text[16];
+
+	snprintf(text, sizeof(text), "%d", PAGE);
+	write_text(PARAMETER, text);
+	fd = open_pattern(ODD);
+	size = 16 * config_of(fd).cache_size;
+	make_pipe(ends, 16 * PAGE);
+	EXPECT_EQ(size, splice(fd, NULL, ends[1], NULL, MIB, 0));
+	EXPECT_EQ(size, lseek(fd, 0, SEEK_CUR));
+	EXPECT_TRUE(delivers(ends[0], ODD, 0, size));
+}
+
 TEST_F(module, parameter_turns_patterns_off)
 {
 	must(-unload_module());
