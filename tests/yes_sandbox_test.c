@@ -51,9 +51,9 @@ TEST_F(yes, survives_refusals_of_splice)
 
 TEST_F(yes, survives_refusals_of_its_set_up)
 {
-	check_refusal(_metadata, SHORT_LINE, "pipe2", "EMFILE", "1+");
-	check_refusal(_metadata, SHORT_LINE, "pipe2", "EPERM", "2+");
-	check_refusal(_metadata, LONG_LINE, "pipe2", "ENFILE", "2+");
+	check_refusal(_metadata, SHORT_LINE, "/^pipe", "EMFILE", "1+");
+	check_refusal(_metadata, SHORT_LINE, "/^pipe", "EPERM", "2+");
+	check_refusal(_metadata, LONG_LINE, "/^pipe", "ENFILE", "2+");
 	check_refusal(_metadata, SHORT_LINE, "/^fcntl", "EPERM", "2+");
 	check_refusal(_metadata, SHORT_LINE, "ioctl", "ENOMEM", "1+");
 }

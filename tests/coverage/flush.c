@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Linked into programs that are built for coverage: yes ends by a signal, not by exit(). */
 #include <signal.h>
+#include <stddef.h>
 
 void __gcov_dump(void);
 
