@@ -77,6 +77,20 @@ fails full_output 125 "standard output: No space left on device" '>/dev/full'
 fails closed_output 125 "standard output: Bad file descriptor" '>&-'
 expect output_that_takes_nothing $'yesfeed: standard output: No space left on device\n125' \
 	'strace -o /dev/null -e inject=write:retval=0:when=1 yesfeed >>out; echo $?'
+
+# refused NAME MESSAGE STRACE_OPTIONS: the options end with the calls to refuse.
+refused() {
+	expect "refused_$1" "yesfeed: $2: Permission denied"$'\n125' \
+		"strace -o /dev/null $3:error=EACCES yesfeed -- sleep 9; echo \$?"
+}
+refused open "cannot open /dev/yes" '-P /dev/yes -e inject=/^open'
+refused configuration "cannot configure /dev/yes" '-e inject=ioctl:when=2'
+refused pipe "cannot make a pipe" '-e inject=/^pipe'
+refused signalfd "cannot start 'sleep'" '-e inject=/^signalfd'
+refused prctl "cannot tie 'sleep' to this process" '-f -e inject=prctl'
+refused poll "cannot wait for 'sleep'" '-e inject=/poll'
+expect waits_for_a_full_output $'y\ny' \
+	'strace -o /dev/null -e inject=splice:error=EAGAIN:when=1 yesfeed --lines 2'
 expect unknown_option 125 'yesfeed --nope 2>/dev/null; echo $?'
 expect help_and_version $'Usage:\nyesfeed' \
 	'for option in --help --version; do yesfeed $option | sed -n "1s/ .*//p"; done'

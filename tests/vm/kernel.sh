@@ -115,7 +115,7 @@ provide_kernel() {
 		cached "toolchains/$suite" unpack_toolchain
 		toolchain=(bwrap --bind "$cache/toolchains/$suite" / --dev /dev --tmpfs /tmp
 			--ro-bind /proc /proc --bind "$cache" "$cache" --bind "$top" "$top"
-			--setenv LC_ALL C)
+			--setenv LC_ALL C --unsetenv LANG)
 		;;
 	esac
 	[[ $arch == amd64 ]] || kbuild_flags+=("CROSS_COMPILE=${triplet[$arch]}-")
