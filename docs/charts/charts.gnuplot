@@ -16,8 +16,8 @@ set xlabel "GiB/s, 2 CPUs, ".ARG2
 set xrange [0:*]
 set offsets 0, graph 0.12, 0.3, 0.3
 do for [row in "discard copy"] {
-	set title row eq "copy" ? "A reader that copies the bytes" : \
-				  "A reader that discards them: the cost of calls"
+	set title row eq "copy" ? "A reader that copies them" : \
+				  "A reader that discards the bytes"
 	file = ARG1."/".row."-2"
 	plot file using ($2 / 2):0:($2 / 2):(0.35): \
 		(strcol(1) eq "yesdev" ? 0x0072b2 : 0xaaaaaa):ytic(1) with boxxyerror lc rgb variable, \
