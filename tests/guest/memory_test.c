@@ -77,14 +77,20 @@ TEST_F(module, parameter_is_roots_and_takes_no_bad_value)
 /* Pin caches until the cgroup has room for none of the full size. */
 static void fill_group(int output)
 {
+	struct pattern line = line_of(64 * KIB);
+	int fds[2 * GROUP_LIMIT / (256 * KIB)];
+
+	/* Before joining, or the test's own needs could meet the limit first. */
+	for (int i = 0; i < ARRAY_SIZE(fds); i++)
+		fds[i] = open_device();
 	write_text(GROUP "/cgroup.procs", "0");
 	become_nobody();
-	for (int i = 0; i < 2 * GROUP_LIMIT / (256 * KIB); i++) {
-		int fd = open_device(), error = set_pattern(fd, line_of(64 * KIB));
+	for (int i = 0; i < ARRAY_SIZE(fds); i++) {
+		int error = set_pattern(fds[i], line);
 
 		if (error)
 			_exit(error);
-		pin_cache(fd, output);
+		pin_cache(fds[i], output);
 	}
 	_exit(0);
 }
