@@ -11,7 +11,7 @@ load_file = $(DESTDIR)$(MODULES_LOAD_DIR)/yesdev.conf
 unless_staging = $(if $(DESTDIR),@:)
 
 .PHONY: all module programs install install-source install-at-boot uninstall deb demo \
-	test test-all lint bench bench-host charts clean distclean help
+	test test-all lint bench bench-host profile charts clean distclean help
 
 all: module programs ## build yesdev.ko and the programs; KDIR= picks the kernel
 
@@ -62,6 +62,9 @@ bench: ## run the benchmark in a guest; BENCH= adds options for yesbench
 
 bench-host: programs ## run the benchmark on this machine, loading nothing
 	@tests/bench-host $(BENCH)
+
+profile: ## run the benchmark in a guest, and show where each CPU's time goes
+	@tests/vm/bench --profile $(BENCH)
 
 charts: ## draw the charts in docs/ from the results saved there
 	@docs/charts/draw

@@ -32,11 +32,15 @@ expect ratios_follow_from_the_samples true 'jq ".rows[] | select(.name == \"dire
 	(.[0].samples[0] / .[2].samples[0] / .[0].ratio - 1 | fabs) < 0.001" good'
 expect json_keeps_every_released_key '1 []' 'keys="[paths | map(strings) | join(\".\")] | unique"
 	jq -rs "[.[1].version, (map($keys) | .[0] - .[1] | tojson)] | join(\" \")" released.json good'
+expect only_the_named_producers_run '/dev/yes memcpy' \
+	'yesbench $quick --rows direct,pv --only memcpy,/dev/yes --json few >log 2>&1
+	echo $(jq -r ".rows[].results[].producer" few)'
 
 refuses() {
 	expect "refuses_$1" "yesbench: $3"$'\n1' "yesbench $2; echo \$?"
 }
 refuses row '--rows direct,nope' "no row matches 'nope'; --list shows them all"
+refuses producer '--only yesdev,nope' "no producer is named 'nope'"
 refuses peer '--peer name' "--peer takes NAME=PATH, not 'name'"
 refuses absent_peer '--peer a=/none' "cannot run peer 'a': /none: No such file or directory"
 refuses repeats '--repeats 0' "bad size '0' for --repeats: the range is 1 to 400"

@@ -116,6 +116,7 @@ extern struct machine machine;
 extern struct producer producers[];
 void add_peer(char *name_and_path);
 void find_producers(void);
+void keep_producers(const char *names);
 pid_t start_producer(const struct trial *trial, int output);
 
 /* builtins.c */

@@ -17,6 +17,7 @@ static const char help[] =
 	"  --peer NAME=PATH     measure another yes, or say where a known peer is\n"
 	"  --rows PATTERN,...   measure these rows: '*', the default, is all but the\n"
 	"                       sweeps, and '*/*/*' is the sweeps\n"
+	"  --only NAME,...      measure these producers, not all\n"
 	"  --repeats N          samples of each producer on each row (default 3)\n"
 	"  --window MS          milliseconds in a sample (default 100)\n"
 	"  --precision PERCENT  go on until the ratios in targets are this certain\n"
@@ -26,13 +27,14 @@ static const char help[] =
 	"  --help, --version\n";
 
 struct settings settings = { .window = 0.1, .repeats = 3 };
-static const char *patterns = "*", *json_path;
+static const char *row_patterns = "*", *producer_names, *json_path;
 
 static void parse_options(int argc, char *argv[])
 {
 	static const struct option options[] = {
 		{ "peer", required_argument, NULL, 'p' },
 		{ "rows", required_argument, NULL, 'r' },
+		{ "only", required_argument, NULL, 'o' },
 		{ "repeats", required_argument, NULL, 'n' },
 		{ "window", required_argument, NULL, 'w' },
 		{ "precision", required_argument, NULL, 'u' },
@@ -54,7 +56,10 @@ static void parse_options(int argc, char *argv[])
 			add_peer(optarg);
 			break;
 		case 'r':
-			patterns = optarg;
+			row_patterns = optarg;
+			break;
+		case 'o':
+			producer_names = optarg;
 			break;
 		case 'n':
 			settings.repeats = parse_size("--repeats", optarg, 1, MAX_REPEATS);
@@ -117,13 +122,15 @@ int main(int argc, char *argv[])
 	bool sound;
 
 	parse_options(argc, argv);
-	rows = choose_rows(patterns);
+	rows = choose_rows(row_patterns);
 	/* Learn of a bad path now, and keep earlier results until there are new ones. */
 	if (json_path)
 		fclose(open_json("a"));
 
 	inspect_machine();
 	find_producers();
+	if (producer_names)
+		keep_producers(producer_names);
 	print_machine();
 	print_producers(rows);
 	sound = measure(rows);

@@ -24,13 +24,21 @@ struct producer producers[MAX_PRODUCERS + 1] = {
 	{ .name = "cat-9.1", .kind = CAT, .advice = FROM_DEBIAN, .needs_device = true },
 };
 
-/* Adds a peer if there is none of that name. */
-static struct producer *producer_named(const char *name)
+/* The end of the list if there is none of that name. */
+static struct producer *look_up(const char *name)
 {
 	struct producer *producer = producers;
 
 	while (producer->name && strcmp(producer->name, name))
 		producer++;
+	return producer;
+}
+
+/* Adds a peer if there is none of that name. */
+static struct producer *producer_named(const char *name)
+{
+	struct producer *producer = look_up(name);
+
 	if (producer == producers + MAX_PRODUCERS)
 		fail(0, "too many peers: there is room for %d producers in all", MAX_PRODUCERS);
 	if (!producer->name)
@@ -117,6 +125,24 @@ void find_producers(void)
 	for (producer = producers; producer->name; producer++)
 		if (producer->needs_device && !loaded && !producer->missing)
 			producer->missing = "the yesdev module is not loaded";
+}
+
+/* Drop all but those with the comma-separated @names. */
+void keep_producers(const char *names)
+{
+	char *list = strdupa(names), *name;
+	struct producer *kept = producers;
+	bool wanted[MAX_PRODUCERS] = {};
+
+	while ((name = strsep(&list, ","))) {
+		if (!look_up(name)->name)
+			fail(0, "no producer is named '%s'", name);
+		wanted[look_up(name) - producers] = true;
+	}
+	for (int i = 0; producers[i].name; i++)
+		if (wanted[i])
+			*kept++ = producers[i];
+	kept->name = NULL;
 }
 
 static pid_t start_builtin(const struct trial *trial, int output)
