@@ -29,7 +29,7 @@ $(OUTPUT)/%.o: %.c $(LOCAL_HDRS)
 
 # The programs themselves, with the names that would clash changed. The test stands in for
 # cli.c and feed.c.
-clashes := allocate fork_child make_pipe
+clashes := allocate fork_child isolate_mounts make_pipe
 sources := $(filter-out %/cli.c %/feed.c,$(wildcard ../userspace/*.c ../userspace/bench/*.c))
 $(OUTPUT)/parsers_test: $(sources:../userspace/%.c=$(OUTPUT)/sanitized/%.o)
 $(OUTPUT)/parsers_test: LDLIBS += $(SANITIZE) -lm

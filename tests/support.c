@@ -229,10 +229,15 @@ void become_nobody(void)
 	must(prctl(PR_SET_PDEATHSIG, SIGKILL));
 }
 
-void hide_device(const char *stand_in)
+void isolate_mounts(void)
 {
 	must(unshare(CLONE_NEWNS | (geteuid() ? CLONE_NEWUSER : 0)));
 	must(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
+}
+
+void hide_device(const char *stand_in)
+{
+	isolate_mounts();
 	must(mount(stand_in, "/dev/yes", NULL, MS_BIND, NULL));
 }
 

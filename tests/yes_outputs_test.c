@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* yes on every kind of output, and how it ends on each. */
 #include <pty.h>
-#include <sys/resource.h>
 #include <time.h>
 
 #include "yes_modes.h"
-
-#define FILE_LIMIT	(MIB + 12345)
 
 static void open_pipe(int ends[2])
 {
@@ -156,29 +153,6 @@ TEST_F(yes, terminal)
 	check_output(_metadata, open_terminal, 200 * KIB, false);
 }
 
-static void limit_files(void)
-{
-	must(setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 }));
-	must(setrlimit(RLIMIT_FSIZE, &(struct rlimit){ FILE_LIMIT, FILE_LIMIT }));
-}
-
-TEST_F(yes, file_fills_to_its_limit)
-{
-	const int flags[] = { 0, O_APPEND, O_NONBLOCK };
-
-	for (int i = 0; i < ARRAY_SIZE(flags); i++) {
-		int file = must(memfd_create("output", 0));
-
-		must(write(file, "kept", 4));
-		must(fcntl(file, F_SETFL, flags[i]));
-		EXPECT_EQ(128 + SIGXFSZ, finish(start_yes(ODD, file, limit_files)).status);
-		EXPECT_EQ(FILE_LIMIT, lseek(file, 0, SEEK_END));
-		lseek(file, 0, SEEK_SET);
-		EXPECT_TRUE(delivers(file, PATTERN("kept"), 0, 4));
-		EXPECT_TRUE(delivers(file, ODD, 0, FILE_LIMIT - 4));
-	}
-}
-
 TEST_F(yes, null_takes_it_all)
 {
 	struct program program = start_yes(ODD, must(open("/dev/null", O_WRONLY)), NULL);
@@ -222,8 +196,6 @@ TEST_F(yes, reports_outputs_that_take_nothing)
 	check_error(_metadata, start_yes(ODD, must(open("/dev/full", O_WRONLY)), NULL), ENOSPC);
 	check_error(_metadata, start_yes(ODD, CLOSED, NULL), EBADF);
 	check_error(_metadata, start_yes(ODD, self->pipe[0], NULL), EBADF);
-	signal(SIGXFSZ, SIG_IGN);
-	check_error(_metadata, start_yes(ODD, must(memfd_create("output", 0)), limit_files), EFBIG);
 }
 
 /* Returns once the reader has taken a good many bytes, and gone. */

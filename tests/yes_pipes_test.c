@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* How yes treats a pipe, and what it does when the system denies it its fast path. */
+#include <poll.h>
 #include <sys/mount.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -41,6 +42,22 @@ TEST_F(yes, buffers_are_large_only_with_the_device)
 		make_pipe(self->pipe, 0);
 		ASSERT_TRUE(settles(start_yes(i ? ODD : DEFAULT, self->pipe[1], NULL).pid));
 		EXPECT_EQ(variant->has_device, queued(self->pipe[0]) > pipe_size(self->pipe[0]));
+	}
+}
+
+TEST_F(yes, short_lines_keep_a_reader_on_cache_lines)
+{
+	const int sizes[] = { 1, 2, 3, 13, 63, 64 };
+
+	for (int i = 0; i < ARRAY_SIZE(sizes); i++) {
+		/* With one slot, the pipe holds each buffer alone. */
+		make_pipe(self->pipe, PAGE);
+		start_yes(line_of(sizes[i]), self->pipe[1], NULL);
+		for (int buffer = 0; buffer < 4; buffer++) {
+			must(poll(&(struct pollfd){ self->pipe[0], POLLIN }, 1, -1));
+			EXPECT_EQ(0, queued(self->pipe[0]) % 64);
+			discard(self->pipe[0], queued(self->pipe[0]));
+		}
 	}
 }
 

@@ -17,7 +17,7 @@ root = $(DESTDIR)$(PREFIX)
 
 all: $(programs)
 
-yes: yes.o batch.o output.o line.o cli.o
+yes: yes.o batch.o copy.o output.o line.o cli.o
 yesfeed: yesfeed.o feed.o size.o line.o cli.o
 yesbench: $(filter bench/%,$(objects)) batch.o size.o line.o cli.o
 yesbench: LDLIBS += -lm

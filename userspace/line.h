@@ -12,10 +12,21 @@ struct line {
 
 #define DEFAULT_LINE ((struct line){ "y\n", 2 })
 
-/* The size of as many whole lines as fit in @room, which may be none. */
+#define CACHE_LINE 64
+
+/*
+ * Short lines travel in groups that end on a CPU's cache line. A stray byte
+ * would put all of a reader's later copies out of line, and slow them.
+ */
+static inline size_t group_size(struct line line)
+{
+	return line.size <= CACHE_LINE ? line.size * CACHE_LINE : line.size;
+}
+
+/* The size of as many whole groups as fit in @room, which may be none. */
 static inline size_t whole_lines(struct line line, size_t room)
 {
-	return room - room % line.size;
+	return room - room % group_size(line);
 }
 
 struct line join_words(char *const words[]);

@@ -36,11 +36,12 @@ void grow_socket(void)
 		setsockopt(STDOUT_FILENO, SOL_SOCKET, SO_SNDBUF, &half, sizeof(half));
 }
 
-/* A socket reports these once; a write() after that would only raise SIGPIPE. */
-bool connection_lost(int error)
+/* A socket or a file system may report these once, so a second try would hide them. */
+bool is_reported_once(int error)
 {
 	return error == ECONNRESET || error == ECONNABORTED || error == ECONNREFUSED ||
-	       error == ETIMEDOUT || error == EHOSTUNREACH || error == ENETUNREACH;
+	       error == ETIMEDOUT || error == EHOSTUNREACH || error == ENETUNREACH ||
+	       error == EIO || error == ENOSPC || error == EDQUOT;
 }
 
 /* Sleep while the reader takes half a pipeful, or it would have to wake us for each slot. */

@@ -13,7 +13,7 @@
 size_t count_output_slots(void);
 int socket_option(int name);
 void grow_socket(void);
-bool connection_lost(int error);
+bool is_reported_once(int error);
 void nap(uint64_t position, size_t pipeful);
 
 /* As write(), but a device that takes nothing is full: asking again would never end. */

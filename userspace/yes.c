@@ -10,9 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <getopt.h>
-#include <limits.h>
 #include <poll.h>
-#include <stdalign.h>
 #include <stdint.h>
 #include <sys/param.h>
 #include <sys/socket.h>
@@ -20,11 +18,11 @@
 
 #include "batch.h"
 #include "cli.h"
+#include "copy.h"
 #include "output.h"
 
 /* Readers size their buffers from FIONREAD, so a pipe never holds more. */
 #define MAX_QUEUED	(64 << 20)
-#define WRITE_SIZE	(128 << 10)
 /* Larger sends to a datagram socket risk EMSGSIZE. */
 #define DATAGRAM_SIZE	(8 << 10)
 /* Pipe slots come out of a quota, so a reader must earn a larger pipe. */
@@ -52,30 +50,19 @@ static bool has_device;
 static struct batch batch = { .fd = -1 }, small_batch = { .fd = -1 };
 static int staging[2] = { -1, -1 };
 
-static ssize_t write_from(const char *block, size_t size, size_t limit)
-{
-	size_t offset = position % line.size;
-
-	return write_some(STDOUT_FILENO, block + offset, MIN(size - offset, limit));
-}
-
 static ssize_t by_first_write(void)
 {
-	return write_from(line.bytes, line.size, DATAGRAM_SIZE);
+	return write_lines(line, position, MIN(group_size(line), DATAGRAM_SIZE));
 }
 
 static ssize_t by_write(void)
 {
-	static alignas(4096) char block[WRITE_SIZE];
-	static size_t size;
+	return write_lines(line, position, write_size);
+}
 
-	if (line.size > write_size)
-		return write_from(line.bytes, line.size, write_size);
-	if (!size) {
-		size = whole_lines(line, write_size);
-		repeat_line(line, block, size);
-	}
-	return write_from(block, size, size);
+static ssize_t by_blocks(void)
+{
+	return write_blocks(line, position);
 }
 
 /* tee() starts at the first buffer each time, so every buffer must hold whole lines. */
@@ -168,8 +155,10 @@ static method choose_method(void)
 	if (!output_slots) {
 		int type = socket_option(SO_TYPE);
 
+		if (type < 0)
+			return find_blocks(position) ? by_blocks : by_write;
 		if (type != SOCK_STREAM) {
-			write_size = type < 0 ? WRITE_SIZE : DATAGRAM_SIZE;
+			write_size = DATAGRAM_SIZE;
 			return by_write;
 		}
 		grow_socket();
@@ -214,7 +203,7 @@ static method step(method move)
 		/* Whatever refused a fast method, write() has the last word. */
 		if (!wrote)
 			move = fall_back();
-		if (wrote || connection_lost(error))
+		if (wrote || is_reported_once(error))
 			fail(error, "standard output");
 	}
 	return move;
@@ -248,7 +237,7 @@ int main(int argc, char *argv[])
 	line = join_words(argv + optind);
 
 	/* Many readers want one line, and should not wait for the set-up. */
-	while (position < line.size)
+	while (position < group_size(line))
 		step(by_first_write);
 
 	move = choose_method();

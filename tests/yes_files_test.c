@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What yes leaves in a file, and where its writes end. */
+#include <sys/mount.h>
+#include <sys/resource.h>
+
+#include "harness.h"
+#include "program.h"
+
+#define KEPT	PATTERN("kept")
+
+static size_t file_limit = MIB + 12345;
+
+static void limit_files(void)
+{
+	must(setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 }));
+	must(setrlimit(RLIMIT_FSIZE, &(struct rlimit){ file_limit, file_limit }));
+}
+
+/* Bytes are there already, so the file's offsets are not the stream's. */
+static int used_file(const char *folder)
+{
+	int file = must(open(folder, O_TMPFILE | O_RDWR, 0600));
+
+	must(write(file, KEPT.bytes, KEPT.size));
+	return file;
+}
+
+static bool holds(int file, struct pattern line, size_t size)
+{
+	return lseek(file, 0, SEEK_END) == size && !lseek(file, 0, SEEK_SET) &&
+	       delivers(file, KEPT, 0, KEPT.size) && delivers(file, line, 0, size - KEPT.size);
+}
+
+static struct outcome run_refused(struct pattern line, int file, char *inject)
+{
+	char *const argv[] = { "strace", "-o", "/dev/null", "-e", inject, in_tree("userspace/yes"),
+			       strndup(line.bytes, line.size - 1), NULL };
+
+	return finish(start("/usr/bin/strace", argv, file, limit_files));
+}
+
+TEST(file_fills_to_its_limit)
+{
+	const int flags[] = { 0, O_APPEND, O_NONBLOCK };
+	const int sizes[] = { 1, 2, 13, 64, 65, 4097, 65536, 70001, 131072 };
+
+	for (int i = 0; i < ARRAY_SIZE(sizes); i++) {
+		struct pattern line = line_of(sizes[i]);
+		int file = used_file("/tmp");
+
+		must(fcntl(file, F_SETFL, flags[i % ARRAY_SIZE(flags)]));
+		EXPECT_EQ(128 + SIGXFSZ, finish(start_yes(line, file, limit_files)).status);
+		EXPECT_TRUE(holds(file, line, file_limit));
+	}
+}
+
+TEST(limit_is_reported_if_its_signal_is_ignored)
+{
+	struct outcome seen;
+
+	signal(SIGXFSZ, SIG_IGN);
+	seen = finish(start_yes(ODD, used_file("/tmp"), limit_files));
+	EXPECT_EQ(1, seen.status);
+	EXPECT_STREQ("yes: standard output: File too large\n", seen.errors);
+}
+
+TEST(refused_writev_resumes_at_the_same_byte)
+{
+	int file = used_file("/tmp");
+	struct outcome seen = run_refused(ODD, file, "inject=writev:error=EPERM:when=3+");
+
+	EXPECT_EQ(128 + SIGXFSZ, seen.status);
+	EXPECT_TRUE(holds(file, ODD, file_limit));
+}
+
+/* The third write fails just once, as it may over NFS, and must leave two whole blocks. */
+static void check_blocks(struct __test_metadata *_metadata, const char *folder, size_t block)
+{
+	char *const injects[] = { "inject=writev:error=ENOSPC:when=3",
+				  "inject=writev:error=EDQUOT:when=3",
+				  "inject=writev:error=EIO:when=3" };
+	const int sizes[] = { 2, 13, 70001 };
+
+	file_limit = 3 * block;
+	for (int i = 0; i < ARRAY_SIZE(sizes); i++) {
+		struct pattern line = line_of(sizes[i]);
+		int file = used_file(folder);
+
+		EXPECT_EQ(1, run_refused(line, file, injects[i]).status);
+		EXPECT_TRUE(holds(file, line, 2 * block));
+		must(ftruncate(file, 0));
+	}
+}
+
+/* Returns the size of its blocks, or 0 if the kernel lacks an option. */
+static size_t mount_tmpfs(const char *folder, const char *options)
+{
+	struct stat status;
+
+	isolate_mounts();
+	if (mount("tmpfs", folder, "tmpfs", 0, options))
+		return 0;
+	must(fstat(used_file(folder), &status));
+	return status.st_blksize;
+}
+
+TEST(writes_end_with_blocks_of_128_kib)
+{
+	ASSERT_EQ(PAGE, mount_tmpfs("/sys", ""));
+	check_blocks(_metadata, "/sys", 128 * KIB);
+}
+
+TEST(writes_end_with_huge_pages)
+{
+	size_t block = mount_tmpfs("/sys", "huge=always");
+
+	if (block <= PAGE)
+		SKIP(return, "tmpfs has no huge pages");
+	check_blocks(_metadata, "/sys", block);
+}
+
+TEST_HARNESS_MAIN

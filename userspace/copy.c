@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <limits.h>
+#include <stdalign.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+
+#include "copy.h"
+#include "output.h"
+
+static uint64_t stream_offset;	/* where in the file the stream began */
+static size_t block_size;
+
+/* The stream from @position to the end of some line, or for @limit bytes if that is less. */
+static struct iovec next_lines(struct line line, uint64_t position, size_t limit)
+{
+	static alignas(4096) char lines[WRITE_SIZE];
+	static size_t filled;
+	size_t size = whole_lines(line, limit), offset = position % line.size;
+
+	if (!size)
+		return (struct iovec){ (char *)line.bytes + offset,
+				       MIN(line.size - offset, limit) };
+	if (filled < size) {
+		repeat_line(line, lines, size);
+		filled = size;
+	}
+	return (struct iovec){ lines + offset, size - offset };
+}
+
+ssize_t write_lines(struct line line, uint64_t position, size_t limit)
+{
+	struct iovec next = next_lines(line, position, limit);
+
+	return write_some(STDOUT_FILENO, next.iov_base, next.iov_len);
+}
+
+bool find_blocks(uint64_t position)
+{
+	off_t offset = lseek(STDOUT_FILENO, 0, SEEK_CUR);
+	struct stat status;
+
+	if (offset < 0 || fstat(STDOUT_FILENO, &status))
+		return false;
+	stream_offset = offset - position;
+	block_size = MAX(status.st_blksize, WRITE_SIZE);
+	return true;
+}
+
+/*
+ * End each write where a block of the file ends. The kernel zeroes or reads in
+ * any page that a write fills only in part, and the page may be a huge one.
+ */
+ssize_t write_blocks(struct line line, uint64_t position)
+{
+	size_t left = block_size - (stream_offset + position) % block_size;
+	struct iovec parts[IOV_MAX];
+	int count = 0;
+
+	for (uint64_t end = position; left && count < IOV_MAX; count++) {
+		parts[count] = next_lines(line, end, WRITE_SIZE);
+		parts[count].iov_len = MIN(parts[count].iov_len, left);
+		end += parts[count].iov_len;
+		left -= parts[count].iov_len;
+	}
+	return writev(STDOUT_FILENO, parts, count) ?: write_lines(line, position, WRITE_SIZE);
+}
