@@ -73,13 +73,13 @@ TEST(refused_writev_resumes_at_the_same_byte)
 	EXPECT_TRUE(holds(file, ODD, file_limit));
 }
 
-/* The third write fails just once, as it may over NFS, and must leave two whole blocks. */
+/* The third write fails just once, as it may over NFS, and must leave two blocks of whole lines. */
 static void check_blocks(struct __test_metadata *_metadata, const char *folder, size_t block)
 {
 	char *const injects[] = { "inject=writev:error=ENOSPC:when=3",
 				  "inject=writev:error=EDQUOT:when=3",
 				  "inject=writev:error=EIO:when=3" };
-	const int sizes[] = { 2, 13, 70001 };
+	const int sizes[] = { 2, 13, 4097 };
 
 	file_limit = 3 * block;
 	for (int i = 0; i < ARRAY_SIZE(sizes); i++) {
@@ -87,7 +87,7 @@ static void check_blocks(struct __test_metadata *_metadata, const char *folder, 
 		int file = used_file(folder);
 
 		EXPECT_EQ(1, run_refused(line, file, injects[i]).status);
-		EXPECT_TRUE(holds(file, line, 2 * block));
+		EXPECT_TRUE(holds(file, line, 2 * block - (2 * block - KEPT.size) % line.size));
 		must(ftruncate(file, 0));
 	}
 }

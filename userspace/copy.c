@@ -9,7 +9,7 @@
 #include "output.h"
 
 static uint64_t stream_offset;	/* where in the file the stream began */
-static size_t block_size;
+static uint64_t block_size;
 
 /* The stream from @position to the end of some line, or for @limit bytes if that is less. */
 static struct iovec next_lines(struct line line, uint64_t position, size_t limit)
@@ -48,20 +48,21 @@ bool find_blocks(uint64_t position)
 }
 
 /*
- * End each write where a block of the file ends. The kernel zeroes or reads in
- * any page that a write fills only in part, and the page may be a huge one.
+ * Write up to the end of a block, since the kernel zeroes what a write leaves of
+ * a new page, which may be a huge one. Stop at the last whole line before it, so
+ * that writers who share a file tear none.
  */
 ssize_t write_blocks(struct line line, uint64_t position)
 {
-	size_t left = block_size - (stream_offset + position) % block_size;
+	uint64_t block_end = roundup(stream_offset + position + line.size, block_size);
+	uint64_t end = (block_end - stream_offset) / line.size * line.size;
 	struct iovec parts[IOV_MAX];
 	int count = 0;
 
-	for (uint64_t end = position; left && count < IOV_MAX; count++) {
-		parts[count] = next_lines(line, end, WRITE_SIZE);
-		parts[count].iov_len = MIN(parts[count].iov_len, left);
-		end += parts[count].iov_len;
-		left -= parts[count].iov_len;
+	for (uint64_t next = position; next < end && count < IOV_MAX; count++) {
+		parts[count] = next_lines(line, next, WRITE_SIZE);
+		parts[count].iov_len = MIN(parts[count].iov_len, end - next);
+		next += parts[count].iov_len;
 	}
 	return writev(STDOUT_FILENO, parts, count) ?: write_lines(line, position, WRITE_SIZE);
 }
