@@ -27,7 +27,7 @@ install: ## install through DKMS, and load; PREFIX= and DESTDIR= work as usual
 	$(unless_staging) scripts/dkms-module check
 	$(MAKE) programs
 	$(unless_staging) scripts/dkms-module install
-	$(MAKE) install-source install-at-boot
+	$(MAKE) $(if $(DESTDIR),install-source) install-at-boot
 	$(MAKE) -C userspace install DESTDIR="$(staging)"
 	$(unless_staging) scripts/load-module
 
