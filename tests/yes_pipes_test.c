@@ -14,7 +14,7 @@ static int pipe_size(int fd)
 
 TEST_F(yes, lines_of_any_size_go_by_reference)
 {
-	const int sizes[] = { 1, 2, 3, 2049, 4096, 4097, 65536, 65537, 131072 };
+	const int sizes[] = { 1, 2, 3, 2049, 4096, 4097, 32768, 32769, 65536, 65537, 131072 };
 
 	for (int i = 0; i < ARRAY_SIZE(sizes); i++) {
 		struct pattern line = line_of(sizes[i]);
@@ -36,12 +36,17 @@ TEST_F(yes, lines_of_any_size_go_by_reference)
 	}
 }
 
-TEST_F(yes, buffers_are_large_only_with_the_device)
+TEST_F(yes, buffers_are_larger_than_pages_and_largest_with_the_device)
 {
 	for (int i = 0; i < 2; i++) {
-		make_pipe(self->pipe, 0);
+		int buffer_size;
+
+		make_pipe(self->pipe, 16 * PAGE);
 		ASSERT_TRUE(settles(start_yes(i ? ODD : DEFAULT, self->pipe[1], NULL).pid));
-		EXPECT_EQ(variant->has_device, queued(self->pipe[0]) > pipe_size(self->pipe[0]));
+		buffer_size = queued(self->pipe[0]) / 16;
+		if (PAGE < 32 * KIB)
+			EXPECT_LT(PAGE, buffer_size);
+		EXPECT_EQ(variant->has_device, buffer_size > MAX(PAGE, 32 * KIB));
 	}
 }
 
@@ -127,7 +132,7 @@ TEST_F(yes, queued_bytes_outlive_it)
 
 TEST_F(yes, two_writers_share_a_pipe)
 {
-	/* They take turns by the buffer, and only the device's always hold whole lines. */
+	/* They take turns by the buffer, and only the device's are sure to hold whole lines. */
 	struct pattern line = variant->has_device ? ODD : line_of(16);
 	struct program first = start_yes(line, self->pipe[1], NULL);
 	struct program second = start_yes(line, self->pipe[1], NULL);
@@ -153,9 +158,10 @@ static void limit_descriptors(void)
 TEST_F(yes, works_with_few_descriptors)
 {
 	/* A dynamic loader needs one, which leaves none for a pipe. */
-	for (spare_descriptors = 1; spare_descriptors < 5; spare_descriptors++) {
-		struct pattern line = line_of(spare_descriptors % 2 ? 13 : 70001);
+	for (int i = 0; i < 10; i++) {
+		struct pattern line = line_of(i % 2 ? 13 : 70001);
 
+		spare_descriptors = 1 + i / 2;
 		make_pipe(self->pipe, 0);
 		start_yes(line, self->pipe[1], limit_descriptors);
 		EXPECT_TRUE(delivers(self->pipe[0], line, 0, 2 * MIB));

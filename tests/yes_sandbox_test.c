@@ -58,6 +58,14 @@ TEST_F(yes, survives_refusals_of_its_set_up)
 	check_refusal(_metadata, SHORT_LINE, "ioctl", "ENOMEM", "1+");
 }
 
+TEST(survives_refusals_of_its_socket)
+{
+	hide_device("/dev/null");
+	check_refusal(_metadata, SHORT_LINE, "socketpair", "EPERM", "1+");
+	check_refusal(_metadata, SHORT_LINE, "write", "ENOBUFS", "2");
+	check_refusal(_metadata, SHORT_LINE, "splice", "EINVAL", "1");
+}
+
 TEST_F(yes, retries_interrupted_calls)
 {
 	check_refusal(_metadata, SHORT_LINE, "tee", "EINTR", "4+2");

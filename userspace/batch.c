@@ -3,6 +3,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "batch.h"
@@ -12,6 +13,8 @@
 #define LARGEST_PIPE	(1 << 20)
 /* With fewer pages, two CPUs fight over their reference counts; more miss the CPU's cache. */
 #define MEMORY_UNIT	(256 << 10)
+/* The most that a Unix socket keeps in one compound page. */
+#define SOCKET_BUFFER	(32 << 10)
 
 size_t grow_pipe(int fd, size_t slots)
 {
@@ -81,6 +84,45 @@ bool batch_from_device(struct batch *batch, struct line line, size_t max_size)
 	}
 	/* Closed at once, so that a running yes does not hold the module. */
 	close(device);
+	return complete;
+}
+
+static bool fill_through_socket(int output, struct line line)
+{
+	char block[SOCKET_BUFFER];
+	int ends[2];
+	bool filled;
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends))
+		return false;
+	repeat_line(line, block, sizeof(block));
+	filled = write(ends[1], block, sizeof(block)) > 0 &&
+		 splice(ends[0], NULL, output, NULL, sizeof(block), 0) > 0;
+	close(ends[0]);
+	close(ends[1]);
+	return filled;
+}
+
+/* One buffer of several pages, which a socket allocates and splice() passes on whole. */
+bool batch_from_socket(struct batch *batch, struct line line)
+{
+	int page = getpagesize(), loading[2], ends[2];
+	bool complete = false;
+
+	if (line.size > SOCKET_BUFFER || pipe2(loading, 0))
+		return false;
+	if (fill_through_socket(loading[1], line) && !pipe2(ends, 0)) {
+		ssize_t size = 0;
+
+		/* The socket may have used several buffers. A pipe of one slot takes the first. */
+		if (fcntl(ends[1], F_SETPIPE_SZ, page) == page)
+			size = tee(loading[0], ends[1], SOCKET_BUFFER, SPLICE_F_NONBLOCK);
+		size = whole_lines(line, MAX(size, 0));
+		*batch = (struct batch){ -1, size, size, size };
+		complete = finish(batch, ends, size > page);
+	}
+	close(loading[0]);
+	close(loading[1]);
 	return complete;
 }
 

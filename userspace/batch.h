@@ -21,6 +21,7 @@ size_t grow_pipe(int fd, size_t slots);
 
 /* Each of these leaves no descriptor open when it fails. */
 bool batch_from_device(struct batch *batch, struct line line, size_t max_size);
+bool batch_from_socket(struct batch *batch, struct line line);
 bool batch_from_memory(struct batch *batch, struct line line, size_t slots);
 bool batch_repeat(struct batch *batch, size_t slots);
 

@@ -46,7 +46,7 @@ static uint64_t position;
 static size_t write_size = WRITE_SIZE;
 static size_t output_slots;	/* 0 unless the output is a pipe */
 static bool reader_is_hungry;
-static bool has_device;
+static bool has_large_buffers;
 static struct batch batch = { .fd = -1 }, small_batch = { .fd = -1 };
 static int staging[2] = { -1, -1 };
 
@@ -127,10 +127,10 @@ static void fit_small_batch(void)
 /* Make the batch one pipeful, with buffers as large as the output may hold. */
 static method fit_batch(method move)
 {
-	size_t per_slot = has_device ? batch.unit : (size_t)getpagesize();
+	size_t per_slot = has_large_buffers ? batch.unit : (size_t)getpagesize();
 	size_t slots = output_slots ?: SOCKET_QUEUE / per_slot;
 
-	if (!has_device) {
+	if (!has_large_buffers) {
 		close(batch.fd);
 		batch.fd = -1;
 		if (!batch_from_memory(&batch, line, slots))
@@ -153,19 +153,22 @@ static method choose_method(void)
 {
 	output_slots = count_output_slots();
 	if (!output_slots) {
-		int type = socket_option(SO_TYPE);
+		int type;
 
-		if (type < 0)
-			return find_blocks(position) ? by_blocks : by_write;
+		if (find_blocks(position))
+			return by_blocks;
+		type = socket_option(SO_TYPE);
 		if (type != SOCK_STREAM) {
-			write_size = DATAGRAM_SIZE;
+			write_size = type < 0 ? WRITE_SIZE : DATAGRAM_SIZE;
 			return by_write;
 		}
 		grow_socket();
 	}
 
-	has_device = batch_from_device(&batch, line, largest_buffer());
-	if (has_device && output_slots)
+	/* Into a socket, one small buffer is slower than many pages. */
+	has_large_buffers = batch_from_device(&batch, line, largest_buffer()) ||
+			    (output_slots && batch_from_socket(&batch, line));
+	if (has_large_buffers && output_slots)
 		return fit_batch(by_tee);
 	return pipe2(staging, 0) ? fall_back() : fit_batch(by_splice);
 }

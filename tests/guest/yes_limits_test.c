@@ -36,6 +36,23 @@ TEST_F(yes, copes_with_a_pipe_that_only_root_can_make)
 	EXPECT_TRUE(delivers(self->pipe[0], line, 0, MIB));
 }
 
+TEST(is_right_however_a_socket_cuts_up_its_buffer)
+{
+	const char *setting = "/proc/sys/net/core/wmem_default";
+	int usual = read_number(setting, ""), ends[2];
+	const int sizes[] = { 4608, 16512, 24704, 40000, 49280, 57472, usual };
+	char text[16];
+
+	hide_device("/dev/null");
+	for (int i = 0; i < ARRAY_SIZE(sizes); i++) {
+		snprintf(text, sizeof(text), "%d", sizes[i]);
+		write_text(setting, text);
+		make_pipe(ends, 0);
+		start_yes(ODD, ends[1], NULL);
+		EXPECT_TRUE(delivers(ends[0], ODD, 0, 4 * MIB));
+	}
+}
+
 TEST_F(module, is_neither_held_nor_needed_by_yes)
 {
 	struct program program;
