@@ -46,7 +46,6 @@ static uint64_t position;
 static size_t write_size = WRITE_SIZE;
 static size_t output_slots;	/* 0 unless the output is a pipe */
 static bool reader_is_hungry;
-static bool has_large_buffers;
 static struct batch batch = { .fd = -1 }, small_batch = { .fd = -1 };
 static int staging[2] = { -1, -1 };
 
@@ -125,52 +124,51 @@ static void fit_small_batch(void)
 }
 
 /* Make the batch one pipeful, with buffers as large as the output may hold. */
-static method fit_batch(method move)
+static method fit_for_tee(void)
 {
-	size_t per_slot = has_large_buffers ? batch.unit : (size_t)getpagesize();
-	size_t slots = output_slots ?: SOCKET_QUEUE / per_slot;
-
-	if (!has_large_buffers) {
-		close(batch.fd);
-		batch.fd = -1;
-		if (!batch_from_memory(&batch, line, slots))
-			return fall_back();
-	} else if (batch.unit > largest_buffer()) {
+	if (batch.unit > largest_buffer()) {
 		batch.unit = whole_lines(line, largest_buffer());
 		batch.buffer_size = batch.unit;
 	}
 	if (!batch.unit)
 		return fall_back();
-	slots = MAX(slots, slots_per_unit(&batch));
-	if (move == by_splice)
-		slots = grow_pipe(staging[1], slots);
-	else
-		fit_small_batch();
-	return batch_repeat(&batch, slots) ? move : fall_back();
+	fit_small_batch();
+	return batch_repeat(&batch, output_slots) ? by_tee : fall_back();
+}
+
+/* Make the batch afresh, of single pages, and enough to fill the output. */
+static method fit_for_splice(void)
+{
+	size_t slots = output_slots ?: SOCKET_QUEUE / (size_t)getpagesize();
+
+	close(batch.fd);
+	batch.fd = -1;
+	if (!batch_from_memory(&batch, line, slots))
+		return fall_back();
+	slots = grow_pipe(staging[1], MAX(slots, slots_per_unit(&batch)));
+	return batch_repeat(&batch, slots) ? by_splice : fall_back();
 }
 
 static method choose_method(void)
 {
 	output_slots = count_output_slots();
-	if (!output_slots) {
-		int type;
+	if (output_slots) {
+		if (batch_from_device(&batch, line, largest_buffer()) ||
+		    batch_from_socket(&batch, line))
+			return fit_for_tee();
+	} else if (find_blocks(position)) {
+		return by_blocks;
+	} else {
+		int type = socket_option(SO_TYPE);
 
-		if (find_blocks(position))
-			return by_blocks;
-		type = socket_option(SO_TYPE);
 		if (type != SOCK_STREAM) {
 			write_size = type < 0 ? WRITE_SIZE : DATAGRAM_SIZE;
 			return by_write;
 		}
+		/* It takes a reference for each page, so one large buffer would be fought over. */
 		grow_socket();
 	}
-
-	/* Into a socket, one small buffer is slower than many pages. */
-	has_large_buffers = batch_from_device(&batch, line, largest_buffer()) ||
-			    (output_slots && batch_from_socket(&batch, line));
-	if (has_large_buffers && output_slots)
-		return fit_batch(by_tee);
-	return pipe2(staging, 0) ? fall_back() : fit_batch(by_splice);
+	return pipe2(staging, 0) ? fall_back() : fit_for_splice();
 }
 
 /* Enlarge the output for a hungry reader, and notice when the reader does. */
@@ -186,7 +184,7 @@ static method tend_pipe(method move)
 	if (slots == output_slots)
 		return move;
 	output_slots = slots;
-	return fit_batch(move);
+	return move == by_tee ? fit_for_tee() : fit_for_splice();
 }
 
 /* Move some bytes, and return the method for the next ones. */
