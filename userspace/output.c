@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <fcntl.h>
 #include <sys/param.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <time.h>
 
 #include "output.h"
 
-#define MIN_NAP_US	200
+#define MIN_NAP_US	20
 #define MAX_NAP_US	4000
 
 /* 0 if the output is no pipe. */
@@ -54,7 +55,10 @@ void nap(uint64_t position, size_t pipeful)
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	time = now.tv_sec * 1e6 + now.tv_nsec / 1e3;
 	micros = (time - last_time) / (position - last_position) * pipeful / 2;
-	if (last_time && micros >= MIN_NAP_US)
+	/* By default a timer may ring 50 microseconds late, when a fast reader has run dry. */
+	if (!last_time)
+		prctl(PR_SET_TIMERSLACK, 1UL);
+	else if (micros >= MIN_NAP_US)
 		usleep(MIN(micros, MAX_NAP_US));
 	last_time = time;
 	last_position = position;

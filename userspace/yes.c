@@ -165,9 +165,9 @@ static method choose_method(void)
 			write_size = type < 0 ? WRITE_SIZE : DATAGRAM_SIZE;
 			return by_write;
 		}
-		/* It takes a reference for each page, so one large buffer would be fought over. */
 		grow_socket();
 	}
+	/* A socket counts references by the page, so CPUs would fight over a large buffer's. */
 	return pipe2(staging, 0) ? fall_back() : fit_for_splice();
 }
 
