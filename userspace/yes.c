@@ -151,23 +151,22 @@ static method fit_for_splice(void)
 
 static method choose_method(void)
 {
+	int socket_type = socket_option(SO_TYPE);
+
 	output_slots = count_output_slots();
 	if (output_slots) {
 		if (batch_from_device(&batch, line, largest_buffer()) ||
 		    batch_from_socket(&batch, line))
 			return fit_for_tee();
-	} else if (find_blocks(position)) {
-		return by_blocks;
-	} else {
-		int type = socket_option(SO_TYPE);
-
-		if (type != SOCK_STREAM) {
-			write_size = type < 0 ? WRITE_SIZE : DATAGRAM_SIZE;
-			return by_write;
-		}
+	} else if (socket_type == SOCK_STREAM) {
+		/* Single pages only: CPUs would fight over a large buffer's reference count. */
 		grow_socket();
+	} else if (socket_type >= 0) {
+		write_size = DATAGRAM_SIZE;
+		return by_write;
+	} else {
+		return find_blocks(position) ? by_blocks : by_write;
 	}
-	/* A socket counts references by the page, so CPUs would fight over a large buffer's. */
 	return pipe2(staging, 0) ? fall_back() : fit_for_splice();
 }
 
