@@ -101,17 +101,31 @@ void discard(int fd, uint64_t count)
 	close(null);
 }
 
-void make_tcp_pair(int ends[2])
+static void connect_pair(int ends[2], bool narrow)
 {
 	struct sockaddr_in address = { AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
 	int listener = must(socket(AF_INET, SOCK_STREAM, 0));
 	socklen_t size = sizeof(address);
 
+	ends[1] = must(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+	if (narrow) {
+		must(setsockopt(listener, SOL_SOCKET, SO_RCVBUF, &(int){ 1 }, sizeof(int)));
+		must(setsockopt(ends[1], SOL_SOCKET, SO_SNDBUF, &(int){ 1 }, sizeof(int)));
+	}
 	must(bind(listener, (struct sockaddr *)&address, size));
 	must(listen(listener, 1));
 	must(getsockname(listener, (struct sockaddr *)&address, &size));
-	ends[1] = must(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
 	must(connect(ends[1], (struct sockaddr *)&address, size));
 	ends[0] = must(accept4(listener, NULL, NULL, SOCK_CLOEXEC));
 	close(listener);
+}
+
+void make_tcp_pair(int ends[2])
+{
+	connect_pair(ends, false);
+}
+
+void make_narrow_tcp_pair(int ends[2])
+{
+	connect_pair(ends, true);
 }

@@ -35,5 +35,7 @@ bool settles(pid_t pid);
 /* Throw away @count bytes of a pipe without reading them. */
 void discard(int fd, uint64_t count);
 void make_tcp_pair(int ends[2]);
+/* With the smallest buffers, so that even small writes fall short. */
+void make_narrow_tcp_pair(int ends[2]);
 
 #endif

@@ -66,11 +66,15 @@ TEST(limit_is_reported_if_its_signal_is_ignored)
 
 TEST(refused_writev_resumes_at_the_same_byte)
 {
-	int file = used_file("/tmp");
-	struct outcome seen = run_refused(ODD, file, "inject=writev:error=EPERM:when=3+");
+	char *const injects[] = { "inject=writev:error=EPERM:when=3+",
+				  "inject=writev:retval=0:when=3+" };
 
-	EXPECT_EQ(128 + SIGXFSZ, seen.status);
-	EXPECT_TRUE(holds(file, ODD, file_limit));
+	for (int i = 0; i < ARRAY_SIZE(injects); i++) {
+		int file = used_file("/tmp");
+
+		EXPECT_EQ(128 + SIGXFSZ, run_refused(ODD, file, injects[i]).status);
+		EXPECT_TRUE(holds(file, ODD, file_limit));
+	}
 }
 
 /* The third write fails just once, as it may over NFS, and must leave two blocks of whole lines. */

@@ -138,6 +138,21 @@ TEST_F(yes, tcp)
 	check_output(_metadata, make_tcp_pair, 3 * MIB, false);
 }
 
+TEST(first_writes_may_all_fall_short)
+{
+	const int sizes[] = { 37, 49, 57, 61, 4097, 9001 };
+
+	for (int i = 0; i < ARRAY_SIZE(sizes); i++) {
+		struct pattern line = line_of(sizes[i]);
+		int ends[2];
+
+		make_narrow_tcp_pair(ends);
+		must(fcntl(ends[1], F_SETFL, O_NONBLOCK));
+		ASSERT_TRUE(settles(start_yes(line, ends[1], NULL).pid));
+		EXPECT_TRUE(delivers(ends[0], line, 0, 12 * KIB));
+	}
+}
+
 TEST_F(yes, datagram)
 {
 	check_output(_metadata, open_datagram, MIB, true);

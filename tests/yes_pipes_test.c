@@ -168,6 +168,18 @@ TEST_F(yes, works_with_few_descriptors)
 	}
 }
 
+static void limit_stack(void)
+{
+	must(setrlimit(RLIMIT_STACK, &(struct rlimit){ 8 * PAGE, 8 * PAGE }));
+}
+
+TEST_F(yes, works_with_a_small_stack)
+{
+	start_yes(ODD, self->pipe[1], limit_stack);
+	close(self->pipe[1]);
+	EXPECT_TRUE(delivers(self->pipe[0], ODD, 0, 2 * MIB));
+}
+
 TEST(other_file_at_the_device_path_is_ignored)
 {
 	char path[] = "/tmp/yesdev-impostor-XXXXXX";

@@ -66,6 +66,14 @@ TEST(survives_refusals_of_its_socket)
 	check_refusal(_metadata, SHORT_LINE, "splice", "EINVAL", "1");
 }
 
+TEST(device_and_pipe_need_no_socket_call)
+{
+	char *const argv[] = { "strace", "-o", "/dev/null", "-e", "inject=%network:signal=KILL",
+			       in_tree("userspace/yes"), NULL };
+
+	EXPECT_EQ(128 + SIGPIPE, run("/usr/bin/strace", argv, NULL).status);
+}
+
 TEST_F(yes, retries_interrupted_calls)
 {
 	check_refusal(_metadata, SHORT_LINE, "tee", "EINTR", "4+2");

@@ -76,7 +76,7 @@ bool batch_from_device(struct batch *batch, struct line line, size_t max_size)
 	/* The kernel cuts a splice down to a page for each free slot. */
 	slots = open_pipe(ends, howmany(max_size, page));
 	if (slots) {
-		ssize_t size = whole_lines(line, MIN(max_size, slots * page));
+		ssize_t size = whole_groups(line, MIN(max_size, slots * page));
 
 		*batch = (struct batch){ -1, size, size, size };
 		complete = size && splice(device, NULL, ends[1], NULL, size, 0) == size;
@@ -89,7 +89,7 @@ bool batch_from_device(struct batch *batch, struct line line, size_t max_size)
 
 static bool fill_through_socket(int output, struct line line)
 {
-	char block[SOCKET_BUFFER];
+	static char block[SOCKET_BUFFER];
 	int ends[2];
 	bool filled;
 
@@ -117,7 +117,7 @@ bool batch_from_socket(struct batch *batch, struct line line)
 		/* The socket may have used several buffers. A pipe of one slot takes the first. */
 		if (fcntl(ends[1], F_SETPIPE_SZ, page) == page)
 			size = tee(loading[0], ends[1], SOCKET_BUFFER, SPLICE_F_NONBLOCK);
-		size = whole_lines(line, MAX(size, 0));
+		size = whole_groups(line, MAX(size, 0));
 		*batch = (struct batch){ -1, size, size, size };
 		complete = finish(batch, ends, size > page);
 	}
@@ -138,7 +138,7 @@ bool batch_from_memory(struct batch *batch, struct line line, size_t slots)
 	if (!slots)
 		return false;
 
-	size = whole_lines(line, slots * page);
+	size = whole_groups(line, slots * page);
 	*batch = (struct batch){ -1, size, size, page };
 	block = size ? malloc(size) : NULL;
 	if (block) {

@@ -11,12 +11,12 @@
 static uint64_t stream_offset;	/* where in the file the stream began */
 static uint64_t block_size;
 
-/* The stream from @position to the end of some line, or for @limit bytes if that is less. */
+/* The stream from @position, @limit bytes at most: whole groups if one fits, or else one line. */
 static struct iovec next_lines(struct line line, uint64_t position, size_t limit)
 {
 	static alignas(4096) char lines[WRITE_SIZE];
 	static size_t filled;
-	size_t size = whole_lines(line, limit), offset = position % line.size;
+	size_t size = whole_groups(line, limit), offset = position % line.size;
 
 	if (!size)
 		return (struct iovec){ (char *)line.bytes + offset,
@@ -50,13 +50,13 @@ bool find_blocks(uint64_t position)
 /*
  * Write up to the end of a block, since the kernel zeroes what a write leaves of
  * a new page, which may be a huge one. Stop at the last whole line before it, so
- * that writers who share a file tear none.
+ * that another writer's bytes do not land inside one.
  */
 ssize_t write_blocks(struct line line, uint64_t position)
 {
 	uint64_t block_end = roundup(stream_offset + position + line.size, block_size);
 	uint64_t end = (block_end - stream_offset) / line.size * line.size;
-	struct iovec parts[IOV_MAX];
+	static struct iovec parts[IOV_MAX];
 	int count = 0;
 
 	for (uint64_t next = position; next < end && count < IOV_MAX; count++) {

@@ -24,7 +24,7 @@ static inline size_t group_size(struct line line)
 }
 
 /* The size of as many whole groups as fit in @room, which may be none. */
-static inline size_t whole_lines(struct line line, size_t room)
+static inline size_t whole_groups(struct line line, size_t room)
 {
 	return room - room % group_size(line);
 }

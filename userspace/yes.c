@@ -49,9 +49,10 @@ static bool reader_is_hungry;
 static struct batch batch = { .fd = -1 }, small_batch = { .fd = -1 };
 static int staging[2] = { -1, -1 };
 
+/* Stop where the first group does: a batch can only start with a whole line. */
 static ssize_t by_first_write(void)
 {
-	return write_lines(line, position, MIN(group_size(line), DATAGRAM_SIZE));
+	return write_lines(line, position, MIN(group_size(line) - position, DATAGRAM_SIZE));
 }
 
 static ssize_t by_write(void)
@@ -113,7 +114,7 @@ static size_t largest_buffer(void)
 
 static void fit_small_batch(void)
 {
-	size_t size = whole_lines(line, SMALL_BUFFER);
+	size_t size = whole_groups(line, SMALL_BUFFER);
 
 	close(small_batch.fd);
 	small_batch = (struct batch){ -1, size, size, size };
@@ -127,7 +128,7 @@ static void fit_small_batch(void)
 static method fit_for_tee(void)
 {
 	if (batch.unit > largest_buffer()) {
-		batch.unit = whole_lines(line, largest_buffer());
+		batch.unit = whole_groups(line, largest_buffer());
 		batch.buffer_size = batch.unit;
 	}
 	if (!batch.unit)
@@ -151,9 +152,10 @@ static method fit_for_splice(void)
 
 static method choose_method(void)
 {
-	int socket_type = socket_option(SO_TYPE);
+	int socket_type;
 
 	output_slots = count_output_slots();
+	socket_type = output_slots ? -1 : socket_option(SO_TYPE);
 	if (output_slots) {
 		if (batch_from_device(&batch, line, largest_buffer()) ||
 		    batch_from_socket(&batch, line))
@@ -236,7 +238,7 @@ int main(int argc, char *argv[])
 	parse_options(argc, argv);
 	line = join_words(argv + optind);
 
-	/* Many readers want one line, and should not wait for the set-up. */
+	/* Many readers want only a few lines, and should not wait for the set-up. */
 	while (position < group_size(line))
 		step(by_first_write);
 
