@@ -29,21 +29,24 @@ make_disk() {
 }
 
 provide_disk() {
-	"$vm/need" mmdebstrap genext2fs resize2fs=e2fsprogs
+	"$vm/need" mmdebstrap genext2fs {debugfs,resize2fs}=e2fsprogs
 	disks=$cache/disks/bookworm
 	cached disks/bookworm make_disk
 	cp --sparse=always "$disks/disk" "$work/disk"
 }
 
-# boot_disk IMAGE COMMAND: the guest unpacks $work/payload.tar in /payload, and runs COMMAND.
+# add_payload FOLDER: the guest finds it in /payload. A second disk would not do,
+# since Linux 6.12 names disks in whatever order it finds them.
+add_payload() {
+	tar -C "$1" --owner=0 --group=0 -cf "$work/payload.tar" .
+	(cd "$work" && debugfs -w -R 'write payload.tar payload.tar' disk >/dev/null)
+}
+
+# boot_disk IMAGE COMMAND
 boot_disk() {
-	local run="mkdir /payload 2>/dev/null && tar -C /payload -xf /dev/nvme0n2; $2"
-	local folder=${work//,/,,}
+	local run="mkdir /payload 2>/dev/null && tar -C /payload -xf /payload.tar; $2"
 
 	boot "$1" "root=/dev/nvme0n1 rootfstype=ext4 rw systemd.run=\"/bin/sh -c '$run'\"" \
-		-device nvme,serial=yesdev \
-		-drive "id=root,if=none,format=raw,cache=unsafe,file=$folder/disk" \
-		-device nvme-ns,drive=root \
-		-drive "id=payload,if=none,format=raw,file=$folder/payload.tar" \
-		-device nvme-ns,drive=payload
+		-drive "id=root,if=none,format=raw,cache=unsafe,file=${work//,/,,}/disk" \
+		-device nvme,serial=yesdev,drive=root
 }
