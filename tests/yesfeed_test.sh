@@ -89,6 +89,8 @@ refused pipe "cannot make a pipe" '-e inject=/^pipe'
 refused signalfd "cannot start 'sleep'" '-e inject=/^signalfd'
 refused prctl "cannot tie 'sleep' to this process" '-f -e inject=prctl'
 refused poll "cannot wait for 'sleep'" '-e inject=/poll'
+refused poll_before_the_command_is_tied "cannot wait for 'sleep'" \
+	'-f -e inject=prctl:delay_enter=500ms -e inject=/poll'
 expect waits_for_a_full_output $'y\ny' \
 	'strace -o /dev/null -e inject=splice:error=EAGAIN:when=1 yesfeed --lines 2'
 expect unknown_option 125 'yesfeed --nope 2>/dev/null; echo $?'

@@ -122,8 +122,11 @@ static pid_t start_command(int input, char *command[], int *signals)
 		return child;
 
 	/* The one signal that cannot be passed on. */
-	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
+	if (prctl(PR_SET_PDEATHSIG, SIGKILL))
 		fail(errno, "cannot tie '%s' to this process", command[0]);
+	/* The parent may have died before that. */
+	if (getppid() != parent)
+		raise(SIGKILL);
 	signal(SIGCHLD, on_child);
 	sigprocmask(SIG_SETMASK, &inherited, NULL);
 	execute(input, command);
