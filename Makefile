@@ -11,7 +11,7 @@ load_file = $(DESTDIR)$(MODULES_LOAD_DIR)/yesdev.conf
 unless_staging = $(if $(DESTDIR),@:)
 
 .PHONY: all module programs install install-source install-at-boot uninstall deb demo \
-	test test-all lint bench bench-host profile charts clean distclean help
+	shell test test-host test-all lint bench bench-host profile charts clean distclean help
 
 all: module programs ## build yesdev.ko and the programs; KDIR= picks the kernel
 
@@ -46,35 +46,41 @@ deb: ## build the Debian packages in build/deb
 	@scripts/make-deb $(YESDEV_VERSION)
 
 demo: ## show the device at work in a throwaway guest
-	@tests/vm/run tests/guest/demo
+	@scripts/demo
 
-test: ## run the tests in a guest; KERNEL= picks one from tests/vm/kernels
-	@tests/vm/test
+shell: ## open a root shell in such a guest; WITH= names files and programs to bring
+	@scripts/shell $(WITH)
+
+test: test-host ## run test-host, then all tests in a guest; KERNEL= picks one from scripts/vm/kernels
+	@scripts/vm/test
+
+test-host: ## run the tests that need no module, on this machine
+	@scripts/test-host
 
 test-all: ## run every kernel, the installations and the long runs, in guests
-	@tests/all
+	@scripts/test-all
 
 lint: ## run checkpatch, shellcheck, sparse and the compiler's warnings
-	@tests/lint
+	@scripts/lint
 
 bench: ## run the benchmark in a guest; BENCH= adds options for yesbench
-	@tests/vm/bench $(BENCH)
+	@scripts/bench $(BENCH)
 
 bench-host: programs ## run the benchmark on this machine, loading nothing
-	@tests/bench-host $(BENCH)
+	@scripts/bench-host $(BENCH)
 
 profile: ## run the benchmark in a guest, and show where each CPU's time goes
-	@tests/vm/bench --profile $(BENCH)
+	@scripts/bench --profile $(BENCH)
 
 charts: ## draw the charts in docs/ from the results saved there
-	@docs/charts/draw
+	@scripts/draw-charts
 
 clean: ## remove what was built
 	$(MAKE) -C userspace clean
 	$(RM) -r build *.o .*.o *.ko *.mod *.mod.c .*.cmd .*.d Module.symvers modules.order
 
 distclean: clean ## remove the download cache too
-	@tests/vm/clear-cache
+	@scripts/clear-cache
 
 help: ## show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-11s %s\n", $$1, $$2 }' Makefile

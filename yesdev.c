@@ -26,6 +26,7 @@
 #include <linux/splice.h>
 #include <linux/uaccess.h>
 #include <linux/uio.h>
+#include <asm/ioctls.h>
 
 #include "yesdev.h"
 
@@ -256,11 +257,14 @@ static vm_fault_t yes_fault(struct vm_fault *vmf)
 	unsigned long addr = vmf->address;
 	vm_fault_t ret;
 
-	do {
-		ret = vmf_insert_pfn(vma, addr, pfn);
-		addr += PAGE_SIZE;
-	} while (ret == VM_FAULT_NOPAGE && addr < vma->vm_end && addr % YES_FAULT_AROUND);
-	return ret;
+	ret = vmf_insert_pfn(vma, addr, pfn);
+	if (ret != VM_FAULT_NOPAGE)
+		return ret;
+
+	/* The neighbours only save later faults, so their fate does not matter. */
+	for (addr += PAGE_SIZE; addr < vma->vm_end && addr % YES_FAULT_AROUND; addr += PAGE_SIZE)
+		vmf_insert_pfn(vma, addr, pfn);
+	return VM_FAULT_NOPAGE;
 }
 
 static const struct vm_operations_struct yes_vm_ops = {
@@ -451,6 +455,15 @@ static int yes_get_config(struct yes_file *yf, const struct yesdev_config *reque
 	return copy_to_user(arg, &config, min(size, sizeof(config))) ? -EFAULT : 0;
 }
 
+/* Callers allocate what this says, so it is one cache's worth at most. */
+static int yes_count_ready(struct file *file, int __user *arg)
+{
+	const struct yes_stream *stream = yes_peek_stream(file->private_data);
+	int count = yes_available(stream, READ_ONCE(file->f_pos), stream->cache.size);
+
+	return put_user(count, arg);
+}
+
 /* The size in an ioctl number is that of the caller's structure, whichever version it has. */
 #define YES_UNSIZED(cmd)	((cmd) & ~IOCSIZE_MASK)
 
@@ -462,6 +475,8 @@ static long yes_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 	struct yesdev_config config;
 	int err;
 
+	if (cmd == FIONREAD)
+		return yes_count_ready(file, argp);
 	if (!set && YES_UNSIZED(cmd) != YES_UNSIZED(YESDEV_GET_CONFIG))
 		return -ENOTTY;
 	if (size < YES_CONFIG_SIZE_VER0)

@@ -5,21 +5,35 @@ selftests := $(KERNEL_SOURCE)/tools/testing/selftests
 override OUTPUT := $(abspath ../build)
 $(shell mkdir -p $(addprefix $(OUTPUT)/,guest debug long))
 
-CFLAGS += -O1 -g -Wall -I.. -I. -isystem $(selftests) -D_FILE_OFFSET_BITS=64
+CFLAGS += -O1 -g -Wall -I. -I.. -I../userspace -isystem $(selftests) -D_FILE_OFFSET_BITS=64
 LDLIBS += -pthread
-LOCAL_HDRS := $(wildcard *.h guest/*.h ../*.h)
+LOCAL_HDRS := $(wildcard *.h guest/*.h ../*.h ../userspace/*/*.h)
 SANITIZE ?= -fsanitize=address,undefined -fno-sanitize-recover=all
 
-# Those in folders unload the module or change the machine; only tests/run starts them.
 TEST_GEN_PROGS := $(basename $(wildcard *_test.c))
-TEST_GEN_PROGS_EXTENDED := $(basename $(wildcard */*_test.c)) readme_example
+TEST_GEN_PROGS_EXTENDED := readme_example
 TEST_PROGS := $(wildcard *_test.sh)
+TEST_FILES := run tap.sh examples.sh results-v1.json
 
 include $(selftests)/lib.mk
-include ../version.mk
 
-$(TEST_GEN_PROGS) $(filter %_test,$(TEST_GEN_PROGS_EXTENDED)): $(OUTPUT)/support.o \
-	$(OUTPUT)/program.o
+# These unload the module or change the machine, so they are not installed.
+guest_tests := $(patsubst %.c,$(OUTPUT)/%,$(wildcard */*_test.c))
+all: $(guest_tests)
+
+.PHONY: without-module install-product
+without-module: $(filter $(OUTPUT)/yes% %/parsers_test,$(TEST_GEN_PROGS))
+
+# The collection carries what it tests, in the folders where a checkout has it.
+install: install-product
+install-product:
+	$(if $(INSTALL_PATH),,$(error set INSTALL_PATH))
+	$(MAKE) -C ../userspace
+	mkdir -p "$(INSTALL_PATH)"
+	rsync -aR .././{README.md,docs/*.md,examples,userspace/{yes*,*/*.1}} "$(INSTALL_PATH)"
+install-product: private SHELL := /bin/bash
+
+$(TEST_GEN_PROGS) $(guest_tests): $(OUTPUT)/support.o $(OUTPUT)/program.o
 
 $(OUTPUT)/fuzz_test $(OUTPUT)/guest/stress_test: $(OUTPUT)/model.o
 $(OUTPUT)/fuzz_test $(OUTPUT)/guest/stress_test $(OUTPUT)/io_uring_test: LDLIBS += -luring
@@ -27,18 +41,14 @@ $(OUTPUT)/fuzz_test $(OUTPUT)/guest/stress_test $(OUTPUT)/io_uring_test: LDLIBS 
 $(OUTPUT)/%.o: %.c $(LOCAL_HDRS)
 	$(COMPILE.c) $< -o $@
 
-# The programs themselves, with the names that would clash changed. The test stands in for
-# cli.c and feed.c.
-clashes := allocate fork_child isolate_mounts make_pipe
-sources := $(filter-out %/cli.c %/feed.c,$(wildcard ../userspace/*.c ../userspace/bench/*.c))
-$(OUTPUT)/parsers_test: $(sources:../userspace/%.c=$(OUTPUT)/sanitized/%.o)
-$(OUTPUT)/parsers_test: LDLIBS += $(SANITIZE) -lm
+# The programs' own parsers. The test stands in for lib/cli.c, so that an error does not end it.
+parsers := $(wildcard ../userspace/*/options.c) $(addprefix ../userspace/lib/,line.c size.c)
+$(OUTPUT)/parsers_test: $(parsers:../userspace/%.c=$(OUTPUT)/sanitized/%.o)
+$(OUTPUT)/parsers_test: LDLIBS += $(SANITIZE)
 
-$(OUTPUT)/sanitized/%.o: ../userspace/%.c Makefile $(wildcard ../*.h ../userspace/*.h ../userspace/*/*.h)
+$(OUTPUT)/sanitized/%.o: ../userspace/%.c Makefile $(wildcard ../*.h ../userspace/*/*.h)
 	mkdir -p $(@D)
-	$(COMPILE.c) $(SANITIZE) -O0 -Dmain=$(subst /,_,$*)_main \
-		$(foreach name,$(clashes),-D$(name)=own_$(name)) \
-		-DYESDEV_VERSION='"$(YESDEV_VERSION)"' $< -o $@
+	$(COMPILE.c) $(SANITIZE) -O0 $< -o $@
 
 $(OUTPUT)/readme_example: ../README.md
 	sed -n '/^```c$$/,/^```$$/{/^```/!p}' $< | $(CC) -Wall $(USERCFLAGS) -x c - -o $@

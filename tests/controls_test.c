@@ -48,6 +48,20 @@ TEST(longest_stream_ends_and_is_not_folded)
 	EXPECT_EQ(EFBIG, configure(open_device(), ODD, too_long));
 }
 
+TEST(fionread_gives_a_cacheful_at_most_and_does_not_use_the_file)
+{
+	int endless = open_device(), finite = open_finite(ODD, MIB);
+
+	EXPECT_EQ(config_of(endless).cache_size, queued(endless));
+	EXPECT_EQ(0, set_pattern(endless, ODD));
+	EXPECT_EQ(config_of(finite).cache_size, queued(finite));
+	for (int left = 2; left >= -2; left--) {
+		must(lseek(finite, -left, SEEK_END));
+		EXPECT_EQ(MAX(left, 0), queued(finite));
+	}
+	EXPECT_EQ(EFAULT, error_of(ioctl(finite, FIONREAD, NULL)));
+}
+
 TEST(buffer_size_bounds_each_slot)
 {
 	const int sizes[] = { PAGE, PAGE + 1, 3 * PAGE };

@@ -5,7 +5,8 @@
 set -euo pipefail
 # shellcheck source=tests/tap.sh
 . "$(dirname "$0")/tap.sh"
-PATH=$PWD/userspace:$PATH
+# shellcheck source=tests/examples.sh
+. "$tests/examples.sh"
 
 # Times never repeat. Sizes do, given the page size and the tools of the docs.
 figures='[0-9]+\.[0-9]+'
@@ -15,14 +16,13 @@ if [[ $(awk '/KernelPageSize/ { print $2; exit }' /proc/self/smaps) != 4 ||
 fi
 mask="sed -E 's/$figures/N/g'"
 
-cp examples/installer "$scratch"
 for doc in README.md docs/*.md; do
 	awk -v to="$scratch/${doc##*/}" '
 		/^```/ { file = $0 == "```console" ? to ":" NR : ""; next }
 		file { print >file }' "$doc"
 done
-grep '^\.Dl ' userspace/yesfeed.1 | cut -c5- >"$scratch/manual"
-cd "$scratch"
+grep '^\.Dl ' userspace/feed/yesfeed.1 | cut -c5- >"$scratch/manual"
+enter_example_folder "$PWD" "$scratch"
 
 for block in *.md:*; do
 	expect "$block" "$(sed '/^\$ /d' "$block" | eval "$mask")" \

@@ -304,6 +304,8 @@ static void call_fdinfo(struct model *model)
 
 	promise(fd_number(stream->fd, "copy_bytes:") == stream->copied);
 	promise(fd_number(stream->fd, "reference_bytes:") == stream->referenced);
+	promise(queued(stream->fd) ==
+		available(stream, stream->position, config_of(stream->fd).cache_size));
 	promise(poll(&(struct pollfd){ stream->fd, POLLIN }, 1, 0) == 1);
 }
 

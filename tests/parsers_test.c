@@ -1,20 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Seeded command lines for the programs' own code, under ASan and UBSan. See the Makefile. */
-#include <getopt.h>
 #include <setjmp.h>
 
+#include "bench/options.h"
+#include "feed/feed.h"
 #include "harness.h"
-#include "mains.h"
+#include "lib/cli.h"
+#include "lib/size.h"
+#include "shim/shim.h"
 #include "support.h"
-#include "userspace/size.h"
 
 #define MAX_WORDS	6
 
-enum ending { FAILED = 1, PRINTED, FED };
+enum ending { FAILED = 1, PRINTED, PARSED };
 
-int failure_status;
 static jmp_buf ended;
-static struct yesdev_config fed;
 
 /* A program's memory is freed by its exit, and here there is none. */
 const char *__asan_default_options(void)
@@ -33,31 +33,9 @@ void fail(int error, const char *format, ...)
 	longjmp(ended, FAILED);
 }
 
-void fail_usage(void)
+void end_with_option(int option, const char *name, const char *help)
 {
-	longjmp(ended, FAILED);
-}
-
-void print_and_exit(const char *text)
-{
-	longjmp(ended, PRINTED);
-}
-
-void feed_output(int device)
-{
-	fed = config_of(device);
-	close(device);
-	longjmp(ended, FED);
-}
-
-void feed_command(int device, char *command[])
-{
-	feed_output(device);
-}
-
-void execute(int device, char *command[])
-{
-	feed_output(device);
+	longjmp(ended, option == '?' ? FAILED : PRINTED);
 }
 
 /* On the heap, at its exact size, so that ASan sees any step past its end. */
@@ -75,37 +53,35 @@ static char *mutated(const char *word)
 	return result;
 }
 
-static enum ending run_main(int (*program)(int argc, char *argv[]), int argc, char *argv[])
+static enum ending ending_of(void (*parse)(int argc, char *argv[]), int argc, char *argv[])
 {
 	int ending = setjmp(ended);
 
-	if (!ending) {
-		optind = 0;
-		opterr = 0;
-		program(argc, argv);
-	}
-	return ending;
+	if (ending)
+		return ending;
+	optind = 0;
+	parse(argc, argv);
+	return PARSED;
 }
 
-/* Returns a bit for each kind of ending that was seen. @last, if any, ends each command line. */
-static int fuzz(int (*program)(int argc, char *argv[]), const char *const options[], int count,
-		char *last)
+/* Every kind of ending must be seen, or the command lines reach too little. */
+static void fuzz(struct __test_metadata *_metadata, void (*parse)(int argc, char *argv[]),
+		 const char *const options[], int count)
 {
 	static const char *const values[] = { "", "0", "1", "13", "64K", "4096", "1MB", "4E", "--",
 					      "18446744073709551616", "/dev/null", "a=/bin/sh" };
 	int endings = 0;
 
 	for (int i = rounds(500, 50000); i; i--) {
-		char *argv[MAX_WORDS + 3] = { "program" };
+		char *argv[MAX_WORDS + 2] = { "program" };
 		int argc = 1;
 
 		for (int words = random_below(MAX_WORDS + 1); argc <= words; argc++)
 			argv[argc] = mutated(argc % 2 ? options[random_below(count)] :
 					     values[random_below(ARRAY_SIZE(values))]);
-		argv[argc] = last;
-		endings |= 1 << run_main(program, argc + !!last, argv);
+		endings |= 1 << ending_of(parse, argc, argv);
 	}
-	return endings;
+	EXPECT_EQ(1 << FAILED | 1 << PRINTED | 1 << PARSED, endings);
 }
 
 FIXTURE(parsers) {
@@ -114,19 +90,32 @@ FIXTURE(parsers) {
 FIXTURE_SETUP(parsers)
 {
 	seed_random(0);
-	/* The first write ends yes. */
-	dup2(must(open("/dev/full", O_WRONLY)), STDOUT_FILENO);
+	opterr = 0;
 }
 
 FIXTURE_TEARDOWN(parsers)
 {
 }
 
+static void parse_yes(int argc, char *argv[])
+{
+	struct line line = parse_yes_options(argc, argv);
+
+	must(-(line.bytes[line.size - 1] != '\n'));
+}
+
 TEST_F_TIMEOUT(parsers, yes, 600)
 {
 	static const char *const options[] = { "--help", "--version", "-", "--", "word" };
 
-	EXPECT_EQ(1 << FAILED | 1 << PRINTED, fuzz(yes_main, options, ARRAY_SIZE(options), NULL));
+	fuzz(_metadata, parse_yes, options, ARRAY_SIZE(options));
+}
+
+static void parse_yesfeed(int argc, char *argv[])
+{
+	struct request request = parse_feed_options(argc, argv);
+
+	must(-(!request.pattern.size || request.config.length > YESDEV_LENGTH_MAX));
 }
 
 TEST_F_TIMEOUT(parsers, yesfeed, 600)
@@ -134,16 +123,23 @@ TEST_F_TIMEOUT(parsers, yesfeed, 600)
 	static const char *const options[] = { "--line", "--pattern-file", "--lines", "--bytes",
 					       "--buffer", "--direct", "--help" };
 
-	EXPECT_EQ(1 << FAILED | 1 << PRINTED | 1 << FED,
-		  fuzz(yesfeed_main, options, ARRAY_SIZE(options), NULL));
+	fuzz(_metadata, parse_yesfeed, options, ARRAY_SIZE(options));
+}
+
+static void parse_yesbench(int argc, char *argv[])
+{
+	struct settings chosen = parse_bench_options(argc, argv).settings;
+
+	must(-(chosen.repeats < 1 || chosen.repeats > 400 || chosen.window < 0.01 ||
+	       chosen.window > 60 || chosen.precision > 1));
 }
 
 TEST_F_TIMEOUT(parsers, yesbench, 600)
 {
-	static const char *const options[] = { "--peer", "--repeats", "--window", "--precision" };
+	static const char *const options[] = { "--peer", "--repeats", "--window", "--precision",
+					       "--rows", "--help" };
 
-	/* The last word is an error wherever it stands, so nothing is ever measured. */
-	EXPECT_TRUE(fuzz(bench_main_main, options, ARRAY_SIZE(options), "--no") & 1 << FAILED);
+	fuzz(_metadata, parse_yesbench, options, ARRAY_SIZE(options));
 }
 
 TEST_F_TIMEOUT(parsers, sizes_have_their_exact_value_or_fail, 600)
@@ -179,10 +175,11 @@ TEST_F_TIMEOUT(parsers, lines_end_after_a_newline_of_the_pattern, 600)
 		for (int at = 0; line[at]; at++)
 			line[at] = random_below(3) ? 'a' : '\n';
 		snprintf(count, sizeof(count), "%d", lines);
-		ASSERT_EQ(FED, run_main(yesfeed_main, 5, argv));
 		while (lines)
 			lines -= line[length++ % sizeof(line)] != 'a';
-		ASSERT_EQ(length, fed.length);
+		optind = 0;
+		ASSERT_EQ(0, setjmp(ended));
+		ASSERT_EQ(length, parse_feed_options(5, argv).config.length);
 	}
 }
 

@@ -229,15 +229,17 @@ void become_nobody(void)
 	must(prctl(PR_SET_PDEATHSIG, SIGKILL));
 }
 
-void isolate_mounts(void)
+int isolate_mounts(void)
 {
-	must(unshare(CLONE_NEWNS | (geteuid() ? CLONE_NEWUSER : 0)));
-	must(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
+	return unshare(CLONE_NEWNS | (geteuid() ? CLONE_NEWUSER : 0)) ?:
+	       mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL);
 }
 
 void hide_device(const char *stand_in)
 {
-	isolate_mounts();
+	if (access("/dev/yes", F_OK))
+		return;
+	must(isolate_mounts());
 	must(mount(stand_in, "/dev/yes", NULL, MS_BIND, NULL));
 }
 
@@ -270,10 +272,13 @@ char *in_tree(const char *path)
 {
 	char *self = realpath("/proc/self/exe", NULL), *joined;
 
-	/* The tests are built in the tree's build/ and build/guest/. */
-	while (strcmp(strrchr(self, '/'), "/build"))
+	/* The top is a checkout, with the tests in its build/, or an installed collection. */
+	do {
+		errno = ENOENT;
+		must(-!strrchr(self, '/'));
 		*strrchr(self, '/') = '\0';
-	must(asprintf(&joined, "%s/../%s", self, path));
+		must(asprintf(&joined, "%s/%s", self, path));
+	} while (access(joined, F_OK));
 	free(self);
 	return joined;
 }

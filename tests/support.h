@@ -82,7 +82,7 @@ int status_of(pid_t pid);
 bool kernel_before(int major, int minor);
 void become_nobody(void);
 /* After this, no other test sees what this one mounts. */
-void isolate_mounts(void);
+int isolate_mounts(void);
 void hide_device(const char *stand_in);
 /* The number after @key in a file such as /proc/meminfo. */
 long long read_number(const char *path, const char *key);

@@ -1,8 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# TAP for the shell tests, which run at the top of the tree.
+# TAP for the shell tests, which run at the top of the tree. Sets $tests, their own folder,
+# and $scratch. The functions keep their score in $count and $failures.
 
-cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+tests=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
+cd "$tests" || exit
+# An installed collection is its own top.
+[[ -d userspace ]] || cd .. || exit
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 export scratch
@@ -31,6 +35,7 @@ succeeds() {
 		(($? == 0)) || { echo failed; tail -n 20 "$scratch/last"; }'
 }
 
+# finish: fails if any test did.
 finish() {
 	echo "1..$count"
 	((failures == 0))

@@ -28,4 +28,18 @@ FIXTURE_TEARDOWN(yes)
 {
 }
 
+/* For a test that makes sense only with the device. */
+FIXTURE(with_device) {
+	int pipe[2];
+};
+
+FIXTURE_SETUP(with_device)
+{
+	make_pipe(self->pipe, 0);
+}
+
+FIXTURE_TEARDOWN(with_device)
+{
+}
+
 #endif

@@ -221,7 +221,7 @@ static struct program lose_reader(struct pattern line, void (*open_output)(int e
 
 	open_output(ends);
 	program = start_yes(line, ends[1], NULL);
-	must(-!delivers(ends[0], line, 0, 100 * KIB));
+	must(-!delivers(ends[0], line, 0, 200 * KIB));
 	must(-!settles(program.pid));
 	close(ends[0]);
 	return program;

@@ -3,9 +3,11 @@
 #include <poll.h>
 #include <sys/mount.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 
 #include "yes_modes.h"
+
+/* The first bytes come by plain writes. This is past them, and is whole lines of 2 or 13. */
+#define START	(13 * 16 * KIB)
 
 static int pipe_size(int fd)
 {
@@ -19,17 +21,13 @@ TEST_F(yes, lines_of_any_size_go_by_reference)
 	for (int i = 0; i < ARRAY_SIZE(sizes); i++) {
 		struct pattern line = line_of(sizes[i]);
 		struct program program;
-		int call;
 
 		make_pipe(self->pipe, 0);
 		program = start_yes(line, self->pipe[1], NULL);
 		ASSERT_TRUE(delivers(self->pipe[0], line, 0, MIB));
 		discard(self->pipe[0], 200 * MIB);
 		ASSERT_TRUE(delivers(self->pipe[0], line, 201 * MIB, 2 * MIB));
-		/* Once it has turned to write(), it never turns back. */
-		ASSERT_TRUE(settles(program.pid));
-		call = process_number(program.pid, "syscall", "");
-		EXPECT_TRUE(call == SYS_tee || call == SYS_splice);
+		EXPECT_GT(MIB, process_number(program.pid, "io", "wchar:"));
 		EXPECT_GT(4 * MIB, process_number(program.pid, "status", "VmHWM:") * KIB);
 		close(self->pipe[0]);
 		finish(program);
@@ -39,10 +37,13 @@ TEST_F(yes, lines_of_any_size_go_by_reference)
 TEST_F(yes, buffers_are_larger_than_pages_and_largest_with_the_device)
 {
 	for (int i = 0; i < 2; i++) {
+		struct program program;
 		int buffer_size;
 
 		make_pipe(self->pipe, 16 * PAGE);
-		ASSERT_TRUE(settles(start_yes(i ? ODD : DEFAULT, self->pipe[1], NULL).pid));
+		program = start_yes(i ? ODD : DEFAULT, self->pipe[1], NULL);
+		discard(self->pipe[0], START);
+		ASSERT_TRUE(settles(program.pid));
 		buffer_size = queued(self->pipe[0]) / 16;
 		if (PAGE < 32 * KIB)
 			EXPECT_LT(PAGE, buffer_size);
@@ -58,6 +59,7 @@ TEST_F(yes, short_lines_keep_a_reader_on_cache_lines)
 		/* With one slot, the pipe holds each buffer alone. */
 		make_pipe(self->pipe, PAGE);
 		start_yes(line_of(sizes[i]), self->pipe[1], NULL);
+		discard(self->pipe[0], START);
 		for (int buffer = 0; buffer < 4; buffer++) {
 			must(poll(&(struct pollfd){ self->pipe[0], POLLIN }, 1, -1));
 			EXPECT_EQ(0, queued(self->pipe[0]) % 64);
@@ -87,6 +89,7 @@ TEST_F(yes, pipe_holds_64_mib_at_most_and_is_never_shrunk)
 
 		make_pipe(self->pipe, taken ? 0 : MIB);
 		program = start_yes(DEFAULT, self->pipe[1], NULL);
+		discard(self->pipe[0], START);
 		if (taken) {
 			discard(self->pipe[0], taken);
 			must(fcntl(self->pipe[0], F_SETPIPE_SZ, MIB));
@@ -99,41 +102,63 @@ TEST_F(yes, pipe_holds_64_mib_at_most_and_is_never_shrunk)
 	}
 }
 
-TEST(reader_that_falls_behind_gets_small_buffers_and_every_byte)
+TEST_F(with_device, reader_that_falls_behind_gets_small_buffers_and_every_byte)
 {
-	struct program program;
-	int ends[2];
+	/* The second pipe is as large already as yes would make it. */
+	for (int slots = 16; slots <= 64; slots *= 4) {
+		struct program program;
 
-	make_pipe(ends, 0);
-	program = start_yes(DEFAULT, ends[1], NULL);
-	discard(ends[0], 256 * MIB);
-	/* Never the whole pipeful. */
-	for (int i = 0; i < 40; i++) {
-		int taken = queued(ends[0]) / 16 * 2;
-
-		discard(ends[0], taken + 1);
-		ASSERT_TRUE(delivers(ends[0], DEFAULT, 1, 99));
-		usleep(10000);
+		make_pipe(self->pipe, slots * PAGE);
+		program = start_yes(DEFAULT, self->pipe[1], NULL);
+		discard(self->pipe[0], 512 * MIB);
+		/* Never the whole pipeful. */
+		for (int i = 0; i < 40; i++) {
+			discard(self->pipe[0], queued(self->pipe[0]) / 16 * 2 + 1);
+			ASSERT_TRUE(delivers(self->pipe[0], DEFAULT, 1, 99));
+			usleep(10000);
+		}
+		ASSERT_TRUE(settles(program.pid));
+		EXPECT_GT(32 * MIB, queued(self->pipe[0]));
 	}
-	ASSERT_TRUE(settles(program.pid));
-	EXPECT_GT(32 * MIB, queued(ends[0]));
+}
+
+TEST_F(yes, reads_of_up_to_8_kib_are_whole)
+{
+	/* With a pause after it, the first read is sure to find the first write alone. */
+	char *const argv[] = { "strace", "-o", "/dev/null", "-e",
+			       "inject=write:delay_exit=100ms:when=1", in_tree("userspace/yes"),
+			       NULL };
+	static char block[8 * KIB];
+
+	for (int size = 512; size <= 8 * KIB; size *= 2) {
+		struct program program;
+
+		make_pipe(self->pipe, 0);
+		program = start("/usr/bin/strace", argv, self->pipe[1], NULL);
+		for (int i = 0; i < 1500; i++)
+			ASSERT_EQ(size, read(self->pipe[0], block, size));
+		close(self->pipe[0]);
+		finish(program);
+	}
 }
 
 TEST_F(yes, queued_bytes_outlive_it)
 {
 	struct program program = start_yes(ODD, self->pipe[1], NULL);
 
+	ASSERT_TRUE(delivers(self->pipe[0], ODD, 0, START));
 	ASSERT_TRUE(settles(program.pid));
 	kill(program.pid, SIGKILL);
-	finish(program);
+	EXPECT_EQ(128 + SIGKILL, finish(program).status);
 	memset(allocate(8 * MIB), 'x', 8 * MIB);
+	ASSERT_LT(8 * PAGE, queued(self->pipe[0]));
 	EXPECT_TRUE(delivers(self->pipe[0], ODD, 0, queued(self->pipe[0])));
 }
 
 TEST_F(yes, two_writers_share_a_pipe)
 {
-	/* They take turns by the buffer, and only the device's are sure to hold whole lines. */
-	struct pattern line = variant->has_device ? ODD : line_of(16);
+	/* They take turns by the buffer, and each holds whole lines of this size. */
+	struct pattern line = line_of(16);
 	struct program first = start_yes(line, self->pipe[1], NULL);
 	struct program second = start_yes(line, self->pipe[1], NULL);
 
@@ -180,7 +205,7 @@ TEST_F(yes, works_with_a_small_stack)
 	EXPECT_TRUE(delivers(self->pipe[0], ODD, 0, 2 * MIB));
 }
 
-TEST(other_file_at_the_device_path_is_ignored)
+TEST_F(with_device, other_file_at_the_device_path_is_ignored)
 {
 	char path[] = "/tmp/yesdev-impostor-XXXXXX";
 	int file = must(mkstemp(path)), ends[2];

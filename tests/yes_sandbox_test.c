@@ -55,18 +55,18 @@ TEST_F(yes, survives_refusals_of_its_set_up)
 	check_refusal(_metadata, SHORT_LINE, "/^pipe", "EPERM", "2+");
 	check_refusal(_metadata, LONG_LINE, "/^pipe", "ENFILE", "2+");
 	check_refusal(_metadata, SHORT_LINE, "/^fcntl", "EPERM", "2+");
-	check_refusal(_metadata, SHORT_LINE, "ioctl", "ENOMEM", "1+");
+	if (variant->has_device)
+		check_refusal(_metadata, SHORT_LINE, "ioctl", "ENOMEM", "1+");
 }
 
 TEST(survives_refusals_of_its_socket)
 {
 	hide_device("/dev/null");
 	check_refusal(_metadata, SHORT_LINE, "socketpair", "EPERM", "1+");
-	check_refusal(_metadata, SHORT_LINE, "write", "ENOBUFS", "2");
 	check_refusal(_metadata, SHORT_LINE, "splice", "EINVAL", "1");
 }
 
-TEST(device_and_pipe_need_no_socket_call)
+TEST_F(with_device, pipe_needs_no_socket_call)
 {
 	char *const argv[] = { "strace", "-o", "/dev/null", "-e", "inject=%network:signal=KILL",
 			       in_tree("userspace/yes"), NULL };

@@ -8,7 +8,7 @@ set -euo pipefail
 PATH=$PWD/userspace:$PATH
 export quick='--repeats 1 --window 10' ours=$PWD/userspace/yes
 
-cp tests/results-v1.json "$scratch/released.json"
+cp "$tests/results-v1.json" "$scratch/released.json"
 cd "$scratch"
 printf '#!/bin/sh\nexec "$ours" n\n' >wrong
 printf '#!/bin/sh\necho y\n' >short
@@ -36,6 +36,7 @@ expect only_the_named_producers_run '/dev/yes memcpy' \
 	'yesbench $quick --rows direct,pv --only memcpy,/dev/yes --json few >log 2>&1
 	echo $(jq -r ".rows[].results[].producer" few)'
 
+# refuses NAME OPTIONS MESSAGE
 refuses() {
 	expect "refuses_$1" "yesbench: $3"$'\n1' "yesbench $2; echo \$?"
 }

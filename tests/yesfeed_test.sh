@@ -43,8 +43,8 @@ expect command_inherits_no_state same 'state() { "$@" grep -E "^Sig(Blk|Ign)" /p
 	"$@" ls /proc/self/fd; }; [[ $(state env) == $(state yesfeed) ]] && echo same'
 expect signals_are_passed_on 9 \
 	'yesfeed sh -c "trap \"exit 9\" TERM; kill \$PPID; while read a; do :; done"; echo $?'
-expect killing_it_kills_the_command gone \
-	'{ yesfeed sh -c "kill -9 \$PPID; exec sleep 99" | cat; } 2>/dev/null; echo gone'
+expect killing_it_kills_the_command started \
+	'{ yesfeed sh -c "echo started; kill -9 \$PPID; sleep 2; echo survived" | cat; } 2>/dev/null'
 expect nothing_stays_to_feed_a_straggler ended \
 	'yesfeed sh -c "exec 3<&0; (cat <&3 >/dev/null; echo ended) &" | cat'
 
@@ -84,7 +84,7 @@ refused() {
 		"strace -o /dev/null $3:error=EACCES yesfeed -- sleep 9; echo \$?"
 }
 refused open "cannot open /dev/yes" '-P /dev/yes -e inject=/^open'
-refused configuration "cannot configure /dev/yes" '-e inject=ioctl:when=2'
+refused configuration "cannot open /dev/yes" '-e inject=ioctl:when=2'
 refused pipe "cannot make a pipe" '-e inject=/^pipe'
 refused signalfd "cannot start 'sleep'" '-e inject=/^signalfd'
 refused prctl "cannot tie 'sleep' to this process" '-f -e inject=prctl'
@@ -98,6 +98,6 @@ expect help_and_version $'Usage:\nyesfeed' \
 	'for option in --help --version; do yesfeed $option | sed -n "1s/ .*//p"; done'
 expect no_module "yesfeed: no /dev/yes: the module is not loaded (try 'modprobe yesdev')" \
 	'unshare -rm sh -c "mount -t tmpfs none /dev; yesfeed"'
-expect other_file "yesfeed: /dev/yes is some other file: the module is not loaded" \
+expect other_file "yesfeed: no /dev/yes: the module is not loaded (try 'modprobe yesdev')" \
 	'unshare -rm sh -c "mount -o bind /dev/zero /dev/yes; yesfeed"'
 finish

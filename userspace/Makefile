@@ -5,11 +5,12 @@ PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 override CFLAGS += -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2 \
 	-Wno-unused-parameter
-override CPPFLAGS += -I.. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
+override CPPFLAGS += -I. -I.. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	-DYESDEV_VERSION='"$(YESDEV_VERSION)"'
 
 programs := yes yesbench yesfeed
-objects := $(patsubst %.c,%.o,$(wildcard *.c bench/*.c))
+manuals := $(wildcard */*.1)
+objects := $(patsubst %.c,%.o,$(wildcard */*.c))
 
 root = $(DESTDIR)$(PREFIX)
 
@@ -17,15 +18,20 @@ root = $(DESTDIR)$(PREFIX)
 
 all: $(programs)
 
-yes: yes.o batch.o copy.o output.o line.o cli.o
-yesfeed: yesfeed.o feed.o size.o line.o cli.o
-yesbench: $(filter bench/%,$(objects)) batch.o size.o line.o cli.o
+yes: $(filter shim/%,$(objects)) lib/shared.a
+yesfeed: $(filter feed/%,$(objects)) lib/shared.a
+yesbench: $(filter bench/%,$(objects)) lib/shared.a
 yesbench: LDLIBS += -lm
 
 $(programs):
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
 
-$(objects): $(wildcard ../*.h *.h bench/*.h) ../dkms.conf Makefile
+# An archive, so that each program links only what it uses.
+lib/shared.a: $(filter lib/%,$(objects))
+	$(RM) $@
+	$(AR) rcs $@ $^
+
+$(objects): $(wildcard ../*.h */*.h) ../dkms.conf Makefile
 
 # It is "yes" only in a folder that a user must put on PATH.
 install: all
@@ -34,7 +40,7 @@ install: all
 	install -d "$(root)/libexec/yesdev"
 	ln -sf ../../bin/fastyes "$(root)/libexec/yesdev/yes"
 	install -D -m 644 -t "$(root)/include" ../yesdev.h
-	install -D -m 644 -t "$(root)/share/man/man1" fastyes.1 yesbench.1 yesfeed.1
+	install -D -m 644 -t "$(root)/share/man/man1" $(manuals)
 	install -D -m 644 -t "$(root)/share/man/man4" ../docs/yesdev.4
 
 uninstall:
@@ -44,4 +50,4 @@ uninstall:
 	$(RM) "$(root)/include/yesdev.h" "$(root)/share/man/man4/yesdev.4"
 
 clean:
-	$(RM) $(programs) $(objects)
+	$(RM) $(programs) $(objects) lib/shared.a

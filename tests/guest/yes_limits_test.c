@@ -22,11 +22,27 @@ TEST_F(yes, is_right_with_the_pipe_quota_spent)
 	}
 }
 
+TEST(pipe_grows_as_far_as_it_may)
+{
+	const char *setting = "/proc/sys/fs/pipe-max-size";
+	int ends[2];
+	char text[16];
+
+	snprintf(text, sizeof(text), "%d", 32 * PAGE);
+	write_text(setting, text);
+	make_pipe(ends, 0);
+	start_yes(ODD, ends[1], become_nobody);
+	discard(ends[0], 256 * MIB);
+	EXPECT_EQ(32 * PAGE, fcntl(ends[0], F_GETPIPE_SZ));
+	write_text(setting, "1048576");
+}
+
 TEST_F(yes, copes_with_a_pipe_that_only_root_can_make)
 {
 	struct pattern line = line_of(65536);
 	struct program program = start_yes(line, self->pipe[1], NULL);
 
+	discard(self->pipe[0], 4 * line.size);
 	ASSERT_TRUE(settles(program.pid));
 	/* A line in each of these slots would be far more than 64 MiB. */
 	must(fcntl(self->pipe[0], F_SETPIPE_SZ, 32 * MIB));
@@ -60,6 +76,7 @@ TEST_F(module, is_neither_held_nor_needed_by_yes)
 
 	make_pipe(ends, 0);
 	program = start_yes(ODD, ends[1], NULL);
+	ASSERT_TRUE(delivers(ends[0], ODD, 0, 13 * 32 * KIB));
 	ASSERT_TRUE(settles(program.pid));
 	EXPECT_EQ(0, unload_module());
 	EXPECT_TRUE(delivers(ends[0], ODD, 0, 32 * MIB));

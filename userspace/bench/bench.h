@@ -12,15 +12,14 @@
 #include <stdio.h>
 #include <sys/types.h>
 
-#include "../cli.h"
-#include "../line.h"
+#include "lib/cli.h"
+#include "lib/line.h"
+#include "options.h"
 
 #define KIB		(1 << 10)
 #define MIB		(1 << 20)
 #define GIB		(1 << 30)
-#define MAX_PRODUCERS	64
 #define MAX_PIPELINES	16
-#define MAX_REPEATS	400
 #define READ_SIZE	(128 * KIB)
 #define START_SECONDS	20
 #define VERSION_SIZE	80
@@ -38,6 +37,7 @@ enum kind {
 	SIZED_DEVICE	= 1 << 7,
 	SOURCE		= 1 << 8,	/* read directly, with no process behind it */
 	REFERENCE	= 1 << 9,	/* what a source is compared with */
+	STAND_IN	= 1 << 10,	/* a rival's technique, for a machine that has none */
 };
 
 struct row;
@@ -94,12 +94,6 @@ struct row {
 struct estimate {
 	double median, low, high;
 	double uncertainty;		/* of the median, as a fraction of it */
-};
-
-struct settings {
-	double window;			/* seconds that a sample lasts */
-	int repeats;
-	double precision;		/* 0, or the uncertainty that targets must reach */
 };
 
 struct machine {

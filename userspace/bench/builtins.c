@@ -2,13 +2,12 @@
 /* Producers that are part of this program. Each returns only if its output fails. */
 #include <fcntl.h>
 #include <limits.h>
-#include <sys/ioctl.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "../batch.h"
 #include "bench.h"
-#include "yesdev.h"
+#include "lib/device.h"
+#include "lib/io.h"
 
 static char *block_of_y(size_t size)
 {
@@ -93,25 +92,35 @@ static void by_vmsplice(const struct row *row)
 		;
 }
 
-static void by_device_splice(const struct row *row)
+static int open_sized(const struct row *row)
 {
 	struct yesdev_config config = { .flags = YESDEV_BUFFER, .buffer_size = row->chunk };
-	int device = open(YESDEV_PATH, O_RDONLY);
 
-	if (device < 0 || ioctl(device, YESDEV_SET_CONFIG, &config))
-		return;
+	return open_stream(DEFAULT_LINE, config);
+}
+
+static void by_device_splice(const struct row *row)
+{
+	int device = open_sized(row);
+
 	while (splice(device, NULL, STDOUT_FILENO, NULL, GIB, 0) > 0)
 		;
 }
 
 static void by_device_tee(const struct row *row)
 {
-	struct batch batch;
+	int buffer[2], batch[2];
+	ssize_t size;
 
-	if (!batch_from_device(&batch, DEFAULT_LINE, row->chunk) ||
-	    !batch_repeat(&batch, row->pipe_size / getpagesize()))
+	make_pipe(buffer);
+	make_pipe(batch);
+	grow_pipe(buffer[1], row->chunk / getpagesize());
+	size = splice(open_sized(row), NULL, buffer[1], NULL, row->chunk, 0);
+	if (size <= 0)
 		return;
-	while (tee(batch.fd, STDOUT_FILENO, batch.size, 0) >= 0)
+	for (size_t slots = grow_pipe(batch[1], row->pipe_size / getpagesize()); slots; slots--)
+		tee(buffer[0], batch[1], size, SPLICE_F_NONBLOCK);
+	while (tee(batch[0], STDOUT_FILENO, GIB, 0) >= 0)
 		;
 }
 
@@ -124,7 +133,7 @@ const struct producer builtins[] = {
 	{ .name = "write-128K-unaligned", .kind = CLASSIC, .builtin = by_unaligned_write },
 	{ .name = "writev-20", .kind = CLASSIC, .builtin = by_writev_20 },
 	{ .name = "writev-1024", .kind = CLASSIC, .builtin = by_writev_1024 },
-	{ .name = "vmsplice", .kind = CLASSIC, .builtin = by_vmsplice },
+	{ .name = "vmsplice", .kind = STAND_IN, .builtin = by_vmsplice },
 	{ .name = "write", .kind = SIZED_WRITE, .builtin = by_sized_write },
 	{ .name = "device-splice", .kind = SIZED_DEVICE, .builtin = by_device_splice,
 	  .needs_device = true },

@@ -10,7 +10,7 @@
 #include "bench.h"
 
 #define CONTENDERS	(OURS | OURS_ALONE | RIVAL)
-#define EVERYONE	(CONTENDERS | PEER | CAT)
+#define EVERYONE	(CONTENDERS | PEER | CAT | STAND_IN)
 #define MAX_ROWS	256
 
 #define ROW(name_, output_, cpus_, kinds_, ...) \

@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+# What every script says, and how.
+
+# say TEXT...
+say() {
+	printf '==> %s\n' "$*" >&2
+}
+
+# die CAUSE [ADVICE]...: speaks as $speaker, or else as the script.
+die() {
+	printf '%s: %s\n' "${speaker:-${0##*/}}" "$1" >&2
+	shift
+	(($# == 0)) || printf '  %s\n' "$@" >&2
+	exit 1
+}

@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2034,SC2154
+# A disk with a real Debian 12 and DKMS on it, and a second kernel to add.
+
+# make_disk: in the working directory. Cloud kernels have their disk's drivers built in, so QEMU
+# boots them with no initramfs.
+make_disk() {
+	local packages=(busybox clang dkms git libc6-dev linux-{image,headers}-cloud-amd64 lld
+		pahole sudo systemd-sysv tiny-initramfs)
+
+	say "Making a Debian disk"
+	debian_sources bookworm >sources.list
+	# shellcheck disable=SC2016
+	mmdebstrap --quiet --variant=apt --format=ext2 --include="${packages[*]}" \
+		--customize-hook='chroot "$1" useradd --create-home user' \
+		--customize-hook='echo "user ALL=NOPASSWD: ALL" >"$1/etc/sudoers.d/user"' \
+		--customize-hook='echo "127.0.0.1 localhost" >"$1/etc/hosts"' \
+		--customize-hook='echo localhost >"$1/etc/hostname"' \
+		--customize-hook='download /vmlinuz first-kernel' \
+		bookworm disk sources.list
+	resize2fs -f disk 4G
+
+	use_suite bookworm amd64
+	mkdir second
+	# shellcheck disable=SC2046
+	(cd second && apt-get "${apt_options[@]}" -q download $(with_dependencies \
+		linux-{image,headers}-6.12-cloud-amd64 | grep '^linux-[a-z]*-6\.12\.'))
+	dpkg-deb --fsys-tarfile second/linux-image-*.deb |
+		tar -xO --wildcards './boot/vmlinuz-*' >second-kernel
+}
+
+# provide_disk: copy it to $work/disk. Sets $disks, the folder with its kernels.
+provide_disk() {
+	need mmdebstrap genext2fs {debugfs,resize2fs}=e2fsprogs
+	disks=$cache/disks/bookworm
+	cached disks/bookworm make_disk
+	cp --sparse=always "$disks/disk" "$work/disk"
+}
+
+# add_payload FOLDER: the guest finds it in /payload. A second disk would not do, since
+# Linux 6.12 names disks in whatever order it finds them. Reads $work.
+add_payload() {
+	tar -C "$1" --owner=0 --group=0 -cf "$work/payload.tar" .
+	(cd "$work" && debugfs -w -R 'write payload.tar payload.tar' disk >/dev/null)
+}
+
+# boot_disk IMAGE COMMAND: reads $work.
+boot_disk() {
+	local run="mkdir /payload 2>/dev/null && tar -C /payload -xf /payload.tar; $2"
+
+	boot "$1" "root=/dev/nvme0n1 rootfstype=ext4 rw systemd.run=\"/bin/sh -c '$run'\"" \
+		-drive "id=root,if=none,format=raw,cache=unsafe,file=${work//,/,,}/disk" \
+		-device nvme,serial=yesdev,drive=root
+}

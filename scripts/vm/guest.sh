@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash source-path=scripts/vm
+# The steps from a fresh clone to a running guest.
+
+# shellcheck source=scripts/lib/common.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../lib/common.sh"
+# shellcheck source=scripts/lib/debian.sh
+. "$top/scripts/lib/debian.sh"
+. "$vm/kernel.sh"
+. "$vm/build.sh"
+. "$vm/initramfs.sh"
+. "$vm/qemu.sh"
+
+# prepare_build [TOOL[=PACKAGE]]...: the host's tools, a kernel's headers, and a copy of the
+# tree. Sets what the four steps do.
+prepare_build() {
+	choose_kernel
+	need gcc {ar,readelf}=binutils /usr/include/stdio.h=libc6-dev rsync xz=xz-utils "$@"
+	provide_kernel
+	copy_tree
+	provide_userland
+}
+
+# prepare [TOOL[=PACKAGE]]...: the same, and what a guest is made of.
+prepare() {
+	prepare_build busybox cpio dash qemu-system-x86_64=qemu-system-x86 "$@"
+}
+
+# prepare_tests: the same, and what the tests and the docs' examples run. Sets $GUEST_PROGRAMS.
+prepare_tests() {
+	GUEST_PROGRAMS="fio getconf jq pv strace"
+	# shellcheck disable=SC2086
+	prepare $GUEST_PROGRAMS /usr/include/liburing.h=liburing-dev
+}
+
+# build: the module and the programs. Reads $kernel.
+build() {
+	say "Building for $kernel"
+	build_module
+	build_programs
+}
+
+# run_in_guest COMMAND...: returns its status. Reads $kernel, $programs, $image and $work.
+run_in_guest() {
+	local arguments=
+
+	pack env ${YESDEV_SEED:+"YESDEV_SEED=$YESDEV_SEED"} ${YESDEV_LONG:+YESDEV_LONG=1} "$@"
+	[[ $programs != musl ]] || arguments=YESDEV_MUSL=1
+	[[ $kernel != debug ]] || arguments=YESDEV_DEBUG=1
+	boot "$image" "$arguments" -initrd "$work/initramfs"
+}

@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2154
+# Gather a guest's files in $work/root.
+
+# add_libraries FILE: what it links, since ldd cannot read a foreign program. Reads $userland
+# and $work.
+add_libraries() {
+	local name folder multiarch=x86_64 folders
+
+	[[ ! $userland ]] || multiarch='*'
+	folders=$(readelf -d "$1" | sed -n 's/.*R\(UN\)\?PATH.*\[\(.*\)\]/\2/p' |
+		tr : '\n' | sed -n "s|^/|$userland/|p")
+	for folder in /usr/lib{/"$multiarch"-linux-{musl,gnu},64,}; do
+		folders+=" $userland$folder"
+	done
+	for name in $(readelf -dl "$1" |
+		sed -n 's/.*\(NEEDED.*\[\|interpreter: .*\/\)\(.*\)\]/\2/p'); do
+		[[ ! -e $work/root/usr/lib/$name ]] || continue
+		for folder in $folders; do
+			[[ -e $folder/$name ]] || continue
+			cp -L "$folder/$name" "$work/root/usr/lib"
+			add_libraries "$folder/$name"
+			continue 2
+		done
+		die "cannot find $name, which $1 needs"
+	done
+}
+
+# add_program NAME: reads $userland and $work.
+add_program() {
+	local file=$userland/usr/bin/$1
+
+	[[ -e $file ]] || file=/bin/$1
+	cp -L "$file" "$work/root/usr/bin"
+	add_libraries "$file"
+}
+
+# gather_userland NAME...: these change seldom, and take seconds to gather. Reads $work.
+gather_userland() {
+	local root=$work/root name
+
+	[[ ! -e $root/.programs || $(<"$root/.programs") != "$*" ]] || return 0
+	rm -rf "$root"
+	mkdir -p "$root"/{usr/{bin,lib},dev,proc,sys,tmp,out,etc/modprobe.d}
+	ln -s usr/bin "$root/bin"
+	ln -s usr/lib "$root/lib"
+	ln -s usr/lib "$root/lib64"
+	ln -s lib "$root/usr/lib64"
+	ln -s dash "$root/usr/bin/sh"
+	for name; do
+		add_program "$name"
+	done
+	echo "$*" >"$root/.programs"
+}
+
+# pack COMMAND...: write the initramfs of a guest that runs COMMAND in /yesdev. Reads $work,
+# $GUEST_PROGRAMS, and the folders $GUEST_PEERS and $GUEST_FILES, which become /peers and /root.
+pack() {
+	local root=$work/root file
+
+	# shellcheck disable=SC2086
+	gather_userland bash busybox cat dash dd env head yes ${GUEST_PROGRAMS:-}
+	rsync -a --delete --exclude='*.o' "$work/tree/" "$root/yesdev"
+	rm -rf "$root"/{peers,root}
+	[[ ! ${GUEST_FILES:-} ]] || cp -r "$GUEST_FILES" "$root/root"
+	[[ ! ${GUEST_PEERS:-} ]] || cp -rL "$GUEST_PEERS" "$root/peers"
+	while read -r file; do
+		[[ $(head -c4 "$file" | tr -d '\0') != $'\x7fELF' ]] || add_libraries "$file"
+	done < <(find "$root"/{yesdev/{userspace,build},peers,root} -type f -executable \
+		2>/dev/null)
+	cp "$vm/init" "$root"
+	printf '%q ' "$@" >"$root/command"
+	(cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$work/initramfs"
+}

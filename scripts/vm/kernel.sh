@@ -1,0 +1,130 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2034,SC2154
+# Provide a guest's kernel, its headers, and a compiler that suits them.
+
+declare -A triplet=([arm64]=aarch64-linux-gnu [i386]=i686-linux-gnu)
+
+# unpack_kernel: into the working directory. Reads $suite, $package and $arch.
+unpack_kernel() {
+	local names kbuild
+
+	say "Fetching linux-image-$package from $suite"
+	use_suite "$suite" "$arch"
+	names=$(with_dependencies linux-{image,headers}-"$package")
+	kbuild=$(grep '^linux-kbuild-' <<<"$names")
+	# shellcheck disable=SC2046
+	unpack $(grep -E '^linux-(base|binary|image|headers)-[0-9]' <<<"$names")
+	# kbuild's own programs run on the host.
+	use_suite "$suite" amd64
+	unpack "$kbuild"
+
+	ln -s "$(find . -type f -name 'vmlinuz*')" vmlinuz
+	ln -s "$(dirname usr/src/*/Module.symvers)" headers
+	sed -i -E "s|([ =])/usr/src/|\1$PWD/usr/src/|" headers/Makefile
+}
+
+# compile_kernel: in the working directory. Reads $package and $kbuild_flags.
+compile_kernel() {
+	local make=(make -s -C linux -j"$(nproc)" "${kbuild_flags[@]}") lost
+
+	say "Building the $package kernel, which takes some minutes"
+	mkdir linux
+	tar -xf "$cache/source/linux.tar.xz" -C linux --strip-components=1
+	cat "$vm"/config/{base,"$package"} >wanted
+	"${make[@]}" tinyconfig >/dev/null
+	linux/scripts/kconfig/merge_config.sh -m -O linux linux/.config wanted >/dev/null
+	"${make[@]}" olddefconfig
+	if lost=$(grep '^CONFIG' wanted | grep -vxFf linux/.config); then
+		die "the kernel's configuration dropped: $lost"
+	fi
+	"${make[@]}" bzImage modules
+	"${make[@]}" run-command \
+		KBUILD_RUN_COMMAND="scripts/package/install-extmod-build $PWD/headers"
+	cp linux/.config headers
+	cp linux/arch/x86/boot/bzImage vmlinuz
+	rm -rf linux
+}
+
+# unpack_toolchain: into the working directory. Reads $suite.
+unpack_toolchain() {
+	say "Fetching the compiler of $suite"
+	use_suite "${suite%-backports}" amd64
+	# shellcheck disable=SC2046
+	unpack $(with_dependencies bash coreutils dash diffutils findutils gawk gcc grep \
+		dwarves libdw1 libelf1 make sed)
+	ln -s gawk usr/bin/awk
+}
+
+# choose_kernel: reads $KERNEL and $KERNEL_IMAGE. Sets $kernel, and from its row in ./kernels,
+# $suite, $package, $arch and $programs.
+choose_kernel() {
+	local row
+
+	if [[ ${KERNEL_IMAGE:-} || ! $host_suite ]]; then
+		kernel=${KERNEL:-own}
+	elif [[ $host_suite == bookworm ]]; then
+		kernel=${KERNEL:-6.12}
+	else
+		kernel=${KERNEL:-stock}
+	fi
+	case $kernel in
+	own) row="own own own amd64 amd64" ;;
+	stock) row="stock $host_suite amd64 amd64 amd64" ;;
+	*) row=$(awk -v name="$kernel" '$1 "" == name' "$vm/kernels") ;;
+	esac
+	[[ $row ]] || die "no kernel '$kernel'; choose from: own stock $(kernel_names | xargs)"
+	[[ $(uname -m) == x86_64 ]] || die "the guests need an x86-64 host"
+	read -r _ suite package arch programs <<<"$row"
+}
+
+# kernel_names: prints them.
+kernel_names() {
+	awk '!/^#/ { print $1 }' "$vm/kernels"
+}
+
+# provide_kernel: reads what choose_kernel sets. Sets $image and $headers, and the arrays with
+# which modules are built: "${toolchain[@]}" make "${kbuild_flags[@]}".
+provide_kernel() {
+	local folder=kernels/$suite-$package
+
+	toolchain=()
+	# Type information for BPF would need pahole, and no test uses it.
+	kbuild_flags=(CONFIG_DEBUG_INFO_BTF_MODULES=)
+	case $suite in
+	own)
+		image=${KERNEL_IMAGE:-/lib/modules/$(uname -r)/vmlinuz}
+		[[ ${KERNEL_IMAGE:-} || -e $image ]] || image=/boot/vmlinuz-$(uname -r)
+		headers=$(realpath -m "${KDIR:-/lib/modules/$(uname -r)/build}")
+		[[ -r $image ]] || die "cannot read $image; set KERNEL_IMAGE to a kernel image"
+		[[ -d $headers ]] || die "no headers in $headers; set KDIR to those of $image"
+		return
+		;;
+	source)
+		need bc bison flex /usr/include/libelf.h=libelf-dev
+		if [[ $package == clang ]]; then
+			need clang ld.lld=lld llvm-ar=llvm
+			kbuild_flags+=(LLVM=1)
+		fi
+		# A change of configuration makes another kernel.
+		folder+=-$(cat "$vm"/config/{base,"$package"} | sha256sum | cut -c-8)
+		cached source unpack_linux_source
+		cached "$folder" compile_kernel
+		[[ $package != debug ]] || kbuild_flags+=(GCOV_PROFILE=y)
+		;;
+	"$host_suite")
+		need /usr/lib/x86_64-linux-gnu/libelf.so.1=libelf-dev
+		cached "$folder" unpack_kernel
+		;;
+	*)
+		need bwrap=bubblewrap
+		cached "$folder" unpack_kernel
+		cached "toolchains/$suite" unpack_toolchain
+		toolchain=(bwrap --bind "$cache/toolchains/$suite" / --dev /dev --tmpfs /tmp
+			--ro-bind /proc /proc --bind "$cache" "$cache" --bind "$top" "$top"
+			--setenv LC_ALL C --unsetenv LANG)
+		;;
+	esac
+	[[ $arch == amd64 ]] || kbuild_flags+=("CROSS_COMPILE=${triplet[$arch]}-")
+	image=$cache/$folder/vmlinuz
+	headers=$(realpath "$cache/$folder/headers")
+}

@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2154
+# Boot a guest, and judge how it ended.
+
+# boot IMAGE KERNEL_ARGUMENTS [QEMU_OPTION]...
+# The guest sends a tar of its /out over the second serial port, and that lands
+# in $work/out. Returns the status in it; a guest that sends none has failed.
+# Reads $kernel, $arch, $work, $GUEST_SECONDS, and $GUEST_SHELL, which gives the guest our terminal.
+boot() {
+	local image=$1 arguments=$2 limit=${GUEST_SECONDS:-1800} qemu status=0
+	shift 2
+
+	if [[ $arch == arm64 ]]; then
+		need qemu-system-aarch64=qemu-system-arm
+		qemu=(qemu-system-aarch64 -M virt -accel tcg -cpu neoverse-n1
+			-device "pci-serial,chardev=out")
+		arguments+=" console=ttyAMA0 YESDEV_PORT=/dev/ttyS0"
+	else
+		need qemu-system-x86_64=qemu-system-x86
+		# "-cpu max" would emulate string copies byte by byte.
+		qemu=(qemu-system-x86_64 -accel tcg -cpu qemu64)
+		# Some hosts offer /dev/kvm without the CPU's support, and guests hang there.
+		if [[ -r /dev/kvm && -w /dev/kvm ]] && grep -qwE 'vmx|svm' /proc/cpuinfo; then
+			qemu=(qemu-system-x86_64 -accel kvm -cpu host)
+		fi
+		qemu+=(-device "isa-serial,chardev=out,index=1")
+		arguments+=" console=ttyS0 YESDEV_PORT=/dev/ttyS1"
+	fi
+
+	say "Booting $kernel"
+	rm -rf "$work/out"
+	mkdir "$work/out"
+	qemu+=(-nodefaults -display none -no-reboot -smp 2 -m 2G -kernel "$image"
+		-chardev "file,id=out,path=${work//,/,,}/out.tar"
+		-append "quiet panic=-1 oops=panic panic_on_warn=1 $arguments" "$@")
+	if [[ ${GUEST_SHELL:-} ]]; then
+		"${qemu[@]}" -chardev stdio,id=console,signal=off -serial chardev:console || status=$?
+	else
+		timeout --foreground "$limit" "${qemu[@]}" -serial stdio </dev/null |
+			sed -u 's/\r$//' | tee "$work/console.log" || status=$?
+	fi
+	((status != 124)) || die "the guest hung: it was stopped after $limit seconds"
+	((status == 0)) || die "QEMU failed with status $status"
+	if ! tar -xmf "$work/out.tar" -C "$work/out" 2>/dev/null || [[ ! -s $work/out/status ]]; then
+		die "the guest died before it sent a status"
+	fi
+	return "$(<"$work/out/status")"
+}

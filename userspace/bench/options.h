@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef OPTIONS_H
+#define OPTIONS_H
+
+#include <stdbool.h>
+
+#define MAX_PRODUCERS	64
+#define MAX_REPEATS	400
+
+struct settings {
+	double window;			/* seconds that a sample lasts */
+	int repeats;
+	double precision;		/* 0, or the uncertainty that targets must reach */
+};
+
+struct options {
+	struct settings settings;
+	char *peers[MAX_PRODUCERS + 1];
+	const char *rows, *only, *json;
+	bool list, machine;
+};
+
+struct options parse_bench_options(int argc, char *argv[]);
+
+#endif

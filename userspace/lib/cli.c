@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli.h"
+
+int failure_status = EXIT_FAILURE;
+
+/* musl has no error(), and err() would shorten the name that getopt prints whole. */
+void fail(int error, const char *format, ...)
+{
+	va_list arguments;
+
+	fprintf(stderr, "%s: ", program_invocation_name);
+	va_start(arguments, format);
+	vfprintf(stderr, format, arguments);
+	va_end(arguments);
+	fprintf(stderr, "%s%s\n", error ? ": " : "", error ? strerror(error) : "");
+	exit(failure_status);
+}
+
+void print_and_exit(const char *text)
+{
+	if (fputs(text, stdout) == EOF || fclose(stdout))
+		fail(errno, "write error");
+	exit(EXIT_SUCCESS);
+}
+
+void end_with_option(int option, const char *name, const char *help)
+{
+	if (option == 'h')
+		print_and_exit(help);
+	if (option == 'v') {
+		fputs(name, stdout);
+		print_and_exit(" (yesdev) " YESDEV_VERSION "\n");
+	}
+	fprintf(stderr, "Try '%s --help' for more information.\n", program_invocation_name);
+	exit(failure_status);
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* How the programs speak to their user, in the manner of coreutils. */
+#ifndef CLI_H
+#define CLI_H
+
+#include <getopt.h>
+#include <stdnoreturn.h>
+
+#ifndef ARRAY_SIZE
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
+#endif
+
+/* The exit status of every failure below; 1 unless the program sets it. */
+extern int failure_status;
+
+/* Report "PROGRAM: MESSAGE", then the text of @error unless that is 0. */
+noreturn void fail(int error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+noreturn void print_and_exit(const char *text);
+
+#define HELP_OPTION	{ "help", no_argument, NULL, 'h' }
+#define VERSION_OPTION	{ "version", no_argument, NULL, 'v' }
+
+/* For those two options, and for any that getopt_long() has complained of. */
+noreturn void end_with_option(int option, const char *name, const char *help);
+
+#endif

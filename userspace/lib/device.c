@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "device.h"
+
+int open_stream(struct line pattern, struct yesdev_config config)
+{
+	/* The flags are for some other file of that name, such as a FIFO. */
+	int device = open(YESDEV_PATH, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	struct yesdev_config found = {};
+
+	if (device < 0)
+		return -1;
+	/* The default line has a cache already, and a larger one. */
+	if (pattern.size != DEFAULT_LINE.size || memcmp(pattern.bytes, "y\n", pattern.size)) {
+		config.flags |= YESDEV_PATTERN;
+		config.pattern = (uintptr_t)pattern.bytes;
+		config.pattern_size = pattern.size;
+	}
+	if (ioctl(device, YESDEV_GET_CONFIG, &found) || found.magic != YESDEV_MAGIC)
+		errno = ENODEV;
+	else if (!ioctl(device, YESDEV_SET_CONFIG, &config))
+		return device;
+	close(device);
+	return -1;
+}

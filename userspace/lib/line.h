@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A line of any bytes, and copies of it. */
+#ifndef LINE_H
+#define LINE_H
+
+#include <stddef.h>
+
+struct line {
+	const char *bytes;
+	size_t size;		/* with the newline */
+};
+
+#define DEFAULT_LINE ((struct line){ "y\n", 2 })
+
+struct line join_words(char *const words[]);
+void repeat_line(struct line line, char *block, size_t size);
+
+#endif

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Output to a file. Splicing is no faster there, so it gets a copy. */
+#include <errno.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "shim.h"
+
+/* Enough for a huge page of 32 MiB. */
+#define MAX_PARTS	512
+
+/*
+ * Write up to the end of a block, since the kernel zeroes what a write leaves of
+ * a new page: 1.27x with huge pages, emulated. Stop at the last whole line before
+ * it, so that another writer's bytes do not land inside one.
+ */
+static ssize_t write_block(struct stream *stream, uint64_t start, uint64_t block_size)
+{
+	uint64_t next = stream->position, line_size = stream->line.size;
+	uint64_t end = roundup(start + next + line_size, block_size) - start;
+	struct iovec parts[MAX_PARTS];
+	int count = 0;
+
+	for (end -= end % line_size; next < end && count < MAX_PARTS; count++) {
+		parts[count] = next_lines(stream, next, WRITE_SIZE);
+		parts[count].iov_len = MIN(parts[count].iov_len, end - next);
+		next += parts[count].iov_len;
+	}
+	return writev(STDOUT_FILENO, parts, count);
+}
+
+int fill_file(struct stream *stream)
+{
+	off_t offset = lseek(STDOUT_FILENO, 0, SEEK_CUR);
+	uint64_t start = offset - stream->position;	/* where in the file the stream began */
+	struct stat status;
+	int error = 0;
+
+	/* A terminal has no offset, and so no blocks. */
+	if (offset < 0 || fstat(STDOUT_FILENO, &status))
+		return errno;
+	while (!error) {
+		ssize_t written = write_block(stream, start, MAX(status.st_blksize, WRITE_SIZE));
+
+		if (!written)
+			break;
+		error = advance(stream, written);
+	}
+	return error;
+}

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The command line, which is GNU's. */
+#include <getopt.h>
+
+#include "lib/cli.h"
+#include "shim.h"
+
+static const char help[] =
+	"Usage: yes [STRING]...\n"
+	"Print the STRINGs, joined by spaces, or 'y', as a line, over and over.\n"
+	"\n"
+	"      --help     show this help\n"
+	"      --version  show the version\n";
+
+struct line parse_yes_options(int argc, char *argv[])
+{
+	static const struct option options[] = { HELP_OPTION, VERSION_OPTION, {} };
+	int option = getopt_long(argc, argv, "", options, NULL);
+
+	if (option != -1)
+		end_with_option(option, "yes", help);
+	return join_words(argv + optind);
+}

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Output to a pipe. The kernel cuts a splice() from the device down to a page
+ * for each free slot. tee() has no such cut, so a batch is teed for ever.
+ */
+#include <fcntl.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "lib/io.h"
+#include "shim.h"
+
+#define PLAIN_START	(128 << 10)
+/* Readers size their buffers from FIONREAD, so a pipe never holds more. */
+#define MAX_QUEUED	(64 << 20)
+/* Slots come out of the user's quota, so a reader must earn a larger pipe. */
+#define DRAINS_TO_GROW	4
+#define TEES_PER_CHECK	8
+/* For a reader that is behind, and so probably copies: 1.06x, emulated. */
+#define SMALL_BUFFER	(256 << 10)
+#define MIN_NAP_US	20
+#define MAX_NAP_US	4000
+
+struct pipe {
+	size_t slots;
+	bool grown;
+	struct batch large, small;	/* each fills the slots */
+	double nap_time, nap_position;	/* when the last nap began */
+};
+
+/* Enlarge the pipe once the reader has earned it: 2.4x to 10x. */
+static bool grow(struct pipe *pipe, const struct stream *stream, size_t buffer_size)
+{
+	if (pipe->grown || stream->position / buffer_size <= DRAINS_TO_GROW * pipe->slots)
+		return false;
+	grow_pipe(STDOUT_FILENO, MAX_QUEUED / buffer_size);
+	pipe->grown = true;
+	return true;
+}
+
+/* Keep the batches the size of the pipe, which the reader too may change. */
+static bool fit_batches(struct pipe *pipe, const struct stream *stream, struct batch buffer)
+{
+	bool grew = grow(pipe, stream, buffer.size);
+	size_t slots = count_slots(STDOUT_FILENO), size;
+
+	if (slots == pipe->slots && pipe->large.size && !grew)
+		return true;
+	pipe->slots = slots;
+	size = whole_groups(stream->line, MIN(buffer.size, MAX_QUEUED / MAX(slots, 1)));
+	close(pipe->large.fd);
+	pipe->large = repeat_buffer(buffer, size, slots);
+	close(pipe->small.fd);
+	pipe->small = (struct batch){ -1, 0 };
+	if (pipe->grown && size > SMALL_BUFFER)
+		pipe->small = repeat_buffer(buffer, whole_groups(stream->line, SMALL_BUFFER),
+					    slots);
+	return pipe->large.size;
+}
+
+/* Sleep while the reader takes half a pipeful, or it wakes us for each slot: 2x on one CPU. */
+static void nap(struct pipe *pipe, uint64_t position, size_t pipeful)
+{
+	struct timespec now;
+	double time, micros;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	time = now.tv_sec * 1e6 + now.tv_nsec / 1e3;
+	micros = (time - pipe->nap_time) / (position - pipe->nap_position) * pipeful / 2;
+	/* By default a timer may ring 50 microseconds late: 1.4x on two CPUs. */
+	if (!pipe->nap_time)
+		prctl(PR_SET_TIMERSLACK, 1UL);
+	else if (micros >= MIN_NAP_US)
+		usleep(MIN(micros, MAX_NAP_US));
+	pipe->nap_time = time;
+	pipe->nap_position = position;
+}
+
+static int tee_forever(struct pipe *pipe, struct stream *stream, struct batch buffer)
+{
+	bool behind = false;
+	int error = 0;
+
+	for (unsigned int tees = 0; !error; tees++) {
+		struct batch from;
+		ssize_t moved;
+
+		if (!(pipe->grown && tees % TEES_PER_CHECK) && !fit_batches(pipe, stream, buffer))
+			break;
+		from = behind && pipe->small.size ? pipe->small : pipe->large;
+		if (behind && pipe->grown)
+			nap(pipe, stream->position, from.size);
+		moved = tee(from.fd, STDOUT_FILENO, from.size, 0);
+		behind = moved > 0 && (size_t)moved < from.size;
+		error = advance(stream, moved);
+	}
+	close(pipe->large.fd);
+	close(pipe->small.fd);
+	close(buffer.fd);
+	return error;
+}
+
+int fill_pipe(struct stream *stream)
+{
+	struct pipe pipe = { count_slots(STDOUT_FILENO), .large.fd = -1, .small.fd = -1 };
+	struct staging staging;
+	struct batch buffer;
+	int error;
+
+	/* Most readers want a few lines, and never need the set-up: 1.05x for head -n 1. */
+	error = write_until(stream, SMALL_WRITE, whole_groups(stream->line, PLAIN_START));
+	if (error)
+		return error;
+
+	buffer = load_buffer(stream->line);
+	if (buffer.size)
+		return tee_forever(&pipe, stream, buffer);
+
+	/* No buffer holds a whole line. */
+	if (open_staging(&staging, stream->line))
+		while (!(error = advance(stream, send_staged(&staging))))
+			grow(&pipe, stream, getpagesize());
+	close_staging(&staging);
+	return error;
+}
