@@ -6,9 +6,13 @@
 . "$(dirname "${BASH_SOURCE[0]}")/../lib/common.sh"
 # shellcheck source=scripts/lib/debian.sh
 . "$top/scripts/lib/debian.sh"
+# shellcheck source=scripts/vm/kernel.sh
 . "$vm/kernel.sh"
+# shellcheck source=scripts/vm/build.sh
 . "$vm/build.sh"
+# shellcheck source=scripts/vm/initramfs.sh
 . "$vm/initramfs.sh"
+# shellcheck source=scripts/vm/qemu.sh
 . "$vm/qemu.sh"
 
 # prepare_build [TOOL[=PACKAGE]]...: the host's tools, a kernel's headers, and a copy of the
