@@ -76,6 +76,18 @@ long long process_number(pid_t pid, const char *file, const char *key)
 	return read_number(path, key);
 }
 
+static bool is_asleep(pid_t pid)
+{
+	char path[64], text[128] = {};
+	int fd;
+
+	snprintf(path, sizeof(path), "/proc/%d/stat", pid);
+	fd = must(open(path, O_RDONLY));
+	must(read(fd, text, sizeof(text) - 1));
+	close(fd);
+	return strstr(text, ") S ");
+}
+
 bool settles(pid_t pid)
 {
 	struct timespec before, after;
@@ -86,7 +98,9 @@ bool settles(pid_t pid)
 		must(clock_gettime(clock, &before));
 		usleep(100000);
 		must(clock_gettime(clock, &after));
-		if (before.tv_sec == after.tv_sec && before.tv_nsec == after.tv_nsec)
+		/* On a busy machine, one that waits for a CPU uses no time either. */
+		if (before.tv_sec == after.tv_sec && before.tv_nsec == after.tv_nsec &&
+		    is_asleep(pid))
 			return true;
 	}
 	return false;
