@@ -7,6 +7,10 @@
 
 #define CLOSED	(-1)
 
+/* For strace: the calls that can put bytes in an output, so that a test need not know which. */
+#define OTHER_OUTPUT_CALLS	"writev,/^pwrite,/splice$,/^sendfile,copy_file_range"
+#define OUTPUT_CALLS		"write," OTHER_OUTPUT_CALLS
+
 struct program {
 	pid_t pid;
 	int errors;		/* a file with its stderr */

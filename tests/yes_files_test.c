@@ -64,10 +64,10 @@ TEST(limit_is_reported_if_its_signal_is_ignored)
 	EXPECT_STREQ("yes: standard output: File too large\n", seen.errors);
 }
 
-TEST(refused_writev_resumes_at_the_same_byte)
+TEST(file_needs_no_call_but_write)
 {
-	char *const injects[] = { "inject=writev:error=EPERM:when=3+",
-				  "inject=writev:retval=0:when=3+" };
+	char *const injects[] = { "inject=" OTHER_OUTPUT_CALLS ":error=EPERM:when=3+",
+				  "inject=" OTHER_OUTPUT_CALLS ":retval=0:when=3+" };
 
 	for (int i = 0; i < ARRAY_SIZE(injects); i++) {
 		int file = used_file("/tmp");
@@ -80,9 +80,9 @@ TEST(refused_writev_resumes_at_the_same_byte)
 /* The third write fails just once, as it may over NFS, and must leave two blocks of whole lines. */
 static void check_blocks(struct __test_metadata *_metadata, const char *folder, size_t block)
 {
-	char *const injects[] = { "inject=writev:error=ENOSPC:when=3",
-				  "inject=writev:error=EDQUOT:when=3",
-				  "inject=writev:error=EIO:when=3" };
+	char *const injects[] = { "inject=" OUTPUT_CALLS ":error=ENOSPC:when=3",
+				  "inject=" OUTPUT_CALLS ":error=EDQUOT:when=3",
+				  "inject=" OUTPUT_CALLS ":error=EIO:when=3" };
 	const int sizes[] = { 2, 13, 4097 };
 
 	file_limit = 3 * block;
