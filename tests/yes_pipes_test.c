@@ -73,8 +73,7 @@ TEST_F(yes, only_a_hungry_reader_gets_a_larger_pipe)
 	int before = pipe_size(self->pipe[0]);
 	struct program program = start_yes(ODD, self->pipe[1], NULL);
 
-	ASSERT_TRUE(settles(program.pid));
-	discard(self->pipe[0], queued(self->pipe[0]));
+	discard(self->pipe[0], START);
 	ASSERT_TRUE(settles(program.pid));
 	EXPECT_EQ(before, pipe_size(self->pipe[0]));
 	discard(self->pipe[0], 512 * MIB);
@@ -93,8 +92,9 @@ TEST_F(yes, pipe_holds_64_mib_at_most_and_is_never_shrunk)
 		if (taken) {
 			discard(self->pipe[0], taken);
 			must(fcntl(self->pipe[0], F_SETPIPE_SZ, MIB));
-			discard(self->pipe[0], variant->has_device ? 4 * taken : 64 * MIB);
 		}
+		/* Enough to earn a pipe of the size that yes likes, which may be smaller. */
+		discard(self->pipe[0], variant->has_device ? 2048ULL * MIB : 64 * MIB);
 		ASSERT_TRUE(settles(program.pid));
 		EXPECT_GE(64 * MIB, queued(self->pipe[0]));
 		EXPECT_EQ(MIB, pipe_size(self->pipe[0]));
@@ -126,8 +126,8 @@ TEST_F(yes, reads_of_up_to_8_kib_are_whole)
 {
 	/* With a pause after it, the first read is sure to find the first write alone. */
 	char *const argv[] = { "strace", "-o", "/dev/null", "-e",
-			       "inject=write:delay_exit=100ms:when=1", in_tree("userspace/yes"),
-			       NULL };
+			       "inject=" OUTPUT_CALLS ":delay_exit=100ms:when=1",
+			       in_tree("userspace/yes"), NULL };
 	static char block[8 * KIB];
 
 	for (int size = 512; size <= 8 * KIB; size *= 2) {
@@ -205,15 +205,26 @@ TEST_F(yes, works_with_a_small_stack)
 	EXPECT_TRUE(delivers(self->pipe[0], ODD, 0, 2 * MIB));
 }
 
+/* Like the device, it gives a large buffer; but of another line. */
+static void fill_fifo(const char *path)
+{
+	int fifo = must(open(path, O_RDWR | O_CLOEXEC));
+
+	must(splice(open_pattern(PATTERN("n\n")), NULL, fifo, NULL, MIB, 0));
+}
+
 TEST_F(with_device, other_file_at_the_device_path_is_ignored)
 {
 	char path[] = "/tmp/yesdev-impostor-XXXXXX";
 	int file = must(mkstemp(path)), ends[2];
 
-	for (int i = 0; i < 2; i++) {
+	/* A file, a FIFO that no one writes, and one with bytes in it. */
+	for (int i = 0; i < 3; i++) {
 		struct program program;
 
 		must(i ? mkfifo(path, 0600) : write(file, "n\nn\n", 4));
+		if (i == 2)
+			fill_fifo(path);
 		hide_device(path);
 		make_pipe(ends, 0);
 		program = start_yes(DEFAULT, ends[1], NULL);

@@ -46,6 +46,8 @@ TEST_F(yes, survives_refusals_of_splice)
 {
 	check_refusal(_metadata, SOCKET, "splice", "ENOSYS", "1+");
 	check_refusal(_metadata, SOCKET, "splice", "EPERM", "3+");
+	/* The first of these comes in mid-line, before the pipe has grown. */
+	check_refusal(_metadata, LONG_LINE, "splice", "EACCES", "3+");
 	check_refusal(_metadata, LONG_LINE, "splice", "EACCES", "7+");
 }
 
@@ -70,8 +72,13 @@ TEST_F(with_device, pipe_needs_no_socket_call)
 {
 	char *const argv[] = { "strace", "-o", "/dev/null", "-e", "inject=%network:signal=KILL",
 			       in_tree("userspace/yes"), NULL };
+	struct program program = start("/usr/bin/strace", argv, self->pipe[1], NULL);
 
-	EXPECT_EQ(128 + SIGPIPE, run("/usr/bin/strace", argv, NULL).status);
+	close(self->pipe[1]);
+	/* Well past the plain writes, and the growth of the pipe. */
+	discard(self->pipe[0], 512 * MIB);
+	close(self->pipe[0]);
+	EXPECT_EQ(128 + SIGPIPE, finish(program).status);
 }
 
 TEST_F(yes, retries_interrupted_calls)
@@ -83,8 +90,9 @@ TEST_F(yes, retries_interrupted_calls)
 
 TEST(write_that_takes_nothing_is_a_full_device)
 {
-	char *const argv[] = { "strace", "-o", "/dev/null", "-e", "inject=write:retval=0:when=1",
-			       in_tree("userspace/yes"), NULL };
+	char *const argv[] = { "strace", "-o", "/dev/null", "-e",
+			       "inject=" OUTPUT_CALLS ":retval=0:when=1", in_tree("userspace/yes"),
+			       NULL };
 	struct outcome seen = run("/usr/bin/strace", argv, NULL);
 
 	EXPECT_EQ(1, seen.status);
