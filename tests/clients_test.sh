@@ -16,10 +16,11 @@ expect pv same "pv -q /dev/yes | $same"
 expect dd_with_odd_blocks same "dd if=/dev/yes bs=4099 status=none | $same"
 expect dd_skips ' 0a 79 0a' 'dd if=/dev/yes bs=3 skip=1 count=1 status=none | od -An -tx1'
 expect head_lines $'y\ny\ny' 'head -n 3 /dev/yes'
-expect heads_share_a_file $'y\ny\ny' '{ head -n 1; head -c 1; head -n 2; } </dev/yes'
+# They read ahead by an even count, so only from an odd position does a lost seek show.
+expect heads_share_a_file $'y\ny\ny' '{ head -c 1; head -n 1; head -n 2; } </dev/yes'
 for shell in bash dash; do
-	expect "${shell}_read" yyy \
-		"$shell -c 'read a; head -n 1 >/dev/null; read b; read c; echo \$a\$b\$c' </dev/yes"
+	expect "${shell}_read" y-yy \
+		"$shell -c 'head -c 1; read a; read b; read c; echo \$a-\$b\$c' </dev/yes"
 done
 expect installer_through_cat Installed. 'cat /dev/yes | sh examples/installer | tail -n 1'
 expect installer_keeps_its_status 0 \

@@ -161,7 +161,7 @@ static void *configure_at_start(void *fd)
 
 TEST(race_with_a_read_never_mixes_patterns)
 {
-	char *bytes = allocate(64 * KIB);
+	char *bytes = allocate(MIB);
 
 	seed_random(0);
 	pthread_barrier_init(&start, NULL, 2);
@@ -172,12 +172,14 @@ TEST(race_with_a_read_never_mixes_patterns)
 
 		ASSERT_EQ(0, pthread_create(&thread, NULL, configure_at_start, (void *)fd));
 		pthread_barrier_wait(&start);
-		usleep(random_size(2000) - 1);
-		ASSERT_EQ(64 * KIB, read(fd, bytes, 64 * KIB));
+		/* Without a pause the read comes first, and is long enough to be overtaken. */
+		if (i % 2)
+			usleep(random_size(2000) - 1);
+		ASSERT_EQ(MIB, read(fd, bytes, MIB));
 		pthread_join(thread, &error);
 		ASSERT_TRUE(!error || (long)error == EBUSY);
-		ASSERT_TRUE(matches(error ? DEFAULT : ODD, 0, bytes, 64 * KIB));
-		ASSERT_TRUE(delivers(fd, error ? DEFAULT : ODD, 64 * KIB, 99));
+		ASSERT_TRUE(matches(error ? DEFAULT : ODD, 0, bytes, MIB));
+		ASSERT_TRUE(delivers(fd, error ? DEFAULT : ODD, MIB, 99));
 		close(fd);
 	}
 }

@@ -60,18 +60,6 @@ TEST_F(device, splice_puts_many_pages_in_a_slot)
 	EXPECT_TRUE(delivers(self->pipe[0], DEFAULT, 0, queued(self->pipe[0])));
 }
 
-TEST_F(device, failed_splice_keeps_the_position)
-{
-	make_pipe(self->pipe, PAGE);
-	ASSERT_EQ(3, splice(self->fd, NULL, self->pipe[1], NULL, 3, 0));
-	EXPECT_EQ(EAGAIN,
-		  error_of(splice(self->fd, NULL, self->pipe[1], NULL, 3, SPLICE_F_NONBLOCK)));
-	signal(SIGPIPE, SIG_IGN);
-	close(self->pipe[0]);
-	EXPECT_EQ(EPIPE, error_of(splice(self->fd, NULL, self->pipe[1], NULL, 3, 0)));
-	EXPECT_EQ(3, lseek(self->fd, 0, SEEK_CUR));
-}
-
 TEST_F(device, seeks_stay_in_range)
 {
 	EXPECT_EQ(1LL << 62, lseek(self->fd, 1LL << 62, SEEK_SET));

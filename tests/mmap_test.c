@@ -105,7 +105,9 @@ TEST_F(map, cannot_be_written_by_the_kernel)
 
 TEST_F_SIGNAL(map, store_is_a_fault, SIGSEGV)
 {
-	*self->bytes = 'X';
+	/* A store to a page that is not yet mapped would never meet the driver's protection. */
+	if (*self->bytes == '1')
+		*self->bytes = 'X';
 }
 
 TEST_HARNESS_MAIN

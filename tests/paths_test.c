@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Every way of reading, against the position formula. */
 #include <pthread.h>
+#include <sched.h>
 #include <sys/sendfile.h>
 #include <sys/uio.h>
 
@@ -43,11 +44,24 @@ TEST_F(paths, pread)
 	EXPECT_EQ(0, lseek(self->fd, 0, SEEK_CUR));
 }
 
+/* The scheduler interrupts a task only if another wants its CPU. */
+static void start_rival(void)
+{
+	cpu_set_t cpus = {};
+
+	CPU_SET(must(sched_getcpu()), &cpus);
+	must(sched_setaffinity(0, sizeof(cpus), &cpus));
+	if (!fork_child())
+		for (;;)
+			;
+}
+
 TEST_F(paths, nowait_reads_always_give_something)
 {
 	struct iovec all = { self->buffer, SIZE };
 	off_t position = 0;
 
+	start_rival();
 	/* Long enough for the scheduler to cut some of them short. */
 	for (int i = 0; i < 500; i++) {
 		ssize_t got = preadv2(self->fd, &all, 1, -1, RWF_NOWAIT);
