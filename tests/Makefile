@@ -11,9 +11,9 @@ LOCAL_HDRS := $(wildcard *.h guest/*.h ../*.h ../userspace/*/*.h)
 SANITIZE ?= -fsanitize=address,undefined -fno-sanitize-recover=all
 
 TEST_GEN_PROGS := $(basename $(wildcard *_test.c))
-TEST_GEN_PROGS_EXTENDED := readme_example
+TEST_GEN_PROGS_EXTENDED := prompter readme_example
 TEST_PROGS := $(wildcard *_test.sh)
-TEST_FILES := run tap.sh examples.sh results-v1.json
+TEST_FILES := run prompts tap.sh examples.sh results-v1.json
 
 include $(selftests)/lib.mk
 
@@ -22,7 +22,7 @@ guest_tests := $(patsubst %.c,$(OUTPUT)/%,$(wildcard */*_test.c))
 all: $(guest_tests)
 
 .PHONY: without-module install-product
-without-module: $(filter $(OUTPUT)/yes% %/parsers_test,$(TEST_GEN_PROGS))
+without-module: $(filter $(OUTPUT)/yes% %/parsers_test,$(TEST_GEN_PROGS)) $(OUTPUT)/prompter
 
 # The collection carries what it tests, in the folders where a checkout has it.
 install: install-product
@@ -42,7 +42,8 @@ $(OUTPUT)/%.o: %.c $(LOCAL_HDRS)
 	$(COMPILE.c) $< -o $@
 
 # The programs' own parsers. The test stands in for lib/cli.c, so that an error does not end it.
-parsers := $(wildcard ../userspace/*/options.c) $(addprefix ../userspace/lib/,line.c size.c)
+parsers := $(wildcard ../userspace/*/options.c) \
+	$(addprefix ../userspace/,feed/answers.c lib/line.c lib/pattern.c lib/size.c)
 $(OUTPUT)/parsers_test: $(parsers:../userspace/%.c=$(OUTPUT)/sanitized/%.o)
 $(OUTPUT)/parsers_test: LDLIBS += $(SANITIZE)
 

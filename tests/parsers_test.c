@@ -22,7 +22,7 @@ const char *__asan_default_options(void)
 	return "detect_leaks=0";
 }
 
-void fail(int error, const char *format, ...)
+void complain(int error, const char *format, ...)
 {
 	char message[100];
 	va_list arguments;
@@ -30,6 +30,10 @@ void fail(int error, const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(message, sizeof(message), format, arguments);
 	va_end(arguments);
+}
+
+void give_up(void)
+{
 	longjmp(ended, FAILED);
 }
 
@@ -91,6 +95,8 @@ FIXTURE_SETUP(parsers)
 {
 	seed_random(0);
 	opterr = 0;
+	/* A file named - is standard input. */
+	must(-!freopen("/dev/null", "r", stdin));
 }
 
 FIXTURE_TEARDOWN(parsers)
@@ -121,7 +127,8 @@ static void parse_yesfeed(int argc, char *argv[])
 TEST_F_TIMEOUT(parsers, yesfeed, 600)
 {
 	static const char *const options[] = { "--line", "--pattern-file", "--lines", "--bytes",
-					       "--buffer", "--direct", "--help" };
+					       "--buffer", "--direct", "--help", "--answer",
+					       "--when", "--tty" };
 
 	fuzz(_metadata, parse_yesfeed, options, ARRAY_SIZE(options));
 }

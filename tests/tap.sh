@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 # TAP for the shell tests, which run at the top of the tree. Sets $tests, their own folder,
-# and $scratch. The functions keep their score in $count and $failures.
+# and $scratch. The functions count the tests in $count.
 
 tests=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
 cd "$tests" || exit
@@ -10,22 +10,35 @@ cd "$tests" || exit
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 export scratch
-count=0 failures=0
+count=0
 echo "TAP version 13"
 
-# expect NAME OUTPUT COMMAND: bash runs COMMAND, which prints OUTPUT, stderr included.
-expect() {
-	local seen
+# judge NAME OUTPUT COMMAND: prints the result of test $count, run $TAP_ROUNDS times.
+judge() {
+	local seen round
 
-	seen=$(timeout "${EXPECT_SECONDS:-180}" bash -c "$3" 2>&1) || true
-	count=$((count + 1))
-	if [[ $seen == "$2" ]]; then
-		echo "ok $count $1"
-	else
-		printf 'ran: %s\nwanted: %s\ngot: %s\n' "$3" "$2" "${seen:0:2000}" | sed 's/^/# /'
+	for ((round = 1; round <= ${TAP_ROUNDS:-1}; round++)); do
+		seen=$(timeout "${EXPECT_SECONDS:-180}" bash -c "$3" 2>&1) || true
+		[[ $seen != "$2" ]] || continue
+		printf 'ran, in round %d: %s\nwanted: %s\ngot: %s\n' $round "$3" "$2" \
+			"${seen:0:2000}" | sed 's/^/# /'
 		echo "not ok $count $1"
-		failures=$((failures + 1))
+		: >"$scratch/.failed"
+		return
+	done
+	echo "ok $count $1"
+}
+
+# expect NAME OUTPUT COMMAND: bash runs COMMAND, which prints OUTPUT, stderr included.
+# With $TAP_JOBS, that many run at once, each in a folder of its own.
+expect() {
+	count=$((count + 1))
+	if [[ ! ${TAP_JOBS:-} ]]; then
+		judge "$@"
+		return
 	fi
+	((count <= TAP_JOBS)) || wait -n || true
+	judge "$1" "$2" "cd \"\$(mktemp -dp \"\$scratch\")\" || exit; $3" >"$scratch/.$count" &
 }
 
 # succeeds NAME COMMAND: what it prints is shown only if it fails.
@@ -37,6 +50,14 @@ succeeds() {
 
 # finish: fails if any test did.
 finish() {
+	local number
+
+	if [[ ${TAP_JOBS:-} ]]; then
+		wait
+		for ((number = 1; number <= count; number++)); do
+			cat "$scratch/.$number"
+		done
+	fi
 	echo "1..$count"
-	((failures == 0))
+	[[ ! -e $scratch/.failed ]]
 }

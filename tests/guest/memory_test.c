@@ -12,13 +12,18 @@
 static void check_programs(struct __test_metadata *_metadata, struct pattern line,
 			   const char *cause)
 {
-	char *const argv[] = { "yesfeed", "--line", strndup(line.bytes, line.size - 1), NULL };
-	struct outcome seen = run(in_tree("userspace/yesfeed"), argv, NULL);
+	char *text = strndup(line.bytes, line.size - 1), *yesfeed = in_tree("userspace/yesfeed");
+	char *const direct[] = { "yesfeed", "--line", text, "--direct", "true", NULL };
+	char *const plain[] = { "yesfeed", "--line", text, NULL };
+	struct outcome seen = run(yesfeed, direct, NULL);
 	int ends[2];
 
 	EXPECT_EQ(125, seen.status);
 	EXPECT_NE(NULL, strstr(seen.errors, cause));
-	/* yes needs no device. */
+	/* Nothing else needs the device. */
+	make_pipe(ends, 0);
+	start(yesfeed, plain, ends[1], NULL);
+	EXPECT_TRUE(delivers(ends[0], line, 0, MIB));
 	make_pipe(ends, 0);
 	start_yes(line, ends[1], NULL);
 	EXPECT_TRUE(delivers(ends[0], line, 0, MIB));

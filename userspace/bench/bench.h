@@ -13,6 +13,7 @@
 #include <sys/types.h>
 
 #include "lib/cli.h"
+#include "lib/clock.h"
 #include "lib/line.h"
 #include "options.h"
 
@@ -36,8 +37,9 @@ enum kind {
 	SIZED_WRITE	= 1 << 6,
 	SIZED_DEVICE	= 1 << 7,
 	SOURCE		= 1 << 8,	/* read directly, with no process behind it */
-	REFERENCE	= 1 << 9,	/* what a source is compared with */
+	REFERENCE	= 1 << 9,	/* beside another kind: what the rest are compared with */
 	STAND_IN	= 1 << 10,	/* a rival's technique, for a machine that has none */
+	ANSWERER	= 1 << 11,
 };
 
 struct row;
@@ -47,6 +49,7 @@ struct producer {
 	enum kind kind;
 	const char *path;
 	void (*builtin)(const struct row *row);
+	const char *script;		/* for bash; @path is a program that it needs */
 	bool needs_device;
 	const char *advice;		/* how to get it */
 	const char *missing;		/* why it cannot run, or NULL */
@@ -79,6 +82,7 @@ struct row {
 	enum kind kinds;
 	const char *unit;
 	const char *pv_option;		/* besides PV_FLAGS */
+	double amount;			/* that a script gets through */
 	bool huge_pages;
 	size_t line_size;		/* 0 for the default line */
 	size_t pipe_size;		/* 0 for the kernel's default */
@@ -109,6 +113,7 @@ extern struct machine machine;
 /* producers.c */
 extern struct producer producers[];
 void add_peer(char *name_and_path);
+char *find_ours(const char *name);
 void find_producers(void);
 void keep_producers(const char *names);
 pid_t start_producer(const struct trial *trial, int output);
@@ -117,7 +122,6 @@ pid_t start_producer(const struct trial *trial, int output);
 extern const struct producer builtins[];
 
 /* process.c */
-double now(clockid_t clock);
 clockid_t cpu_clock_of(pid_t pid);
 int count_cpus(void);
 void pin(int first, int count);
@@ -125,6 +129,7 @@ void make_pipe(int ends[2]);
 pid_t fork_child(void);
 pid_t spawn(const char *path, const char *const argv[], int input, int output, int errors);
 void stop_child(pid_t pid);
+double reap(pid_t pid, int *status);
 bool isolate_mounts(void);
 void read_version(const char *path, const char *option, char version[VERSION_SIZE]);
 void *allocate(size_t size);
@@ -143,6 +148,10 @@ void pv_output(struct trial *trial);
 void head_output(struct trial *trial);
 void file_output(struct trial *trial);
 const char *find_obstacle(const struct row *row);
+
+/* scripts.c */
+extern const struct producer scripts[];
+void script_output(struct trial *trial);
 
 /* rows.c */
 struct row *choose_rows(const char *patterns);

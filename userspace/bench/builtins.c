@@ -141,6 +141,6 @@ const struct producer builtins[] = {
 	  .needs_device = true },
 	{ .name = "/dev/yes", .kind = SOURCE, .path = YESDEV_PATH, .needs_device = true },
 	{ .name = "/dev/zero", .kind = SOURCE, .path = "/dev/zero" },
-	{ .name = "memcpy", .kind = REFERENCE },
+	{ .name = "memcpy", .kind = SOURCE | REFERENCE },
 	{}
 };

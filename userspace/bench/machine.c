@@ -3,7 +3,6 @@
 #include <glob.h>
 #include <string.h>
 #include <sys/utsname.h>
-#include <time.h>
 #include <unistd.h>
 #ifdef __x86_64__
 #include <cpuid.h>
@@ -84,11 +83,11 @@ static double busy_seconds(void)
 
 void inspect_machine(void)
 {
-	double busy = -busy_seconds(), seconds = -now(CLOCK_MONOTONIC);
+	double busy = -busy_seconds(), seconds = -now();
 	struct utsname names;
 
 	usleep(300000);
-	machine.busy = (busy + busy_seconds()) / (seconds + now(CLOCK_MONOTONIC));
+	machine.busy = (busy + busy_seconds()) / (seconds + now());
 
 	uname(&names);
 	snprintf(machine.kernel, sizeof(machine.kernel), "%s %s", names.release, names.machine);

@@ -9,7 +9,6 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "bench.h"
@@ -46,10 +45,10 @@ void pv_output(struct trial *trial)
 		if (!first_bytes) {
 			first_bytes = bytes;
 			trial->start = seconds;
-			trial->cpu_seconds = -now(cpu_clock_of(producer));
+			trial->cpu_seconds = -read_clock(cpu_clock_of(producer));
 		}
 	} while (seconds - trial->start < settings.window * 0.9);
-	trial->cpu_seconds += now(cpu_clock_of(producer));
+	trial->cpu_seconds += read_clock(cpu_clock_of(producer));
 	trial->end = seconds;
 	trial->amount = (bytes - first_bytes) / GIB;
 	stop_child(pv);
@@ -59,7 +58,6 @@ void pv_output(struct trial *trial)
 /* Returns the CPU seconds that the producer took. */
 static double run_head(const struct trial *trial, int null)
 {
-	struct rusage usage;
 	pid_t producer, head;
 	int ends[2], status;
 
@@ -68,10 +66,9 @@ static double run_head(const struct trial *trial, int null)
 	head = spawn("head", (const char *[]){ "head", "-n", "1", NULL }, ends[0], null, -1);
 	close(ends[0]);
 	close(ends[1]);
-	if (waitpid(head, &status, 0) < 0 || status || wait4(producer, NULL, 0, &usage) < 0)
+	if (waitpid(head, &status, 0) < 0 || status)
 		fail(0, "%s: head failed", trial->producer->name);
-	return usage.ru_utime.tv_sec + usage.ru_stime.tv_sec +
-	       (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+	return reap(producer, NULL);
 }
 
 void head_output(struct trial *trial)
@@ -83,11 +80,11 @@ void head_output(struct trial *trial)
 
 	alarm(START_SECONDS + settings.window);
 	run_head(trial, null);
-	trial->start = now(CLOCK_MONOTONIC);
+	trial->start = now();
 	do {
 		trial->cpu_seconds += run_head(trial, null);
 		trial->amount++;
-		trial->end = now(CLOCK_MONOTONIC);
+		trial->end = now();
 	} while (trial->end - trial->start < settings.window);
 }
 
@@ -117,7 +114,7 @@ static off_t size_of(int file)
 /* Returns early, and true, if a child ends. */
 static bool doze(double seconds, const sigset_t *child_signal)
 {
-	struct timespec time = { seconds, (seconds - (long)seconds) * 1e9 };
+	struct timespec time = timespec_of(seconds);
 
 	return sigtimedwait(child_signal, NULL, &time) > 0;
 }
@@ -143,13 +140,13 @@ void file_output(struct trial *trial)
 		if (doze(0.002, &child_signal))
 			fail(0, "%s: it ended before it could be timed", trial->producer->name);
 
-	trial->cpu_seconds = -now(cpu_clock_of(producer));
-	trial->start = now(CLOCK_MONOTONIC);
+	trial->cpu_seconds = -read_clock(cpu_clock_of(producer));
+	trial->start = now();
 	first_size = size_of(file);
 	doze(trial->checking ? settings.window / 4 : settings.window, &child_signal);
 	trial->amount = (double)(size_of(file) - first_size) / GIB;
-	trial->end = now(CLOCK_MONOTONIC);
-	trial->cpu_seconds += now(cpu_clock_of(producer));
+	trial->end = now();
+	trial->cpu_seconds += read_clock(cpu_clock_of(producer));
 	stop_child(producer);
 	if (trial->checking)
 		verify_file(trial, file, size_of(file));

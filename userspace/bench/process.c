@@ -9,20 +9,11 @@
 #include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "bench.h"
-
-double now(clockid_t clock)
-{
-	struct timespec time;
-
-	if (clock_gettime(clock, &time))
-		fail(errno, "cannot read a clock");
-	return time.tv_sec + time.tv_nsec / 1e9;
-}
 
 clockid_t cpu_clock_of(pid_t pid)
 {
@@ -102,6 +93,17 @@ void stop_child(pid_t pid)
 {
 	kill(pid, SIGKILL);
 	waitpid(pid, NULL, 0);
+}
+
+/* Wait for it to end. Returns the CPU seconds that it and its own children took. */
+double reap(pid_t pid, int *status)
+{
+	struct rusage usage;
+
+	if (wait4(pid, status, 0, &usage) < 0)
+		fail(errno, "cannot wait for a child");
+	return usage.ru_utime.tv_sec + usage.ru_stime.tv_sec +
+	       (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
 }
 
 /* After this, no other process sees what this one mounts. */

@@ -46,6 +46,13 @@ static struct producer *producer_named(const char *name)
 	return producer;
 }
 
+static bool is_listed(const struct producer *list, const char *name)
+{
+	while (list->name && strcmp(list->name, name))
+		list++;
+	return list->name;
+}
+
 void add_peer(char *name_and_path)
 {
 	char *path = strchr(name_and_path, '=');
@@ -55,9 +62,8 @@ void add_peer(char *name_and_path)
 	*path++ = '\0';
 	if (access(path, X_OK))
 		fail(errno, "cannot run peer '%s': %s", name_and_path, path);
-	for (const struct producer *builtin = builtins; builtin->name; builtin++)
-		if (!strcmp(builtin->name, name_and_path))
-			fail(0, "'%s' is built in; give the peer another name", name_and_path);
+	if (is_listed(builtins, name_and_path) || is_listed(scripts, name_and_path))
+		fail(0, "'%s' is built in; give the peer another name", name_and_path);
 	producer_named(name_and_path)->path = path;
 }
 
@@ -87,23 +93,40 @@ static void find_installed(const char *program, const char *option)
 	}
 }
 
-/* Beside this program: as fastyes once installed, and as yes in the build tree. */
-static const char *find_ours(void)
+/* Our program of that @name, which is beside this one. */
+char *find_ours(const char *name)
 {
 	char *self = realpath("/proc/self/exe", NULL), *path;
 
-	if (!self || asprintf(&path, "%s/fastyes", dirname(self)) < 0)
+	if (!self || asprintf(&path, "%s/%s", dirname(self), name) < 0)
 		fail(errno, "cannot find this program's folder");
-	if (access(path, X_OK))
-		memcpy(strrchr(path, '/'), "/yes", sizeof("/yes"));
 	free(self);
 	return path;
+}
+
+/* It is fastyes once installed, and yes in the build tree. */
+static const char *find_our_yes(void)
+{
+	const char *installed = find_ours("fastyes");
+
+	return access(installed, X_OK) ? find_ours("yes") : installed;
+}
+
+static void add_script(const struct producer *script)
+{
+	struct producer *producer = producer_named(script->name);
+
+	*producer = *script;
+	read_version(script->path, strcmp(script->path, "expect") ? "--version" : "-v",
+		     producer->version);
+	if (!*producer->version)
+		producer->missing = "a program that it runs is not installed";
 }
 
 void find_producers(void)
 {
 	bool loaded = !access(YESDEV_PATH, R_OK);
-	const char *ours = find_ours();
+	const char *ours = find_our_yes();
 	struct producer *producer;
 
 	find_installed("yes", "--version");
@@ -122,6 +145,8 @@ void find_producers(void)
 
 	for (const struct producer *builtin = builtins; builtin->name; builtin++)
 		*producer_named(builtin->name) = *builtin;
+	for (const struct producer *script = scripts; script->name; script++)
+		add_script(script);
 	for (producer = producers; producer->name; producer++)
 		if (producer->needs_device && !loaded && !producer->missing)
 			producer->missing = "the yesdev module is not loaded";

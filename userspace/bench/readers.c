@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/time.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "bench.h"
@@ -117,11 +116,11 @@ static void time_reader(struct reader *reader, clockid_t cpu_clock)
 	if (trial->checking)
 		return;
 
-	trial->cpu_seconds = -now(cpu_clock);
-	trial->start = now(CLOCK_MONOTONIC);
+	trial->cpu_seconds = -read_clock(cpu_clock);
+	trial->start = now();
 	trial->amount = (double)take_for(reader, window, UINT64_MAX) / GIB;
-	trial->end = now(CLOCK_MONOTONIC);
-	trial->cpu_seconds += now(cpu_clock);
+	trial->end = now();
+	trial->cpu_seconds += read_clock(cpu_clock);
 }
 
 static void read_producer(struct trial *trial, const int ends[2],

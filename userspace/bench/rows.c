@@ -29,11 +29,12 @@ static const struct row plain_rows[] = {
 	ROW("file-huge", file_output, 2, CONTENDERS | PEER, .huge_pages = true),
 	ROW("socket", socket_reader, 2, CONTENDERS | PEER),
 	ROW("first-line", head_output, 1, CONTENDERS | PEER, .unit = "run"),
-	ROW("direct", direct_reader, 1, SOURCE | REFERENCE),
+	ROW("direct", direct_reader, 1, SOURCE),
 	ROW("line-2", discarding_reader, 2, CONTENDERS, .line_size = 2),
 	ROW("line-3", discarding_reader, 2, CONTENDERS, .line_size = 3),
 	ROW("line-13", discarding_reader, 2, CONTENDERS, .line_size = 13),
 	ROW("line-4097", discarding_reader, 2, CONTENDERS, .line_size = 4097),
+	ROW("questions", script_output, 0, ANSWERER, .unit = "ask", .amount = 2000),
 };
 
 /* Each becomes a row NAME/READER/VALUE for both readers and all its values. */

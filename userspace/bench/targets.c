@@ -32,6 +32,7 @@ static const struct target {
 	{ "first-line", "yesdev", 1, NULL, false },
 	{ "direct", "/dev/yes", 0.9, "memcpy", false },
 	{ "line-*", "yesdev", 10, NULL, false },
+	{ "questions", "yesfeed", 0.5, "expect", false },
 	{ "*", "yesdev-alone", 1, NULL, false },
 	{}
 };

@@ -5,19 +5,25 @@
 #include <stdbool.h>
 #include <stdnoreturn.h>
 
-#include "lib/device.h"
+#include "answers.h"
+#include "lib/source.h"
 
 struct request {
 	struct line pattern;
 	struct yesdev_config config;
-	bool direct;
+	struct answers answers;	/* with @tty */
+	bool direct, tty;
 	char **command;
 };
 
+/* options.c */
 struct request parse_feed_options(int argc, char *argv[]);
 
-noreturn void feed_output(int device);
-noreturn void feed_command(int device, char *command[]);
-noreturn void execute(int input, char *command[]);
+/* pipe.c */
+noreturn void feed_output(struct source *source);
+noreturn void feed_command(struct source *source, char *words[]);
+
+/* dialogue.c */
+noreturn void answer_command(struct answers *answers, char *words[]);
 
 #endif

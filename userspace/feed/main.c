@@ -1,17 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* yesfeed: configure a stream of /dev/yes from the shell, and hand it to a command. */
+/* yesfeed: give a command its input through a pipe, or answer its questions on a terminal. */
 #include <errno.h>
 #include <fcntl.h>
+#include <unistd.h>
 
 #include "feed.h"
 #include "lib/cli.h"
+#include "lib/command.h"
 
 static int open_device(const struct request *request)
 {
 	int device = open_stream(request->pattern, request->config);
 
 	if (device < 0 && (errno == ENOENT || errno == ENODEV))
-		fail(0, "no " YESDEV_PATH ": the module is not loaded (try 'modprobe yesdev')");
+		fail(0, "--direct needs " YESDEV_PATH ": load the module with 'modprobe yesdev'");
 	if (device < 0 && errno == EPERM)
 		fail(0, "patterns are turned off: the module's private_cache_size is 0");
 	if (device < 0 && errno == EMSGSIZE)
@@ -19,23 +21,36 @@ static int open_device(const struct request *request)
 	if (device < 0)
 		fail(errno, "cannot open " YESDEV_PATH);
 
-	/* A command may inherit the file, and should find it blocking. */
+	/* The command should find it blocking. */
 	fcntl(device, F_SETFL, 0);
 	return device;
+}
+
+/* If it were closed, a file of ours would take its number. And vmsplice() would read from it. */
+static void check_output(void)
+{
+	int flags = fcntl(STDOUT_FILENO, F_GETFL);
+
+	if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY)
+		fail(EBADF, "standard output");
 }
 
 int main(int argc, char *argv[])
 {
 	struct request request;
-	int device;
+	struct source source;
 
-	failure_status = 125;
+	failure_status = OWN_FAILURE;
 	request = parse_feed_options(argc, argv);
-	device = open_device(&request);
-
-	if (!request.command[0])
-		feed_output(device);
 	if (request.direct)
-		execute(device, request.command);
-	feed_command(device, request.command);
+		execute(request.command, open_device(&request), -1, -1);
+	if (request.tty || !request.command[0])
+		check_output();
+	if (request.tty)
+		answer_command(&request.answers, request.command);
+
+	source = open_source(request.pattern, request.config);
+	if (request.command[0])
+		feed_command(&source, request.command);
+	feed_output(&source);
 }

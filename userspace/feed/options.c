@@ -1,99 +1,81 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The command line, and the stream that it asks for. */
-#include <errno.h>
+/* The command line, and the stream or the answers that it asks for. */
 #include <getopt.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "feed.h"
 #include "lib/cli.h"
+#include "lib/pattern.h"
 #include "lib/size.h"
 
 static const char help[] =
 	"Usage: yesfeed [OPTION]... [-- COMMAND [ARG]...]\n"
-	"Run COMMAND with a stream from /dev/yes on its standard input, or else print\n"
-	"the stream. It is an endless run of 'y' lines unless the options change it.\n"
+	"Run COMMAND with a stream on its standard input, or else print the stream.\n"
+	"It is an endless run of 'y' lines unless the options change it.\n"
 	"\n"
 	"  --line TEXT          repeat TEXT and a newline\n"
-	"  --pattern-file FILE  repeat the bytes of FILE, 64 KiB at most\n"
+	"  --pattern-file FILE  repeat the bytes of FILE, 64 KiB at most; - is stdin\n"
 	"  --lines N            end after N lines\n"
+	"\n"
+	"To answer questions one at a time:\n"
+	"  --tty                give COMMAND a terminal, and type a line when it waits\n"
+	"  --answer TEXT        the next answer, used once; repeat it for more\n"
+	"  --when TEXT=ANSWER   the answer to any question that shows TEXT\n"
+	"The last two imply --tty. With --answer, 'y' is never guessed.\n"
+	"\n"
+	"Without a terminal:\n"
 	"  --bytes SIZE         end after SIZE bytes\n"
 	"  --buffer SIZE        put at most SIZE bytes in each pipe buffer\n"
-	"  --direct             give COMMAND the device itself, not a pipe; if it\n"
+	"  --direct             give COMMAND /dev/yes itself, not a pipe; if it\n"
 	"                       opens /dev/stdin afresh, it gets 'y' lines\n"
+	"\n"
 	"  --help               show this help\n"
 	"  --version            show the version\n"
 	"\n"
 	"N and SIZE take K, M, G and T (powers of 1024) or KB, MB, GB and TB (of 1000).\n"
-	"The exit status is COMMAND's, or 125 if yesfeed fails, 126 if COMMAND cannot\n"
-	"be run, and 127 if it is not found.\n";
+	"The exit status is COMMAND's, or 125 if yesfeed fails or has no answer, 126 if\n"
+	"COMMAND cannot be run, and 127 if it is not found.\n"
+	"\n"
+	"Example: yesfeed --when 'Overwrite=n' --when 'licence=accept' -- ./installer\n";
 
-struct options {
-	char *line, *pattern_file, *lines, *bytes, *buffer;
-	bool direct;
-	char **command;
+/* Those before ANSWER take one value. */
+enum { LINE, PATTERN_FILE, LINES, BYTES, BUFFER, ANSWER, WHEN, TTY, DIRECT };
+
+static const struct option options[] = {
+	[LINE]		= { "line", required_argument, NULL, LINE },
+	[PATTERN_FILE]	= { "pattern-file", required_argument, NULL, PATTERN_FILE },
+	[LINES]		= { "lines", required_argument, NULL, LINES },
+	[BYTES]		= { "bytes", required_argument, NULL, BYTES },
+	[BUFFER]	= { "buffer", required_argument, NULL, BUFFER },
+	[ANSWER]	= { "answer", required_argument, NULL, ANSWER },
+	[WHEN]		= { "when", required_argument, NULL, WHEN },
+	[TTY]		= { "tty", no_argument, NULL, TTY },
+	[DIRECT]	= { "direct", no_argument, NULL, DIRECT },
+	HELP_OPTION,
+	VERSION_OPTION,
+	{}
 };
 
-static struct options parse_options(int argc, char *argv[])
+static void read_options(int argc, char *argv[], struct request *request, char *given[])
 {
-	static const struct option options[] = {
-		{ "line", required_argument, NULL, 'l' },
-		{ "pattern-file", required_argument, NULL, 'p' },
-		{ "lines", required_argument, NULL, 'n' },
-		{ "bytes", required_argument, NULL, 'c' },
-		{ "buffer", required_argument, NULL, 'b' },
-		{ "direct", no_argument, NULL, 'd' },
-		HELP_OPTION,
-		VERSION_OPTION,
-		{}
-	};
-	struct options request = {};
+	int option;
 
-	for (;;) {
-		int option = getopt_long(argc, argv, "+", options, NULL);
-
-		switch (option) {
-		case -1:
-			request.command = argv + optind;
-			return request;
-		case 'l':
-			request.line = optarg;
-			break;
-		case 'p':
-			request.pattern_file = optarg;
-			break;
-		case 'n':
-			request.lines = optarg;
-			break;
-		case 'c':
-			request.bytes = optarg;
-			break;
-		case 'b':
-			request.buffer = optarg;
-			break;
-		case 'd':
-			request.direct = true;
-			break;
-		default:
+	while ((option = getopt_long(argc, argv, "+", options, NULL)) != -1) {
+		if (option > DIRECT)
 			end_with_option(option, "yesfeed", help);
-		}
+		if (option < ANSWER && given[option])
+			complain(0, "warning: only the last --%s counts%s", options[option].name,
+				 option == LINE ? "; for answers in order, use --answer" : "");
+		if (option < ANSWER)
+			given[option] = optarg;
+		else if (option == ANSWER)
+			add_answer(&request->answers, optarg);
+		else if (option == WHEN)
+			add_rule(&request->answers, optarg);
+		request->tty |= option == ANSWER || option == WHEN || option == TTY;
+		request->direct |= option == DIRECT;
 	}
-}
-
-static struct line read_pattern(const char *path)
-{
-	static char bytes[YESDEV_PATTERN_MAX + 1];
-	FILE *file = fopen(path, "r");
-	size_t size = file ? fread(bytes, 1, sizeof(bytes), file) : 0;
-
-	if (!file || ferror(file))
-		fail(errno, "cannot read '%s'", path);
-	fclose(file);
-	if (!size)
-		fail(0, "the pattern in '%s' is empty", path);
-	return (struct line){ bytes, size };
+	request->command = argv + optind;
 }
 
 /* Where the stream's line number @lines ends. A pattern may hold any number of lines. */
@@ -117,35 +99,55 @@ static uint64_t length_of_lines(struct line pattern, const char *lines)
 	return length + tail;
 }
 
-struct request parse_feed_options(int argc, char *argv[])
+static void plan_stream(struct request *request, char *given[])
 {
-	struct options given = parse_options(argc, argv);
-	struct request request = { .direct = given.direct, .command = given.command };
-	struct yesdev_config *config = &request.config;
-	bool custom = given.line || given.pattern_file;
+	struct yesdev_config *config = &request->config;
+	bool custom = given[LINE] || given[PATTERN_FILE];
 
-	if (given.direct && !given.command[0])
-		fail(0, "--direct needs a command");
-	if (given.line && given.pattern_file)
-		fail(0, "give --line or --pattern-file, not both");
-	if (given.lines && given.bytes)
-		fail(0, "give --lines or --bytes, not both");
-
-	request.pattern = given.pattern_file ? read_pattern(given.pattern_file) :
-					       join_words((char *[]){ given.line, NULL });
-	if (request.pattern.size > YESDEV_PATTERN_MAX)
-		fail(0, "pattern too long: the limit is %d bytes", YESDEV_PATTERN_MAX);
-	if (given.lines || given.bytes) {
+	if (given[LINES] || given[BYTES]) {
 		config->flags |= YESDEV_LENGTH;
-		config->length = given.lines ?
-			length_of_lines(request.pattern, given.lines) :
-			parse_size("--bytes", given.bytes, 0, YESDEV_LENGTH_MAX);
+		config->length = given[LINES] ?
+			length_of_lines(request->pattern, given[LINES]) :
+			parse_size("--bytes", given[BYTES], 0, YESDEV_LENGTH_MAX);
 	}
-	if (given.buffer) {
+	if (given[BUFFER]) {
 		config->flags |= YESDEV_BUFFER;
-		config->buffer_size = parse_size("--buffer", given.buffer, getpagesize(),
+		config->buffer_size = parse_size("--buffer", given[BUFFER], getpagesize(),
 						 custom ? YESDEV_PRIVATE_CACHE_MAX :
 							  YESDEV_SHARED_CACHE_MAX);
 	}
+}
+
+static void plan_answers(struct request *request, char *given[])
+{
+	struct answers *answers = &request->answers;
+
+	if (given[LINE] || given[PATTERN_FILE] || !answers->once.count)
+		add_lines(answers, request->pattern, given[PATTERN_FILE]);
+	answers->limited = given[LINES];
+	if (given[LINES])
+		answers->limit = parse_size("--lines", given[LINES], 0, YESDEV_LENGTH_MAX);
+}
+
+struct request parse_feed_options(int argc, char *argv[])
+{
+	struct request request = {};
+	char *given[ANSWER] = {};
+
+	read_options(argc, argv, &request, given);
+	if (request.tty && (request.direct || given[BYTES] || given[BUFFER]))
+		fail(0, "--bytes, --buffer and --direct do not go with --tty, --answer or --when");
+	if (request.tty && !request.command[0])
+		fail(0, "--tty, --answer and --when need a command");
+	if (request.direct && !request.command[0])
+		fail(0, "--direct needs a command");
+	if (given[LINES] && given[BYTES])
+		fail(0, "give --lines or --bytes, not both");
+
+	request.pattern = choose_pattern(given[LINE], given[PATTERN_FILE]);
+	if (request.tty)
+		plan_answers(&request, given);
+	else
+		plan_stream(&request, given);
 	return request;
 }

@@ -10,7 +10,7 @@
 int failure_status = EXIT_FAILURE;
 
 /* musl has no error(), and err() would shorten the name that getopt prints whole. */
-void fail(int error, const char *format, ...)
+void complain(int error, const char *format, ...)
 {
 	va_list arguments;
 
@@ -19,6 +19,10 @@ void fail(int error, const char *format, ...)
 	vfprintf(stderr, format, arguments);
 	va_end(arguments);
 	fprintf(stderr, "%s%s\n", error ? ": " : "", error ? strerror(error) : "");
+}
+
+void give_up(void)
+{
 	exit(failure_status);
 }
 
@@ -38,5 +42,5 @@ void end_with_option(int option, const char *name, const char *help)
 		print_and_exit(" (yesdev) " YESDEV_VERSION "\n");
 	}
 	fprintf(stderr, "Try '%s --help' for more information.\n", program_invocation_name);
-	exit(failure_status);
+	give_up();
 }

@@ -14,7 +14,10 @@
 extern int failure_status;
 
 /* Report "PROGRAM: MESSAGE", then the text of @error unless that is 0. */
-noreturn void fail(int error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void complain(int error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+noreturn void give_up(void);
+#define fail(...)	(complain(__VA_ARGS__), give_up())
+
 noreturn void print_and_exit(const char *text);
 
 #define HELP_OPTION	{ "help", no_argument, NULL, 'h' }

@@ -6,9 +6,9 @@
 #include <fcntl.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "lib/clock.h"
 #include "lib/io.h"
 #include "shim.h"
 
@@ -63,12 +63,9 @@ static bool fit_batches(struct pipe *pipe, const struct stream *stream, struct b
 /* Sleep while the reader takes half a pipeful, or it wakes us for each slot: 2x on one CPU. */
 static void nap(struct pipe *pipe, uint64_t position, size_t pipeful)
 {
-	struct timespec now;
-	double time, micros;
+	double time = now() * 1e6;
+	double micros = (time - pipe->nap_time) / (position - pipe->nap_position) * pipeful / 2;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	time = now.tv_sec * 1e6 + now.tv_nsec / 1e3;
-	micros = (time - pipe->nap_time) / (position - pipe->nap_position) * pipeful / 2;
 	/* By default a timer may ring 50 microseconds late: 1.4x on two CPUs. */
 	if (!pipe->nap_time)
 		prctl(PR_SET_TIMERSLACK, 1UL);

@@ -1,0 +1,101 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# yesfeed --tty: which answer it gives, and how it runs the command.
+# shellcheck disable=SC2016
+set -euo pipefail
+# shellcheck source=tests/tap.sh
+. "$(dirname "$0")/tap.sh"
+PATH=$PWD/userspace:$tests:$PATH
+: "${TAP_JOBS:=4}"
+
+# picks NAME HEARD OPTIONS [KIND]: unless KIND says otherwise, it asks One, Two and Three.
+picks() {
+	expect "$1" "heard $2" "yesfeed $3 -- prompts ${4:-plain} | tail -n 1"
+}
+
+picks y_by_default '[y][y][y]' --tty
+picks line '[%n é][%n é][%n é]' '--tty --line "%n é"'
+picks rule_then_y '[y][a=b][y]' '--when Two=a=b'
+picks rules_use_up_nothing '[a][r][b]' '--answer a --answer b --when Two=r'
+picks line_follows_the_answers '[a][z][z]' '--answer a --line z'
+picks nearest_rule_wins_then_the_first '[b][y][y]' '--when On=a --when ne=b --when One=c'
+picks rule_is_plain_text '[y][y][y]' '--when "O.e=n" --when "T*=n" --when one=n'
+picks echo_is_no_question '[Three][y][c]' '--when One=Three --when Three=c'
+picks question_has_ten_lines '[y][n]' '--when One=n' far_above
+picks lines_lifts_the_limit 450 '--tty --lines 150' many
+picks longest_answer 4097 '--answer "$(printf %04095d 0)"' long
+expect lines_ends_it $'yesfeed: --lines allows no answer to this question\nThree? \n125' \
+	'{ yesfeed --tty --lines 2 prompts plain >log; echo $?; } 2>&1 | sed "1d; s/, so.*//"'
+expect question_after_much_output n 'yesfeed --when Last=n bash -c "printf %300000s
+	read -p Last? a; echo \$a >got" >log; cat got'
+
+for file in 'lf a\n\nb\n' 'crlf a\r\n\r\nb\r\n' 'cr a\r\rb\r' 'mixed a\r\n\nb\n' \
+	'no_final_newline a\n\nb' 'utf8_mark \357\273\277a\n\nb\n'; do
+	picks "file_${file%% *}" '[a][][b]' "--tty --pattern-file - < <(printf '${file#* }')"
+done
+picks file_repeats '[a][b][a]' '--tty --pattern-file <(printf "a\nb")'
+
+# says NAME MESSAGE STATUS FILE OPTIONS: printf makes standard input from FILE.
+says() {
+	expect "$1" "yesfeed: $2"$'\n'"$3" "printf '$4' | yesfeed $5; echo \$?"
+}
+
+file='--tty --pattern-file - true'
+says trailing_space "warning: line 2 of '-' ends in a space, which is typed" 0 'a\nb \n' "$file"
+says blank_last_line "warning: '-' ends in a blank line, which is typed as Enter" 0 'a\n\n' "$file"
+says utf16 "'-' is in UTF-16 or UTF-32: save it as UTF-8" 125 '\377\376y\0' "$file"
+says mark_alone "the pattern in '-' is empty" 125 '\357\273\277' "$file"
+control='holds the control character'
+says null "answer 2 of --pattern-file $control ^@, which cannot be typed" 125 'a\n\0' "$file"
+says control "answer 1 of --when $control ^C, which cannot be typed" 125 '' "--when $'a=\3' true"
+says too_long "answer 1 of --answer is too long: a terminal's line holds 4095 bytes" 125 '' \
+	'--answer "$(printf %4096s x)" true'
+for rule in text =answer; do
+	says "rule_$rule" '--when takes TEXT=ANSWER, where TEXT is part of the question' 125 '' \
+		"--when $rule true"
+done
+says no_command '--tty, --answer and --when need a command' 125 '' '--answer a'
+says bytes '--bytes, --buffer and --direct do not go with --tty, --answer or --when' 125 '' \
+	'--tty --bytes 1 true'
+says not_found "'./absent': No such file or directory" 127 '' '--tty ./absent >/dev/null'
+says full_output 'standard output: No space left on device' 125 '' '--tty echo >/dev/full'
+says closed_output 'standard output: Bad file descriptor' 125 '' '--tty echo >&-'
+
+expect output_is_whole same 'head -c 300000 /dev/urandom >in
+	yesfeed --tty cat in | { sleep 0.5; cmp - in; } && echo same'
+expect errors_join_the_output $'a\nb\nc' 'yesfeed --tty sh -c "echo a; echo b >&2; echo c" 2>&-'
+expect terminal_gets_carriage_returns ' 61 0d 0a' \
+	'yesfeed --tty yesfeed --tty echo a | od -An -tx1'
+expect closed_input_and_errors 'heard [y][y][y]' 'yesfeed --tty prompts plain <&- 2>&- | tail -n 1'
+expect pagers_are_told $'-FX -e xterm\nmine' 'env -u LESS -u MORE -u TERM yesfeed --tty \
+	sh -c "echo \$LESS \$MORE \$TERM"; LESS=mine yesfeed --tty sh -c "echo \$LESS"'
+expect status '7 143' '{ echo $(yesfeed --tty sh -c "exit 7"; echo $?
+	yesfeed --tty sh -c "kill \$\$"; echo $?); } 2>/dev/null'
+expect reader_that_leaves_ends_it 141 'yesfeed --tty yes | head -n 1 >log; echo ${PIPESTATUS[0]}'
+expect command_inherits_no_state same 'state() { "$@" grep -E "^Sig(Blk|Ign)" /proc/self/status
+	"$@" ls -1 --color=never /proc/self/fd; }
+	[[ $(state env) == $(state yesfeed --tty) ]] && echo same'
+expect daemon_lives_on_and_holds_nothing_up $'0\nalive' 'mkfifo go back
+	yesfeed --tty sh -c "(read a <go; echo alive >back) &"; echo $?; echo >go; cat back'
+expect daemon_that_prints_holds_nothing_up 0 'yesfeed --tty sh -c "yes & sleep 0.2" >log; echo $?'
+expect signals_are_passed_on 9 'mkfifo ready
+	yesfeed --tty sh -c "trap \"exit 9\" TERM; echo >ready; while :; do sleep 0.1; done" &
+	read <ready; kill $!; wait $!; echo $?'
+expect signal_ends_it_behind_a_stalled_reader 143 'mkfifo out; exec 3<>out
+	yesfeed --tty yes >out & read <out; sleep 0.5; kill $!; wait $!; echo $?'
+expect killing_it_kills_the_command '' 'mkfifo ready
+	yesfeed --tty sh -c "trap \"\" HUP; exec >ready; echo; sleep 3 >&-; echo survived" &
+	disown; { read; kill -9 $!; cat; } <ready'
+# An outer yesfeed is the keyboard, of a terminal whose interrupt key is q.
+expect ctrl_c_reaches_the_command $'caught\n9' 'cat >inner <<-"END"
+		trap "echo caught; exit 9" INT; echo >ready; while :; do sleep 0.1; done
+	END
+	cat >outer <<-"END"
+		stty intr q; trap : INT; mkfifo ready; (read a <ready; read a </dev/tty) &
+		yesfeed --tty sh inner >log; echo $? >>log
+	END
+	yesfeed --tty --line q sh outer >/dev/null; cat log'
+expect silence_burns_no_cpu idle 'yesfeed --tty sh -c "printf Working...; sleep 99" >log &
+	ticks() { awk "{ print \$14 + \$15 }" /proc/$!/stat; }
+	sleep 2; before=$(ticks); sleep 2; (($(ticks) - before < 10)) && echo idle; kill $!'
+finish

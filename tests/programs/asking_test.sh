@@ -1,0 +1,36 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# yesfeed answers real programs. scripts/test-host and tests/long/questions provide them.
+# shellcheck disable=SC2016
+set -euo pipefail
+# shellcheck source=tests/tap.sh
+. "$(dirname "$0")/../tap.sh"
+PATH=$PWD/userspace:$PATH
+: "${TAP_JOBS:=4}"
+export LC_ALL=C
+
+expect rm b 'touch a b c; yesfeed --when "file '"'b'"'=n" rm -i a b c >/dev/null; ls'
+expect cp $'old\nnew' 'echo new >a; echo old >b
+	yesfeed --answer n cp -i a b >log; cat b; yesfeed --tty cp -i a b >log; cat b'
+expect mke2fs_asks_only_on_a_terminal 'kept erased' 'truncate -s 1M disk; mke2fs -q disk
+	fate() { cp disk before; yesfeed "$@" --line n -- mke2fs disk &>log
+		cmp -s disk before && echo kept || echo erased; }
+	echo $(fate --tty; fate)'
+expect ssh_keygen ssh-ed25519 'yesfeed --answer "$PWD/key" --when passphrase=sesame77 \
+	ssh-keygen -t ed25519 -a 1 >log; grep sesame log
+	ssh-keygen -y -P sesame77 -f key | cut -d" " -f1'
+expect python $'Name: Ada\nPassword: \nAda 6' 'yesfeed --answer Ada --answer secret python3 -c "
+import getpass
+print(input(\"Name: \"), len(getpass.getpass()))"'
+for pager in less more; do
+	expect "licence_in_$pager" $'900\naccept' 'seq 900 >licence
+		env -u LESS -u MORE -u TERM yesfeed --answer accept bash -c "'$pager' licence
+			read -p Well? a; echo \$a >got" | grep -o 900; cat got'
+done
+# It takes seconds to start under emulation.
+[[ ${YESDEV_MODULE:-} ]] || expect node 'first second' 'yesfeed --when One=first --answer second \
+	node -e "
+	const lines = require(\"readline\").createInterface(process.stdin, process.stdout);
+	lines.question(\"One? \", a => lines.question(\"Two? \", b => {
+		lines.close(); console.log(a, b) }))" | tail -n 1'
+finish

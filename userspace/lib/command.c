@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cli.h"
+#include "clock.h"
+#include "command.h"
+
+void fork_command(struct command *command, char *words[])
+{
+	static const int watched[] = { SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM,
+				       SIGUSR1, SIGUSR2, SIGPIPE, SIGTSTP, SIGCONT };
+	/* If it were ignored, the kernel would discard the command's status. */
+	sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
+	pid_t parent = getpid();
+	sigset_t mask, inherited;
+
+	sigemptyset(&mask);
+	for (size_t i = 0; i < ARRAY_SIZE(watched); i++)
+		sigaddset(&mask, watched[i]);
+	sigprocmask(SIG_BLOCK, &mask, &inherited);
+	*command = (struct command){ .words = words, .terminal = -1, .stop_signal = SIGTSTP };
+	command->signals = signalfd(-1, &mask, SFD_CLOEXEC);
+	command->pid = command->signals < 0 ? -1 : fork();
+	if (command->pid < 0)
+		fail(errno, "cannot start '%s'", words[0]);
+	if (command->pid)
+		return;
+
+	/* The one signal that cannot be passed on. */
+	if (prctl(PR_SET_PDEATHSIG, SIGKILL))
+		fail(errno, "cannot tie '%s' to this process", words[0]);
+	/* The parent may have died before that. */
+	if (getppid() != parent)
+		raise(SIGKILL);
+	signal(SIGCHLD, on_child);
+	sigprocmask(SIG_SETMASK, &inherited, NULL);
+}
+
+void execute(char *words[], int input, int output, int errors)
+{
+	int wanted[] = { input, output, errors }, copies[3], error;
+	int own_errors = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 3);
+
+	/* If we began with one of 0 to 2 closed, any of these may have taken its number. */
+	for (int fd = 0; fd < 3; fd++)
+		copies[fd] = wanted[fd] < 0 ? -1 : fcntl(wanted[fd], F_DUPFD_CLOEXEC, 3);
+	for (int fd = 0; fd < 3; fd++)
+		if (wanted[fd] >= 0 && dup2(copies[fd], fd) < 0)
+			fail(errno, "cannot start '%s'", words[0]);
+	execvp(words[0], words);
+	error = errno;
+	dup2(own_errors, STDERR_FILENO);
+	failure_status = error == ENOENT ? NOT_FOUND : CANNOT_RUN;
+	fail(error, "'%s'", words[0]);
+}
+
+static void raise_blocked(int number)
+{
+	sigset_t one, before;
+
+	sigemptyset(&one);
+	sigaddset(&one, number);
+	raise(number);
+	sigprocmask(SIG_UNBLOCK, &one, &before);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+}
+
+void end_like(int status)
+{
+	if (WIFEXITED(status))
+		exit(WEXITSTATUS(status));
+
+	/* Any core dump that matters is the command's. */
+	prctl(PR_SET_DUMPABLE, 0);
+	signal(WTERMSIG(status), SIG_DFL);
+	raise_blocked(WTERMSIG(status));
+	exit(128 + WTERMSIG(status));
+}
+
+static void follow(struct command *command)
+{
+	if (command->ended || waitpid(command->pid, &command->status, WNOHANG | WUNTRACED) <= 0)
+		return;
+	/* A shell gives its prompt back only when its own child stops. */
+	if (WIFSTOPPED(command->status))
+		raise_blocked(command->stop_signal);
+	else
+		command->ended = true;
+}
+
+static void pass_on(struct command *command, int number, bool from_kernel)
+{
+	bool typed = from_kernel && (number == SIGINT || number == SIGQUIT || number == SIGTSTP);
+
+	command->interrupted |= number == SIGINT || number == SIGQUIT || number == SIGTERM;
+	if (command->ended)
+		return;
+	/* What is typed at a terminal that we share has reached the command already. */
+	if (typed && command->terminal >= 0)
+		ioctl(command->terminal, TIOCSIG, number);
+	/* If it leads a group, all of that may have stopped. */
+	else if (!typed && (number != SIGCONT || killpg(command->pid, number)))
+		kill(command->pid, number);
+}
+
+static void take_signal(struct command *command)
+{
+	struct signalfd_siginfo info;
+
+	if (read(command->signals, &info, sizeof(info)) < 0)
+		fail(errno, "cannot read a signal");
+	if (info.ssi_signo == SIGCHLD)
+		follow(command);
+	/* The SIGPIPE of our own write seems to come from us. */
+	else if ((pid_t)info.ssi_pid != getpid())
+		pass_on(command, info.ssi_signo, info.ssi_code == SI_KERNEL);
+}
+
+void await(struct command *command, struct pollfd *first, struct pollfd *second, double seconds)
+{
+	struct timespec limit = timespec_of(seconds);
+	struct pollfd events[] = { { command->signals, POLLIN, 0 }, { .fd = -1 }, { .fd = -1 } };
+	struct pollfd *given[] = { first, second };
+
+	for (int i = 0; i < 2; i++)
+		if (given[i])
+			events[i + 1] = *given[i];
+	if (ppoll(events, ARRAY_SIZE(events), seconds < 0 ? NULL : &limit, NULL) < 0)
+		fail(errno, "cannot wait for '%s'", command->words[0]);
+	for (int i = 0; i < 2; i++)
+		if (given[i])
+			given[i]->revents = events[i + 1].revents;
+	if (events[0].revents)
+		take_signal(command);
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Running a command as a child that gets our signals, and stops and dies with us. */
+#ifndef COMMAND_H
+#define COMMAND_H
+
+#include <poll.h>
+#include <stdbool.h>
+#include <stdnoreturn.h>
+#include <sys/types.h>
+
+/* As env and timeout have it. */
+#define OWN_FAILURE	125
+#define CANNOT_RUN	126
+#define NOT_FOUND	127
+
+#define FOREVER		(-1)
+
+struct command {
+	char **words;
+	pid_t pid;
+	int signals;		/* a signalfd */
+	int terminal;		/* the master side of its own terminal, or -1 */
+	int stop_signal;	/* with which we stop when it does */
+	bool interrupted;	/* we were told to end */
+	bool ended;
+	int status;		/* once it has ended, as from wait() */
+};
+
+/* Returns in both processes, as fork() does; @command->pid is 0 in the child. */
+void fork_command(struct command *command, char *words[]);
+/* Become the command, with these as its standard descriptors; -1 leaves one as it is. */
+noreturn void execute(char *words[], int input, int output, int errors);
+/* Wait @seconds at most for a signal, or for one of two descriptors, which may be NULL. */
+void await(struct command *command, struct pollfd *first, struct pollfd *second, double seconds);
+/* End this process in the way that @status tells of. */
+noreturn void end_like(int status);
+
+#endif
