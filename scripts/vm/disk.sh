@@ -6,7 +6,7 @@
 # boots them with no initramfs.
 make_disk() {
 	local packages=(busybox clang dkms git libc6-dev linux-{image,headers}-cloud-amd64 lld
-		pahole sudo systemd-sysv tiny-initramfs)
+		netbase pahole sudo systemd-sysv tiny-initramfs)
 
 	say "Making a Debian disk"
 	debian_sources bookworm >sources.list

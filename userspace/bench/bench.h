@@ -49,7 +49,7 @@ struct producer {
 	enum kind kind;
 	const char *path;
 	void (*builtin)(const struct row *row);
-	const char *script;		/* for bash; @path is a program that it needs */
+	const char *script;		/* for bash; it needs @path, or else ours of that name */
 	bool needs_device;
 	const char *advice;		/* how to get it */
 	const char *missing;		/* why it cannot run, or NULL */

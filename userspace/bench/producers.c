@@ -117,7 +117,8 @@ static void add_script(const struct producer *script)
 	struct producer *producer = producer_named(script->name);
 
 	*producer = *script;
-	read_version(script->path, strcmp(script->path, "expect") ? "--version" : "-v",
+	producer->path = script->path ?: find_ours(script->name);
+	read_version(producer->path, strcmp(script->name, "expect") ? "--version" : "-v",
 		     producer->version);
 	if (!*producer->version)
 		producer->missing = "a program that it runs is not installed";

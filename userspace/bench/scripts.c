@@ -11,7 +11,7 @@
 		"read -p \"Step $i? \" a; [[ $a == y ]] || exit 1; done'; export ask; "
 
 const struct producer scripts[] = {
-	{ .name = "yesfeed", .kind = ANSWERER, .path = "bash",
+	{ .name = "yesfeed", .kind = ANSWERER,
 	  .script = ASK "\"$YESFEED\" --tty -- bash -c \"$ask\" >/dev/null" },
 	{ .name = "expect", .kind = ANSWERER | REFERENCE, .path = "expect",
 	  .script = ASK "expect -c 'spawn bash -c $env(ask); "
