@@ -5,10 +5,14 @@
  * Byte i of the stream is pattern[i % pattern_size]. A cache is one compound
  * page of whole copies of the pattern, never written after it is filled.
  * read() copies from it, splice() hands out references to it, and mmap() maps
- * it read-only. yesdev.h describes how an open file gets a stream of its own.
+ * it read-only. A sink takes the stream back, and checks it. yesdev.h describes
+ * how an open file gets a sink, or a stream of its own.
  */
 
+#include <linux/anon_inodes.h>
 #include <linux/atomic.h>
+#include <linux/bvec.h>
+#include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/gfp.h>
 #include <linux/highmem.h>
@@ -42,6 +46,8 @@ static void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_flags_t 
 
 /* The most that is copied between two chances to take a signal. */
 #define YES_COPY_CHUNK		SZ_64K
+/* How much a sink compares at once, on the stack. */
+#define YES_CHECK_CHUNK		512
 /* A fault maps pages up to the next multiple of this. */
 #define YES_FAULT_AROUND	(32 * PAGE_SIZE)
 
@@ -69,6 +75,13 @@ struct yes_file {
 	const struct yes_stream *stream;
 	struct yes_counter copied;
 	struct yes_counter referenced;
+};
+
+struct yes_sink {
+	struct file *source;		/* keeps the stream alive */
+	const struct yes_stream *stream;
+	atomic64_t copied, referenced;
+	bool stopped;			/* by a wrong byte */
 };
 
 static struct yes_stream yes_default __ro_after_init;
@@ -334,6 +347,177 @@ static void yes_show_fdinfo(struct seq_file *m, struct file *file)
 	yes_show_counter(m, "reference", &yf->referenced);
 }
 
+/* How many of @count bytes are right for the stream's from @pos on. */
+static size_t yes_count_right(const struct yes_stream *stream, loff_t pos, const char *bytes,
+			      size_t count)
+{
+	const struct yes_cache *cache = &stream->cache;
+	u32 offset = yes_cache_offset(cache, pos);
+	const char *right = page_address(cache->page);
+	size_t i;
+
+	count = yes_available(stream, pos, count);
+	if (count <= cache->size - offset && !memcmp(bytes, right + offset, count))
+		return count;
+
+	for (i = 0; i < count && bytes[i] == right[offset]; i++)
+		if (++offset == cache->size)
+			offset = 0;
+	return i;
+}
+
+static ssize_t yes_sink_compare(struct yes_sink *sink, loff_t pos, struct iov_iter *from)
+{
+	char bytes[YES_CHECK_CHUNK];
+	size_t done = 0;
+
+	while (iov_iter_count(from)) {
+		size_t copied, right;
+
+		if (READ_ONCE(sink->stopped))
+			return done ?: -EILSEQ;
+		copied = copy_from_iter(bytes, sizeof(bytes), from);
+		if (!copied)
+			return done ?: -EFAULT;
+		right = yes_count_right(sink->stream, pos + done, bytes, copied);
+		done += right;
+		if (right < copied) {
+			WRITE_ONCE(sink->stopped, true);
+			iov_iter_revert(from, copied - right);
+		} else if (signal_pending(current)) {
+			break;
+		}
+		cond_resched();
+	}
+	return done;
+}
+
+static ssize_t yes_sink_write_iter(struct kiocb *iocb, struct iov_iter *from)
+{
+	struct yes_sink *sink = iocb->ki_filp->private_data;
+	ssize_t done = yes_sink_compare(sink, iocb->ki_pos, from);
+
+	if (done > 0) {
+		iocb->ki_pos += done;
+		atomic64_add(done, &sink->copied);
+	}
+	return done;
+}
+
+/* A buffer in the cache cannot have changed, so it is right if it starts at the right place. */
+static bool yes_sink_vouches(struct yes_sink *sink, struct pipe_buffer *buf, loff_t pos, size_t len)
+{
+	const struct yes_cache *cache = &sink->stream->cache;
+	u32 offset = page_address(buf->page) + buf->offset - page_address(cache->page);
+
+	return offset % cache->pattern_size == yes_cache_offset(cache, pos) &&
+	       yes_available(sink->stream, pos, len) == len && !READ_ONCE(sink->stopped);
+}
+
+static int yes_sink_take(struct pipe_inode_info *pipe, struct pipe_buffer *buf,
+			 struct splice_desc *sd)
+{
+	struct bio_vec vec = { .bv_page = buf->page, .bv_offset = buf->offset, .bv_len = sd->len };
+	struct yes_sink *sink = sd->u.data;
+	bool in_cache = compound_head(buf->page) == sink->stream->cache.page;
+	struct iov_iter from;
+	int done = sd->len;
+
+	if (!in_cache || !yes_sink_vouches(sink, buf, sd->pos, sd->len)) {
+		/* The caller looks for signals only between pipefuls. */
+		if (signal_pending(current))
+			return -ERESTARTSYS;
+		iov_iter_bvec(&from, WRITE, &vec, 1, sd->len);
+		done = yes_sink_compare(sink, sd->pos, &from);
+	}
+	if (done > 0)
+		atomic64_add(done, in_cache ? &sink->referenced : &sink->copied);
+	return done;
+}
+
+static ssize_t yes_sink_splice_write(struct pipe_inode_info *pipe, struct file *file, loff_t *ppos,
+				     size_t count, unsigned int flags)
+{
+	struct splice_desc sd = {
+		.total_len	= count,
+		.flags		= flags,
+		.pos		= *ppos,
+		.u.data		= file->private_data,
+	};
+	ssize_t done;
+
+	pipe_lock(pipe);
+	done = __splice_from_pipe(pipe, &sd, yes_sink_take);
+	pipe_unlock(pipe);
+	*ppos = sd.pos;
+	return done;
+}
+
+/* It only tells the position: moving it would skip the check. */
+static loff_t yes_sink_llseek(struct file *file, loff_t offset, int whence)
+{
+	return offset || whence != SEEK_CUR ? -ESPIPE : file->f_pos;
+}
+
+static void yes_sink_show_fdinfo(struct seq_file *m, struct file *file)
+{
+	struct yes_sink *sink = file->private_data;
+
+	seq_printf(m, "copy_bytes:\t%llu\n", (u64)atomic64_read(&sink->copied));
+	seq_printf(m, "reference_bytes:\t%llu\n", (u64)atomic64_read(&sink->referenced));
+}
+
+static int yes_sink_release(struct inode *inode, struct file *file)
+{
+	struct yes_sink *sink = file->private_data;
+
+	fput(sink->source);
+	kfree(sink);
+	return 0;
+}
+
+static const struct file_operations yes_sink_fops = {
+	.owner		= THIS_MODULE,
+	.release	= yes_sink_release,
+	.llseek		= yes_sink_llseek,
+	.write_iter	= yes_sink_write_iter,
+	.splice_write	= yes_sink_splice_write,
+	.show_fdinfo	= yes_sink_show_fdinfo,
+};
+
+static int yes_open_sink(struct file *source)
+{
+	struct yes_sink *sink;
+	struct file *file;
+	int fd, err;
+
+	fd = get_unused_fd_flags(O_CLOEXEC);
+	if (fd < 0)
+		return fd;
+	sink = kzalloc(sizeof(*sink), GFP_KERNEL_ACCOUNT);
+	if (!sink) {
+		err = -ENOMEM;
+		goto put_fd;
+	}
+	file = anon_inode_getfile("[yesdev-sink]", &yes_sink_fops, sink, O_WRONLY);
+	if (IS_ERR(file)) {
+		err = PTR_ERR(file);
+		goto free_sink;
+	}
+
+	sink->source = get_file(source);
+	sink->stream = yes_use_stream(source->private_data);
+	file->f_mode |= FMODE_LSEEK | FMODE_ATOMIC_POS;
+	fd_install(fd, file);
+	return fd;
+
+free_sink:
+	kfree(sink);
+put_fd:
+	put_unused_fd(fd);
+	return err;
+}
+
 static int yes_check_config(const struct yesdev_config *config)
 {
 	u32 full_cache = YESDEV_SHARED_CACHE_MAX;
@@ -477,6 +661,8 @@ static long yes_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 
 	if (cmd == FIONREAD)
 		return yes_count_ready(file, argp);
+	if (cmd == YESDEV_OPEN_SINK)
+		return arg ? -EINVAL : yes_open_sink(file);
 	if (!set && YES_UNSIZED(cmd) != YES_UNSIZED(YESDEV_GET_CONFIG))
 		return -ENOTTY;
 	if (size < YES_CONFIG_SIZE_VER0)

@@ -56,7 +56,7 @@ struct yesdev_config {
  * Configure the file. A failure leaves it as it was.
  *
  * EALREADY	it is configured already
- * EBUSY	it has been read, spliced or mapped
+ * EBUSY	it has been read, spliced, mapped or given a sink
  * EPERM	the module's parameter private_cache_size is 0, which forbids patterns
  * EMSGSIZE	the pattern is longer than YESDEV_PATTERN_MAX, or than that parameter
  * EFBIG	the length is too great
@@ -75,5 +75,16 @@ struct yesdev_config {
  * and put its size in @pattern_size; as much as fits is copied there.
  */
 #define YESDEV_GET_CONFIG	_IOWR('Y', 0xe1, struct yesdev_config)
+
+/*
+ * Return a sink: a new descriptor, write-only and close-on-exec, that checks what
+ * is written or spliced to it against this file's stream, from byte 0. The file
+ * counts as used, and may be closed. The argument must be 0.
+ *
+ * A call takes the bytes before the first wrong one. From then on every call gives
+ * EILSEQ, and lseek(sink, 0, SEEK_CUR) gives that byte's offset. In the sink's
+ * fdinfo, reference_bytes arrived in the stream's own cache, and copy_bytes did not.
+ */
+#define YESDEV_OPEN_SINK	_IO('Y', 0xe2)
 
 #endif /* YESDEV_H */

@@ -11,7 +11,7 @@ LOCAL_HDRS := $(wildcard *.h guest/*.h ../*.h ../userspace/*/*.h)
 SANITIZE ?= -fsanitize=address,undefined -fno-sanitize-recover=all
 
 TEST_GEN_PROGS := $(basename $(wildcard *_test.c))
-TEST_GEN_PROGS_EXTENDED := prompter readme_example
+TEST_GEN_PROGS_EXTENDED := mangler prompter readme_example socket-relay
 TEST_PROGS := $(wildcard *_test.sh)
 TEST_FILES := run prompts tap.sh examples.sh results-v1.json
 
@@ -22,7 +22,8 @@ guest_tests := $(patsubst %.c,$(OUTPUT)/%,$(wildcard */*_test.c))
 all: $(guest_tests)
 
 .PHONY: without-module install-product
-without-module: $(filter $(OUTPUT)/yes% %/parsers_test,$(TEST_GEN_PROGS)) $(OUTPUT)/prompter
+without-module: $(filter $(OUTPUT)/yes% %/parsers_test,$(TEST_GEN_PROGS)) \
+	$(TEST_GEN_PROGS_EXTENDED)
 
 # The collection carries what it tests, in the folders where a checkout has it.
 install: install-product
@@ -35,6 +36,7 @@ install-product: private SHELL := /bin/bash
 
 $(TEST_GEN_PROGS) $(guest_tests): $(OUTPUT)/support.o $(OUTPUT)/program.o
 
+$(OUTPUT)/mangler: $(OUTPUT)/support.o
 $(OUTPUT)/fuzz_test $(OUTPUT)/guest/stress_test: $(OUTPUT)/model.o
 $(OUTPUT)/fuzz_test $(OUTPUT)/guest/stress_test $(OUTPUT)/io_uring_test: LDLIBS += -luring
 
@@ -43,7 +45,7 @@ $(OUTPUT)/%.o: %.c $(LOCAL_HDRS)
 
 # The programs' own parsers. The test stands in for lib/cli.c, so that an error does not end it.
 parsers := $(wildcard ../userspace/*/options.c) \
-	$(addprefix ../userspace/,feed/answers.c lib/line.c lib/pattern.c lib/size.c)
+	$(addprefix ../userspace/,check/pattern.c feed/answers.c lib/line.c lib/pattern.c lib/size.c)
 $(OUTPUT)/parsers_test: $(parsers:../userspace/%.c=$(OUTPUT)/sanitized/%.o)
 $(OUTPUT)/parsers_test: LDLIBS += $(SANITIZE)
 
@@ -53,3 +55,6 @@ $(OUTPUT)/sanitized/%.o: ../userspace/%.c Makefile $(wildcard ../*.h ../userspac
 
 $(OUTPUT)/readme_example: ../README.md
 	sed -n '/^```c$$/,/^```$$/{/^```/!p}' $< | $(CC) -Wall $(USERCFLAGS) -x c - -o $@
+
+$(OUTPUT)/socket-relay: ../examples/socket-relay.c
+	$(CC) -Wall $(USERCFLAGS) $< -o $@

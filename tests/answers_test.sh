@@ -77,7 +77,8 @@ expect command_inherits_no_state same 'state() { "$@" grep -E "^Sig(Blk|Ign)" /p
 	[[ $(state env) == $(state yesfeed --tty) ]] && echo same'
 expect daemon_lives_on_and_holds_nothing_up $'0\nalive' 'mkfifo go back
 	yesfeed --tty sh -c "(read a <go; echo alive >back) &"; echo $?; echo >go; cat back'
-expect daemon_that_prints_holds_nothing_up 0 'yesfeed --tty sh -c "yes & sleep 0.2" >log; echo $?'
+expect daemon_that_prints_holds_nothing_up 0 'set -o pipefail
+	yesfeed --tty sh -c "yes $(printf %099d 0) & sleep 0.2" | while read -r; do :; done; echo $?'
 expect signals_are_passed_on 9 'mkfifo ready
 	yesfeed --tty sh -c "trap \"exit 9\" TERM; echo >ready; while :; do sleep 0.1; done" &
 	read <ready; kill $!; wait $!; echo $?'

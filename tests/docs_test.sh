@@ -14,19 +14,19 @@ if [[ $(awk '/KernelPageSize/ { print $2; exit }' /proc/self/smaps) != 4 ||
 	$(cat --version) != *") 9.1"$'\n'* ]]; then
 	figures='[0-9.]+'
 fi
-mask="sed -E 's/$figures/N/g; s/ +\$//'"
+mask="sed -E 's/[0-9.]+ .iB(.s| intact)/N\1/g; s/$figures/N/g; s/ +\$//'"
 
 for doc in README.md docs/*.md; do
 	awk -v to="$scratch/${doc##*/}" '
 		/^```/ { file = $0 == "```console" ? to ":" NR : ""; next }
 		file { print >file }' "$doc"
 done
-grep '^\.Dl ' userspace/feed/yesfeed.1 | cut -c5- >"$scratch/manual"
+grep -h '^\.Dl ' userspace/*/yes{feed,check}.1 | cut -c5- >"$scratch/manual"
 enter_example_folder "$PWD" "$scratch"
 
 for block in *.md:*; do
 	expect "$block" "$(sed '/^\$ /d' "$block" | eval "$mask")" \
 		"{ $(sed -n 's/^\$ //p' "$block")"$'\n'"} 2>&1 | $mask"
 done
-expect yesfeed.1 '0 1048576' 'sh -e manual >/dev/null; echo $? $(wc -c <known)'
+expect manuals '0 1048576' 'sh -e manual >/dev/null; echo $? $(wc -c <known)'
 finish

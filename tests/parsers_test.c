@@ -3,6 +3,7 @@
 #include <setjmp.h>
 
 #include "bench/options.h"
+#include "check/check.h"
 #include "feed/feed.h"
 #include "harness.h"
 #include "lib/cli.h"
@@ -131,6 +132,19 @@ TEST_F_TIMEOUT(parsers, yesfeed, 600)
 					       "--when", "--tty" };
 
 	fuzz(_metadata, parse_yesfeed, options, ARRAY_SIZE(options));
+}
+
+static void parse_yescheck(int argc, char *argv[])
+{
+	must(-!parse_check_options(argc, argv).pattern.size);
+}
+
+TEST_F_TIMEOUT(parsers, yescheck, 600)
+{
+	static const char *const options[] = { "--line", "--pattern-file", "--bytes", "--chunk",
+					       "--json", "--help" };
+
+	fuzz(_metadata, parse_yescheck, options, ARRAY_SIZE(options));
 }
 
 static void parse_yesbench(int argc, char *argv[])

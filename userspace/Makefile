@@ -8,7 +8,7 @@ override CFLAGS += -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wform
 override CPPFLAGS += -I. -I.. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	-DYESDEV_VERSION='"$(YESDEV_VERSION)"'
 
-programs := yes yesbench yesfeed
+programs := yes yesbench yescheck yesfeed
 manuals := $(wildcard */*.1)
 objects := $(patsubst %.c,%.o,$(wildcard */*.c))
 
@@ -20,6 +20,7 @@ all: $(programs)
 
 yes: $(filter shim/%,$(objects)) lib/shared.a
 yesfeed: $(filter feed/%,$(objects)) lib/shared.a
+yescheck: $(filter check/%,$(objects)) lib/shared.a
 yesbench: $(filter bench/%,$(objects)) lib/shared.a
 yesbench: LDLIBS += -lm
 
@@ -36,7 +37,7 @@ $(objects): $(wildcard ../*.h */*.h) ../dkms.conf Makefile
 # It is "yes" only in a folder that a user must put on PATH.
 install: all
 	install -D yes "$(root)/bin/fastyes"
-	install yesbench yesfeed "$(root)/bin"
+	install yesbench yescheck yesfeed "$(root)/bin"
 	install -d "$(root)/libexec/yesdev"
 	ln -sf ../../bin/fastyes "$(root)/libexec/yesdev/yes"
 	install -D -m 644 -t "$(root)/include" ../yesdev.h
@@ -44,7 +45,7 @@ install: all
 	install -D -m 644 -t "$(root)/share/man/man4" ../docs/yesdev.4
 
 uninstall:
-	$(RM) $(foreach name,fastyes yesbench yesfeed, \
+	$(RM) $(foreach name,fastyes yesbench yescheck yesfeed, \
 		"$(root)/bin/$(name)" "$(root)/share/man/man1/$(name).1")
 	$(RM) -r "$(root)/libexec/yesdev"
 	$(RM) "$(root)/include/yesdev.h" "$(root)/share/man/man4/yesdev.4"

@@ -116,6 +116,35 @@ TEST(each_fault_in_a_configuration)
 	EXPECT_LT(0, smaller);
 }
 
+TEST(each_fault_in_a_sink)
+{
+	int no_memory = 0, bad_copies = 0, nth = 0;
+
+	set_up_injection();
+	for (int laps = 0; laps < 10;) {
+		int fd = open_pattern(ODD), sink, error;
+
+		arm(++nth);
+		sink = ioctl(fd, YESDEV_OPEN_SINK, 0);
+		error = sink < 0 ? errno : error_of(write(sink, ODD.bytes, ODD.size));
+		if (!disarm()) {
+			ASSERT_EQ(0, error);
+			nth = 0;
+			laps++;
+		}
+		no_memory += error == ENOMEM;
+		bad_copies += error == EFAULT;
+		ASSERT_TRUE(!error || error == ENOMEM || error == EFAULT);
+		if (sink >= 0)
+			ASSERT_EQ(ODD.size, write(sink, ODD.bytes, ODD.size));
+		close(sink);
+		close(fd);
+	}
+	/* Ours, and the kernel's file. */
+	EXPECT_LE(20, no_memory);
+	EXPECT_LT(0, bad_copies);
+}
+
 TEST(each_fault_in_a_page_fault)
 {
 	int nth = 0, fd = open_device();

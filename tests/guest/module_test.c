@@ -12,6 +12,16 @@ TEST_F(module, stays_while_the_device_is_open)
 	EXPECT_EQ(ENOENT, error_of(open("/dev/yes", O_RDONLY)));
 }
 
+TEST_F(module, stays_while_a_sink_is_open)
+{
+	int fd = open_device(), sink = must(ioctl(fd, YESDEV_OPEN_SINK, 0));
+
+	close(fd);
+	EXPECT_EQ(EWOULDBLOCK, unload_module());
+	close(sink);
+	EXPECT_EQ(0, unload_module());
+}
+
 TEST_F(module, spliced_bytes_outlive_it)
 {
 	int fd = open_device(), ends[2];

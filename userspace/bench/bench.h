@@ -40,6 +40,7 @@ enum kind {
 	REFERENCE	= 1 << 9,	/* beside another kind: what the rest are compared with */
 	STAND_IN	= 1 << 10,	/* a rival's technique, for a machine that has none */
 	ANSWERER	= 1 << 11,
+	RELAY		= 1 << 12,
 };
 
 struct row;
@@ -81,6 +82,7 @@ struct row {
 	int cpus;			/* 0 leaves the choice to the scheduler */
 	enum kind kinds;
 	const char *unit;
+	const char *remark;
 	const char *pv_option;		/* besides PV_FLAGS */
 	double amount;			/* that a script gets through */
 	bool huge_pages;
@@ -114,6 +116,7 @@ extern struct machine machine;
 extern struct producer producers[];
 void add_peer(char *name_and_path);
 char *find_ours(const char *name);
+const char *find_our_yes(void);
 void find_producers(void);
 void keep_producers(const char *names);
 pid_t start_producer(const struct trial *trial, int output);
@@ -139,6 +142,7 @@ char *block_of_lines(struct line line, size_t size);
 void discarding_reader(struct trial *trial);
 void copying_reader(struct trial *trial);
 void verifying_reader(struct trial *trial);
+void checking_reader(struct trial *trial);
 void socket_reader(struct trial *trial);
 void direct_reader(struct trial *trial);
 void verify_file(struct trial *trial, int file, uint64_t size);

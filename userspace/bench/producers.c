@@ -105,7 +105,7 @@ char *find_ours(const char *name)
 }
 
 /* It is fastyes once installed, and yes in the build tree. */
-static const char *find_our_yes(void)
+const char *find_our_yes(void)
 {
 	const char *installed = find_ours("fastyes");
 

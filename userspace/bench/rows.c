@@ -22,6 +22,8 @@ static const struct row plain_rows[] = {
 	ROW("copy-1", copying_reader, 1, EVERYONE | CLASSIC),
 	ROW("copy-2", copying_reader, 2, EVERYONE),
 	ROW("verify-2", verifying_reader, 2, CONTENDERS),
+	ROW("vouch-2", checking_reader, 2, OURS | RIVAL,
+	    .remark = "the driver vouches for ours untouched; the peers' are read and compared"),
 	ROW("pv", pv_output, 2, CONTENDERS),
 	/* Given a size to stop at, pv asks for all of it at once, not for 128 KiB. */
 	ROW("pv-sized", pv_output, 2, CONTENDERS, .pv_option = "-Ss1000T"),
@@ -35,6 +37,7 @@ static const struct row plain_rows[] = {
 	ROW("line-13", discarding_reader, 2, CONTENDERS, .line_size = 13),
 	ROW("line-4097", discarding_reader, 2, CONTENDERS, .line_size = 4097),
 	ROW("questions", script_output, 0, ANSWERER, .unit = "ask", .amount = 2000),
+	ROW("relay", script_output, 0, RELAY, .amount = 1),
 };
 
 /* Each becomes a row NAME/READER/VALUE for both readers and all its values. */

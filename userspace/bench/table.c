@@ -67,5 +67,7 @@ void print_row(const struct row *row)
 		else
 			print_cell(row, cell);
 	}
+	if (row->remark)
+		printf("  (%s)\n", row->remark);
 	printf("\n");
 }

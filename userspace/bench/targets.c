@@ -32,6 +32,9 @@ static const struct target {
 	{ "first-line", "yesdev", 1, NULL, false },
 	{ "direct", "/dev/yes", 0.9, "memcpy", false },
 	{ "line-*", "yesdev", 10, NULL, false },
+	{ "vouch-2", "yesdev", 100, NULL, false },
+	{ "relay", "yescheck", 0.5, "to-null", false },
+	{ "relay", "yescheck", 0.5, "to-pipe", false },
 	{ "questions", "yesfeed", 0.5, "expect", false },
 	{ "*", "yesdev-alone", 1, NULL, false },
 	{}

@@ -11,7 +11,7 @@
 #include "terminal.h"
 
 /* Times are seconds of silence. They are not round, since a script's own pauses are. */
-#define FIRST_LOOK	10e-6
+#define FIRST_LOOK	0.00001
 #define LONGEST_PAUSE	0.1
 /* A question may still be on its way, through tee for one. */
 #define SETTLE		0.04
@@ -63,7 +63,7 @@ static bool try_keys(struct dialogue *dialogue, const char *keys, size_t size, b
 	double silence, growth;
 
 	if (sure)
-		type(terminal, keys, size);
+		type_keys(terminal, keys, size);
 	if (sure || offer(terminal, keys, size, dialogue->offer_time)) {
 		break_silence(dialogue);
 		return true;

@@ -2,7 +2,6 @@
 /* yesfeed: give a command its input through a pipe, or answer its questions on a terminal. */
 #include <errno.h>
 #include <fcntl.h>
-#include <unistd.h>
 
 #include "feed.h"
 #include "lib/cli.h"
@@ -24,15 +23,6 @@ static int open_device(const struct request *request)
 	/* The command should find it blocking. */
 	fcntl(device, F_SETFL, 0);
 	return device;
-}
-
-/* If it were closed, a file of ours would take its number. And vmsplice() would read from it. */
-static void check_output(void)
-{
-	int flags = fcntl(STDOUT_FILENO, F_GETFL);
-
-	if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY)
-		fail(EBADF, "standard output");
 }
 
 int main(int argc, char *argv[])

@@ -19,7 +19,7 @@
 
 #define FILLER_SIZE	(64 << 10)
 /* At each end of the filler. No answer can hold it, and no output mode changes it. */
-#define MARK		"\1\3" "7190462835" "\3\2"
+#define MARK		"\1\3-7190462835-\3\2"
 #define MARK_SIZE	(sizeof(MARK) - 1)
 /* The mark is late only if the command has stopped or flushed the output. */
 #define MARK_TIMEOUT_MS	10000
@@ -71,7 +71,7 @@ static bool take_back(struct terminal *terminal, size_t size)
 	ssize_t got = read(terminal->slave, keys, sizeof(keys));
 
 	if (got > 0 && (size_t)got < size)
-		type(terminal, keys, got);
+		type_keys(terminal, keys, got);
 	return got >= (ssize_t)size;
 }
 
@@ -102,7 +102,7 @@ bool offer(struct terminal *terminal, const char *keys, size_t size, double seco
 	printed = read_to_mark(terminal, show_output);
 	terminal->flushed = false;
 	if (!printed && (terminal_mode(terminal).c_lflag == mode.c_lflag)) {
-		type(terminal, keys, size);
+		type_keys(terminal, keys, size);
 		/* An end-of-file key passes a line on, and is not itself read. */
 		unread = wait_until_taken(terminal, size - (keys[size - 1] == mode.c_cc[VEOF] &&
 							    size > 1), seconds);

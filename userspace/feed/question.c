@@ -3,7 +3,7 @@
 
 #include "question.h"
 
-#define ESCAPE	'\033'
+#define ESCAPE	0x1b
 
 void begin_question(struct question *question, const char *echo)
 {

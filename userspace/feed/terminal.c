@@ -124,7 +124,7 @@ bool has_blocked_reader(const struct terminal *terminal)
 	return (mode.c_lflag & ICANON || mode.c_cc[VMIN]) && is_being_read(terminal);
 }
 
-void type(struct terminal *terminal, const char *keys, size_t size)
+void type_keys(struct terminal *terminal, const char *keys, size_t size)
 {
 	/* The terminal is empty, and has room for a whole line. */
 	if (write(terminal->master, keys, size) != (ssize_t)size) {

@@ -31,7 +31,7 @@ void relay_last_output(struct terminal *terminal);
 struct termios terminal_mode(const struct terminal *terminal);
 size_t count_unread(const struct terminal *terminal);
 bool has_blocked_reader(const struct terminal *terminal);
-void type(struct terminal *terminal, const char *keys, size_t size);
+void type_keys(struct terminal *terminal, const char *keys, size_t size);
 
 /* offer.c */
 bool offer(struct terminal *terminal, const char *keys, size_t size, double seconds);

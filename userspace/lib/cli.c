@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli.h"
 
@@ -31,6 +33,15 @@ void print_and_exit(const char *text)
 	if (fputs(text, stdout) == EOF || fclose(stdout))
 		fail(errno, "write error");
 	exit(EXIT_SUCCESS);
+}
+
+/* If it were closed, a file of ours would take its number. And vmsplice() would read from it. */
+void check_output(void)
+{
+	int flags = fcntl(STDOUT_FILENO, F_GETFL);
+
+	if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY)
+		fail(EBADF, "standard output");
 }
 
 void end_with_option(int option, const char *name, const char *help)

@@ -19,6 +19,8 @@ noreturn void give_up(void);
 #define fail(...)	(complain(__VA_ARGS__), give_up())
 
 noreturn void print_and_exit(const char *text);
+/* Fail unless standard output is open for writing. */
+void check_output(void);
 
 #define HELP_OPTION	{ "help", no_argument, NULL, 'h' }
 #define VERSION_OPTION	{ "version", no_argument, NULL, 'v' }

@@ -124,20 +124,23 @@ static void take_signal(struct command *command)
 		pass_on(command, info.ssi_signo, info.ssi_code == SI_KERNEL);
 }
 
-void await(struct command *command, struct pollfd *first, struct pollfd *second, double seconds)
+bool await(struct command *command, struct pollfd *first, struct pollfd *second, double seconds)
 {
 	struct timespec limit = timespec_of(seconds);
 	struct pollfd events[] = { { command->signals, POLLIN, 0 }, { .fd = -1 }, { .fd = -1 } };
 	struct pollfd *given[] = { first, second };
+	int ready;
 
 	for (int i = 0; i < 2; i++)
 		if (given[i])
 			events[i + 1] = *given[i];
-	if (ppoll(events, ARRAY_SIZE(events), seconds < 0 ? NULL : &limit, NULL) < 0)
+	ready = ppoll(events, ARRAY_SIZE(events), seconds < 0 ? NULL : &limit, NULL);
+	if (ready < 0)
 		fail(errno, "cannot wait for '%s'", command->words[0]);
 	for (int i = 0; i < 2; i++)
 		if (given[i])
 			given[i]->revents = events[i + 1].revents;
 	if (events[0].revents)
 		take_signal(command);
+	return ready;
 }

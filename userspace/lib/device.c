@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdint.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -17,7 +16,7 @@ int open_stream(struct line pattern, struct yesdev_config config)
 	if (device < 0)
 		return -1;
 	/* The default line has a cache already, and a larger one. */
-	if (pattern.size != DEFAULT_LINE.size || memcmp(pattern.bytes, "y\n", pattern.size)) {
+	if (!is_default_line(pattern)) {
 		config.flags |= YESDEV_PATTERN;
 		config.pattern = (uintptr_t)pattern.bytes;
 		config.pattern_size = pattern.size;

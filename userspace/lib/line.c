@@ -7,6 +7,11 @@
 #include "cli.h"
 #include "line.h"
 
+bool is_default_line(struct line line)
+{
+	return line.size == DEFAULT_LINE.size && !memcmp(line.bytes, DEFAULT_LINE.bytes, line.size);
+}
+
 /* @words ends with NULL. With no words, the line is "y". */
 struct line join_words(char *const words[])
 {

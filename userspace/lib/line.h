@@ -3,6 +3,7 @@
 #ifndef LINE_H
 #define LINE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 struct line {
@@ -12,6 +13,7 @@ struct line {
 
 #define DEFAULT_LINE ((struct line){ "y\n", 2 })
 
+bool is_default_line(struct line line);
 struct line join_words(char *const words[]);
 void repeat_line(struct line line, char *block, size_t size);
 

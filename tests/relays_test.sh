@@ -1,0 +1,94 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# yescheck, from the shell.
+# shellcheck disable=SC2016
+set -euo pipefail
+# shellcheck source=tests/tap.sh
+. "$(dirname "$0")/tap.sh"
+PATH=$PWD/userspace:$PWD/build:$tests:$PATH
+: "${TAP_JOBS:=4}"
+
+# reports NAME REPORT STATUS COMMAND: the speed is left out, and so is the share unless it has a %.
+reports() {
+	local share='s/, (share|[<>0-9]+% by).*//'
+
+	[[ $2 != *%* && $2 != *unknown* ]] || share=
+	expect "$1" "$2"$'\n'"$3" "{ $4; echo \$?; } | sed -E 's/, [0-9.]+ .?i?B.s\$//; $share'"
+}
+
+reports stalled_relay_is_ended "the command was ended, because it stopped reading
+ended early: 1073741724 bytes missing at offset 100" 1 \
+	'yescheck --bytes 1G sh -c "head -c 100; exec sleep 170"'
+one='yescheck --bytes 1M'
+reports intact '1.00 MiB intact' 0 "$one cat"
+reports nothing '0 B intact' 0 'yescheck --bytes 0 cat'
+reports stream_ends_with_a_line '999 B intact' 0 'yescheck --bytes 999 grep ""'
+reports relay_that_holds_everything '1.00 MiB intact' 0 "$one sh -c 'cat >held; cat held'"
+reports relay_that_leaves_a_daemon '1.00 MiB intact' 0 "$one sh -c 'cat; sleep 5 2>&- &'"
+reports ended_early 'ended early: 1048566 bytes missing at offset 10' 1 "$one head -c 10"
+reports ran_on 'ran on: 2 bytes too many at offset 1048576' 1 "$one sh -c 'cat; echo x'"
+reports endless_output $'the command was ended, because its output did not end
+wrong bytes at offset 0' 1 "$one yes -- - 2>/dev/null"
+reports two_faults_are_not_named 'wrong bytes at offset 0; 1000 bytes arrived, of 1048576' 1 \
+	"$one sh -c 'tail -c +101 | head -c 1000' 2>/dev/null"
+reports faults_that_cancel_are_not_named 'wrong bytes at offset 0; 999 bytes arrived, of 999' 1 \
+	'yescheck --bytes 999 sh -c "cat >all; tail -c +101 all; tail -c 100 all"'
+reports failure_is_never_intact 'the command failed: exit status 3' 1 "$one sh -c 'cat; exit 3'"
+reports killed_command 'the command failed: Killed' 1 "$one sh -c 'cat; kill -9 \$\$'"
+reports not_found 'the command failed: exit status 127' 127 "$one ./absent 2>/dev/null"
+reports not_executable 'the command failed: exit status 126' 126 "$one / 2>/dev/null"
+reports own_pattern_for_a_command '8 B intact' 0 'yescheck --bytes 8 --line abc grep abc'
+expect default_length_ends_and_is_whole_periods true \
+	'yescheck --json cat | jq ".intact and .received > 0 and .received % 65521 == 0"'
+expect relay_that_takes_nothing_is_not_intact 1 'yescheck true >log; echo $?'
+expect json "$(printf '%s' '{"version":1,"intact":false,"fault":"lost","offset":0,"size":100,' \
+	'"expected":999,"received":899,"by_reference":null,"copied":null,"status":0,' \
+	'"ended_because":null,"seconds":true,"bytes_per_second":true}')" \
+	'yescheck --json --bytes 999 tail -c +101 | jq -c "(.seconds, .bytes_per_second) |= . > 0"'
+for size in 1 7 5000 16384; do
+	expect "chunks_of_$size" 'short' 'yescheck --bytes $((20 * '$size')) --chunk '$size' \
+		strace -o calls -e read dd bs=1M status=none >log &&
+		awk "/^read\(0/ && \$NF > '$size' { exit 1 }" calls && echo short'
+done
+expect memory_is_flat flat 'peak() { yescheck --bytes $1 sh -c "cat; grep VmHWM /proc/\$PPID/status >&2" \
+	2>&1 >log | tr -cd 0-9; }; (($(peak 64M) < $(peak 1M) + 512)) && echo flat'
+
+reports input '1.00 MiB intact' 0 'yesfeed --bytes 1M | yescheck'
+reports endless_input '1.00 MiB intact' 0 'yes | yescheck --bytes 1M'
+reports input_of_any_bytes '5 B intact, share by reference unknown' 0 \
+	'printf "\0\377" >pattern; printf "\0\377\0\377\0" | yescheck --pattern-file pattern'
+reports input_from_a_file '4 B intact, share by reference unknown' 0 \
+	'printf "y\ny\n" >file; yescheck <file'
+reports wrong_input 'wrong bytes at offset 4' 1 '{ echo y; echo y; yes n; } | yescheck'
+reports short_input 'ended early: 2 bytes missing at offset 2' 1 'echo y | yescheck --bytes 4'
+reports empty_input 'ended early: 2 bytes missing at offset 0' 1 'yescheck </dev/null'
+reports ctrl_c_ends_the_input '2 B intact' 0 'mkfifo in; exec 3<>in; echo y >&3; yescheck <in &
+	while read -t 0 <&3; do sleep 0.1; done; sleep 0.5; kill -INT $!; wait $!'
+reports waits_for_a_non_blocking_input '2 B intact' 0 \
+	'echo y | strace -o calls -P /proc/self/fd/0 -e inject=read,splice:error=EAGAIN:when=1 \
+		yescheck 2>/dev/null'
+
+# fails NAME MESSAGE ARGUMENTS
+fails() {
+	expect "$1" "yescheck: $2"$'\n125' "yescheck $3; echo \$?"
+}
+fails chunk_alone '--chunk needs a command' '--chunk 1'
+fails no_chunk "bad size '0' for --chunk: the range is 1 to 1073741824" '--chunk 0 cat'
+fails closed_input 'standard input: Bad file descriptor' '<&-'
+fails folder_as_input 'standard input: Is a directory' '</'
+fails closed_output 'standard output: Bad file descriptor' 'cat >&-'
+fails full_output 'standard output: No space left on device' '--bytes 1 cat >/dev/full'
+expect help_and_version $'Usage:\nyescheck' \
+	'for option in --help --version; do yescheck $option | sed -n "1s/ .*//p"; done'
+[[ ! ${YESDEV_NO_MODULE:-} ]] || { finish; exit; }
+
+for relay in 'pv -q' 'socket-relay unix' 'socket-relay tcp'; do
+	reports "${relay// /_}" '1.00 MiB intact, 100% by reference, 0% copied' 0 "$one $relay"
+done
+reports copying_relay '1.00 MiB intact, 0% by reference, 100% copied' 0 "$one pv -q -C"
+reports relay_that_copies_a_part '1.00 MiB intact, 75% by reference, 25% copied' 0 \
+	"$one sh -c 'dd bs=256K count=1 iflag=fullblock status=none; pv -q'"
+reports our_yes '1.00 GiB intact, >99% by reference, <1% copied' 0 'yes | yescheck --bytes 1G'
+reports no_module '1.00 MiB intact, share by reference unknown' 0 \
+	"unshare -rm sh -c 'mount -t tmpfs none /dev; $one pv -q'"
+finish

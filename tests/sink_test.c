@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The descriptor that checks a stream. */
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <sys/uio.h>
+
+#include "harness.h"
+#include "support.h"
+
+FIXTURE(sink) {
+	int source, fd;
+	int pipe[2];
+};
+
+FIXTURE_SETUP(sink)
+{
+	self->source = open_pattern(ODD);
+	self->fd = must(ioctl(self->source, YESDEV_OPEN_SINK, 0));
+	make_pipe(self->pipe, MIB);
+}
+
+FIXTURE_TEARDOWN(sink)
+{
+}
+
+/* Queue the @size bytes at @position by reference, and offer the sink all that is queued. */
+static ssize_t pass(int source, loff_t position, size_t size, const int ends[2], int sink)
+{
+	must(-(splice(source, &position, ends[1], NULL, size, 0) != size));
+	return splice(ends[0], NULL, sink, NULL, MIB, 0);
+}
+
+TEST_F(sink, is_write_only_and_closes_on_exec)
+{
+	char byte;
+
+	EXPECT_EQ(O_WRONLY, fcntl(self->fd, F_GETFL) & O_ACCMODE);
+	EXPECT_EQ(FD_CLOEXEC, fcntl(self->fd, F_GETFD));
+	EXPECT_EQ(EBADF, error_of(read(self->fd, &byte, 1)));
+	EXPECT_EQ(ESPIPE, error_of(lseek(self->fd, 13, SEEK_CUR)));
+	EXPECT_EQ(ESPIPE, error_of(lseek(self->fd, 0, SEEK_SET)));
+	EXPECT_EQ(ESPIPE, error_of(pwrite(self->fd, "0", 1, 0)));
+	EXPECT_EQ(ENOTTY, error_of(ioctl(self->fd, YESDEV_OPEN_SINK, 0)));
+	EXPECT_EQ(EINVAL, error_of(ioctl(self->source, YESDEV_OPEN_SINK, 1)));
+}
+
+TEST_F(sink, counts_references_and_copies_apart)
+{
+	EXPECT_EQ(13 * 50000, pass(self->source, 0, 13 * 50000, self->pipe, self->fd));
+	EXPECT_EQ(13, write(self->fd, ODD.bytes, 13));
+	/* The same bytes from another cache are a copy. */
+	EXPECT_EQ(100000, pass(open_pattern(ODD), 0, 100000, self->pipe, self->fd));
+	EXPECT_EQ(13 * 50000, fd_number(self->fd, "reference_bytes:"));
+	EXPECT_EQ(100013, fd_number(self->fd, "copy_bytes:"));
+	EXPECT_EQ(750013, lseek(self->fd, 0, SEEK_CUR));
+	EXPECT_EQ(0, lseek(self->source, 0, SEEK_CUR));
+}
+
+TEST_F(sink, wrong_byte_stops_it_for_good_and_stays_in_the_pipe)
+{
+	EXPECT_EQ(100, pass(self->source, 0, 100, self->pipe, self->fd));
+	EXPECT_EQ(EILSEQ, error_of(pass(self->source, 101, 50, self->pipe, self->fd)));
+	EXPECT_TRUE(delivers(self->pipe[0], ODD, 101, 50));
+	EXPECT_EQ(EILSEQ, error_of(pass(self->source, 100, 50, self->pipe, self->fd)));
+	EXPECT_EQ(EILSEQ, error_of(write(self->fd, ODD.bytes + 100 % 13, 1)));
+	EXPECT_EQ(100, lseek(self->fd, 0, SEEK_CUR));
+}
+
+TEST_F(sink, other_offset_with_the_same_bytes_is_right)
+{
+	int source = open_pattern(PATTERN("abab")), sink = must(ioctl(source, YESDEV_OPEN_SINK, 0));
+
+	EXPECT_EQ(1000, pass(source, 2, 1000, self->pipe, sink));
+}
+
+TEST_F(sink, bytes_past_the_end_are_wrong)
+{
+	int source = open_finite((struct pattern){}, 5);
+	int sink = must(ioctl(source, YESDEV_OPEN_SINK, 0));
+
+	EXPECT_EQ(5, write(sink, "y\ny\ny\n", 6));
+	EXPECT_EQ(EILSEQ, error_of(write(sink, "\n", 1)));
+	sink = must(ioctl(source, YESDEV_OPEN_SINK, 0));
+	EXPECT_EQ(5, pass(open_device(), 0, 6, self->pipe, sink));
+	EXPECT_EQ(5, fd_number(sink, "reference_bytes:"));
+}
+
+TEST_F(sink, outlives_its_source_and_fixes_its_stream)
+{
+	int plain = open_device();
+
+	close(self->source);
+	/* A cache that was freed too soon would be taken by this one. */
+	open_pattern(PATTERN("other"));
+	EXPECT_EQ(13, write(self->fd, ODD.bytes, 13));
+	must(ioctl(plain, YESDEV_OPEN_SINK, 0));
+	EXPECT_EQ(EBUSY, set_pattern(plain, ODD));
+}
+
+TEST_F(sink, bad_address_is_no_wrong_byte)
+{
+	struct iovec parts[] = { { (char *)ODD.bytes, 5 }, { NULL, 5 } };
+
+	EXPECT_EQ(EFAULT, error_of(writev(self->fd, parts + 1, 1)));
+	EXPECT_EQ(5, writev(self->fd, parts, 2));
+	EXPECT_EQ(1, write(self->fd, "5", 1));
+}
+
+TEST_F(sink, needs_a_descriptor)
+{
+	must(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 0, 0 }));
+	EXPECT_EQ(EMFILE, error_of(ioctl(self->source, YESDEV_OPEN_SINK, 0)));
+}
+
+static void ignore(int number)
+{
+}
+
+static void ring_soon(void)
+{
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = ignore }, NULL);
+	setitimer(ITIMER_REAL, &(struct itimerval){ { 0, 5000 }, { 0, 5000 } }, NULL);
+}
+
+TEST_F(sink, signal_ends_a_long_write_and_a_long_splice)
+{
+	int sink = must(ioctl(open_pattern(PATTERN("\0")), YESDEV_OPEN_SINK, 0)), buffer[2];
+	ssize_t size, taken;
+
+	/* 64 MiB of another cache, to be compared in one pipeful. */
+	make_pipe(buffer, MIB);
+	size = must(splice(open_pattern(PATTERN("\0")), NULL, buffer[1], NULL, 256 * KIB, 0));
+	while (tee(buffer[0], self->pipe[1], size, SPLICE_F_NONBLOCK) > 0)
+		;
+	size = queued(self->pipe[0]);
+
+	ring_soon();
+	EXPECT_GT(512 * MIB, must(write(sink, allocate(512 * MIB), 512 * MIB)));
+	do
+		taken = splice(self->pipe[0], NULL, sink, NULL, size, 0);
+	while (taken < 0 && errno == EINTR);
+	EXPECT_GT(size, must(taken));
+}
+
+/* Pieces of a stream go in by each route, and the last has a wrong byte in it. */
+TEST_F(sink, finds_a_wrong_byte_anywhere_in_any_pattern)
+{
+	char *bytes = allocate(MIB);
+
+	seed_random(0);
+	for (int i = rounds(60, 3000); i; i--) {
+		struct pattern pattern = random_pattern(random_size(YESDEV_PATTERN_MAX));
+		int source = open_pattern(pattern), sink = must(ioctl(source, YESDEV_OPEN_SINK, 0));
+		size_t referenced = random_size(200 * KIB), size = random_size(200 * KIB);
+		size_t wrong = random_below(size);
+		ssize_t taken;
+
+		ASSERT_EQ(referenced, pass(source, 0, referenced, self->pipe, sink));
+		must(pread(source, bytes, size, referenced));
+		bytes[wrong] ^= 1 << random_below(8);
+		if (i % 2) {
+			taken = write(sink, bytes, size);
+		} else {
+			must(vmsplice(self->pipe[1], &(struct iovec){ bytes, size }, 1, 0));
+			taken = splice(self->pipe[0], NULL, sink, NULL, MIB, 0);
+			ASSERT_EQ(size - wrong, read(self->pipe[0], bytes + size, MIB - size));
+		}
+		ASSERT_EQ(wrong ?: -EILSEQ, taken < 0 ? -errno : taken);
+		ASSERT_EQ(referenced + wrong, lseek(sink, 0, SEEK_CUR));
+		ASSERT_EQ(wrong, fd_number(sink, "copy_bytes:"));
+		close(sink);
+		close(source);
+	}
+}
+
+TEST_HARNESS_MAIN

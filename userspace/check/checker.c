@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The two ways to check: in the driver, which reads no byte that is its own, or here. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "check.h"
+
+/* Under a period, even in the smallest cache: a whole period could be swapped unseen. */
+#define BUFFER_SIZE	(32 << 10)
+#define SPLICE_SIZE	(1 << 30)
+
+void open_checker(struct checker *checker, struct line pattern)
+{
+	struct yesdev_config config = { .flags = YESDEV_BUFFER,
+					.buffer_size = MAX(BUFFER_SIZE, getpagesize()) };
+
+	*checker = (struct checker){ .source = open_source(pattern, config) };
+	checker->sink = ioctl(checker->source.device, YESDEV_OPEN_SINK, 0);
+	checker->splicing = checker->sink >= 0;
+}
+
+static ssize_t read_and_compare(struct checker *checker, int input, uint64_t limit)
+{
+	static char bytes[SOURCE_SPAN];
+	ssize_t got = read(input, bytes, MIN(limit, sizeof(bytes)));
+
+	if (got > 0 && (checker->wrong.count ||
+			memcmp(bytes, source_bytes(&checker->source, checker->received), got)))
+		note_wrong_bytes(checker, bytes, got);
+	return got;
+}
+
+/* Takes @limit bytes at most, and returns as read() does. */
+ssize_t check_some(struct checker *checker, int input, uint64_t limit)
+{
+	ssize_t got = 0;
+
+	if (checker->splicing) {
+		got = splice(input, NULL, checker->sink, NULL, MIN(limit, SPLICE_SIZE), 0);
+		/* A wrong byte stays in the pipe, to be looked at. */
+		checker->splicing = got >= 0 || errno == EAGAIN || errno == EINTR;
+	}
+	if (!checker->splicing)
+		got = read_and_compare(checker, input, limit);
+	checker->received += MAX(got, 0);
+	return got;
+}
+
+/* UNKNOWN unless the driver has seen every byte. */
+uint64_t count_referenced(const struct checker *checker)
+{
+	unsigned long long count = UNKNOWN;
+	char text[100];
+	FILE *info;
+
+	snprintf(text, sizeof(text), "/proc/self/fdinfo/%d", checker->sink);
+	info = checker->splicing ? fopen(text, "r") : NULL;
+	if (!info)
+		return UNKNOWN;
+	while (fgets(text, sizeof(text), info) && sscanf(text, "reference_bytes: %llu", &count) < 1)
+		;
+	fclose(info);
+	return count;
+}
