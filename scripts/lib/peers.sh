@@ -2,6 +2,9 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # Fetch the benchmark's peers, at pinned versions.
 
+# Rows on two CPUs swing widely, so rounds are added until a change of 10% shows.
+rounds=(--repeats 7 --precision 10)
+
 # Each fetch_ function takes nothing, and leaves its programs in the working directory.
 fetch_gnu_9_1() {
 	use_suite bookworm "$(dpkg --print-architecture)"
@@ -24,20 +27,49 @@ fetch_uutils() {
 	rm -r prefix
 }
 
+# It needs its own C library, so it gets a folder, which name_peers passes over.
+fetch_pv() {
+	use_suite trixie "$(dpkg --print-architecture)"
+	mkdir pv
+	cd pv || return
+	# shellcheck disable=SC2046
+	unpack $(with_dependencies pv)
+	mv usr/bin/pv program
+	cp -L usr/lib/*/{ld-linux*,lib[cm].so.6} .
+	rm -r usr bin sbin lib lib64 etc
+	# shellcheck disable=SC2016
+	printf '#!/bin/sh\nexec "${0%%/*}"/ld-linux* --library-path "${0%%/*}" %s\n' \
+		'"${0%/*}/program" "$@"' >run
+	chmod +x run
+}
+
+# provide_peer TOOL NAME: fetch it into the cache, or say why it is left out.
+provide_peer() {
+	local why
+
+	if [[ -e $cache/peers/$2/.complete ]]; then
+		return
+	elif [[ ${YESDEV_INSTALL:-} == no ]]; then
+		why="YESDEV_INSTALL is 'no'"
+	elif [[ $1 == apt-get && ! $host_suite ]]; then
+		why="This host is not Debian"
+	elif ! type -P "$1" >/dev/null; then
+		why="This host has no $1"
+	else
+		# As the left side of ||, it would run on past a failure.
+		cached "peers/$2" "fetch_$2" &
+		! wait $! || return 0
+		why="$1 failed"
+	fi
+	say "$why, so the peer $2 is left out"
+}
+
 # provide_peers FOLDER: link them all there, each under the name that yesbench knows.
 provide_peers() {
-	local entry tool name
-
-	for entry in apt-get=gnu_9_1 micromamba=gnu_9_11 cargo=uutils; do
-		tool=${entry%=*} name=${entry#*=}
-		if [[ $tool == apt-get && ! $host_suite ]]; then
-			say "This host is not Debian, so the peer $name is left out"
-		elif [[ -e $cache/peers/$name/.complete ]] || type -P "$tool" >/dev/null; then
-			cached "peers/$name" "fetch_$name"
-		else
-			say "No $tool on this host, so the peer $name is left out"
-		fi
-	done
+	provide_peer apt-get gnu_9_1
+	provide_peer micromamba gnu_9_11
+	provide_peer cargo uutils
+	provide_peer apt-get pv
 	link_cached_peers "$1"
 }
 
@@ -58,6 +90,7 @@ name_peers() {
 
 	peer_options=()
 	for file in "$1"/*; do
-		[[ ! -e $file ]] || peer_options+=(--peer "${file##*/}=$2/${file##*/}")
+		[[ ! -f $file ]] || peer_options+=(--peer "${file##*/}=$2/${file##*/}")
 	done
+	[[ ! -d $1/pv ]] || peer_options+=(--pv "$2/pv/run")
 }

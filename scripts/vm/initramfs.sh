@@ -66,8 +66,8 @@ pack() {
 	[[ ! ${GUEST_PEERS:-} ]] || cp -rL "$GUEST_PEERS" "$root/peers"
 	while read -r file; do
 		[[ $(head -c4 "$file" | tr -d '\0') != $'\x7fELF' ]] || add_libraries "$file"
-	done < <(find "$root"/{yesdev/{userspace,build},peers,root} -type f -executable \
-		2>/dev/null)
+	done < <(find "$root"/{yesdev/{userspace,build},peers,root} -path '*/peers/pv' -prune -o -type f \
+		-executable -print 2>/dev/null)
 	cp "$vm/init" "$root"
 	printf '%q ' "$@" >"$root/command"
 	(cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$work/initramfs"

@@ -41,7 +41,13 @@ enum kind {
 	STAND_IN	= 1 << 10,	/* a rival's technique, for a machine that has none */
 	ANSWERER	= 1 << 11,
 	RELAY		= 1 << 12,
+	NAMED		= 1 << 13,	/* beside PEER: the user added it, so it is on every row */
+	FILE_LIMIT	= 1 << 14,	/* input that costs nothing to produce */
+	ZERO_LIMIT	= 1 << 15,
 };
+
+#define LIMITS	(FILE_LIMIT | ZERO_LIMIT)
+#define PEERS	(RIVAL | PEER)
 
 struct row;
 
@@ -83,6 +89,8 @@ struct row {
 	enum kind kinds;
 	const char *unit;
 	const char *remark;
+	const char *const *reader;	/* the words of one of the system's programs */
+	bool new_pv;			/* the one that --pv names */
 	const char *pv_option;		/* besides PV_FLAGS */
 	double amount;			/* that a script gets through */
 	bool huge_pages;
@@ -102,8 +110,23 @@ struct estimate {
 	double uncertainty;		/* of the median, as a fraction of it */
 };
 
+/* The rows of real readers on one number of CPUs, as one. */
+struct summary {
+	int rows;
+	double ratio;			/* the geometric mean */
+	double worst;
+	const char *worst_row;
+};
+
+/* The CPU clocks of a producer's processes: a wrapper script has several. */
+struct meter {
+	int count;
+	clockid_t clocks[16];
+};
+
 struct machine {
 	char kernel[140], cpu[80], governor[32], mitigations[4096], pv[VERSION_SIZE];
+	char new_pv[VERSION_SIZE];
 	const char *platform;
 	int cpus;
 	double busy;			/* CPUs' worth of other work at the start */
@@ -125,7 +148,8 @@ pid_t start_producer(const struct trial *trial, int output);
 extern const struct producer builtins[];
 
 /* process.c */
-clockid_t cpu_clock_of(pid_t pid);
+struct meter meter_of(pid_t pid);
+double read_meter(const struct meter *meter);
 int count_cpus(void);
 void pin(int first, int count);
 void make_pipe(int ends[2]);
@@ -133,7 +157,11 @@ pid_t fork_child(void);
 pid_t spawn(const char *path, const char *const argv[], int input, int output, int errors);
 void stop_child(pid_t pid);
 double reap(pid_t pid, int *status);
+void watch_children(void);
+bool doze(double seconds);
 bool isolate_mounts(void);
+bool hide_device(void);
+bool succeeds_in_a_child(bool (*attempt)(void));
 void read_version(const char *path, const char *option, char version[VERSION_SIZE]);
 void *allocate(size_t size);
 char *block_of_lines(struct line line, size_t size);
@@ -144,6 +172,8 @@ void copying_reader(struct trial *trial);
 void verifying_reader(struct trial *trial);
 void checking_reader(struct trial *trial);
 void socket_reader(struct trial *trial);
+void tcp_reader(struct trial *trial);
+bool has_loopback(void);
 void direct_reader(struct trial *trial);
 void verify_file(struct trial *trial, int file, uint64_t size);
 
@@ -152,6 +182,10 @@ void pv_output(struct trial *trial);
 void head_output(struct trial *trial);
 void file_output(struct trial *trial);
 const char *find_obstacle(const struct row *row);
+
+/* programs.c */
+void program_output(struct trial *trial);
+bool can_count_reads(const struct row *row);
 
 /* scripts.c */
 extern const struct producer scripts[];
@@ -169,6 +203,9 @@ struct estimate compare_cells(const struct cell *ours, const struct cell *theirs
 const struct cell *hardest_peer(const struct row *row, const struct cell *ours, enum kind kinds,
 				bool by_cost);
 double ratio_to_peers(const struct row *row, const struct cell *cell);
+const struct cell *cell_named(const struct row *row, const char *name);
+double share_of_limit(const struct row *row, const struct cell *cell);
+struct summary summarise(const struct row *rows, int cpus, const char *name, enum kind against);
 
 /* targets.c */
 bool is_in_a_target(const struct row *row, const struct cell *cell);
@@ -182,6 +219,7 @@ void inspect_machine(void);
 void print_machine(void);
 void print_producers(const struct row *rows);
 void print_row(const struct row *row);
+void print_summaries(const struct row *rows);
 
 /* json.c */
 void write_json(FILE *file, const struct row *rows);

@@ -141,6 +141,8 @@ const struct producer builtins[] = {
 	  .needs_device = true },
 	{ .name = "/dev/yes", .kind = SOURCE, .path = YESDEV_PATH, .needs_device = true },
 	{ .name = "/dev/zero", .kind = SOURCE, .path = "/dev/zero" },
+	{ .name = "limit-file", .kind = FILE_LIMIT },
+	{ .name = "limit-zero", .kind = ZERO_LIMIT },
 	{ .name = "memcpy", .kind = SOURCE | REFERENCE },
 	{}
 };

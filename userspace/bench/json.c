@@ -40,6 +40,7 @@ static void put_cell(FILE *file, const struct row *row, const struct cell *cell)
 		put_number(file, ", \"low\": ", rate.low);
 		put_number(file, ", \"high\": ", rate.high);
 		put_number(file, ", \"ratio\": ", ratio_to_peers(row, cell));
+		put_number(file, ", \"of_limit\": ", share_of_limit(row, cell));
 		put_number(file, ", \"cpu_ms\": ", estimate(cell->costs, cell->count).median);
 		for (int i = 0; i < cell->count; i++)
 			put_number(file, i ? ", " : ", \"samples\": [", cell->rates[i]);
@@ -63,6 +64,25 @@ static void put_row(FILE *file, const struct row *row)
 	fputs("]}", file);
 }
 
+static void put_means(FILE *file, const struct row *rows)
+{
+	const char *comma = "";
+
+	for (const struct producer *producer = producers; producer->name; producer++) {
+		for (int cpus = 1; cpus <= 2; cpus++) {
+			struct summary mean = summarise(rows, cpus, producer->name, PEERS);
+
+			if (!mean.rows)
+				continue;
+			fprintf(file, "%s\n  {\"cpus\": %d, \"rows\": %d", comma, cpus, mean.rows);
+			put_string(file, ", \"producer\": ", producer->name);
+			put_number(file, ", \"ratio\": ", mean.ratio);
+			fputc('}', file);
+			comma = ",";
+		}
+	}
+}
+
 void write_json(FILE *file, const struct row *rows)
 {
 	fprintf(file, "{\"version\": %d,\n \"yesdev\": \"%s\",\n", FORMAT_VERSION, YESDEV_VERSION);
@@ -77,6 +97,7 @@ void write_json(FILE *file, const struct row *rows)
 	put_number(file, ", \"repeats\": ", settings.repeats);
 	put_number(file, ", \"precision\": ", settings.precision);
 	put_string(file, ", \"pv\": ", machine.pv);
+	put_string(file, ", \"new_pv\": ", machine.new_pv);
 	put_string(file, ", \"pv_flags\": ", PV_FLAGS);
 
 	fputs("},\n \"producers\": [", file);
@@ -87,6 +108,8 @@ void write_json(FILE *file, const struct row *rows)
 		put_string(file, ", \"missing\": ", producer->missing);
 		fputc('}', file);
 	}
+	fputs("],\n \"means\": [", file);
+	put_means(file, rows);
 	fputs("],\n \"rows\": [", file);
 	for (const struct row *row = rows; row->name; row++) {
 		fputs(row == rows ? "" : ",", file);

@@ -97,5 +97,7 @@ void inspect_machine(void)
 	list_mitigations();
 	machine.platform = find_platform();
 	machine.cpus = count_cpus();
+	if (settings.new_pv)
+		read_version(settings.new_pv, "--version", machine.new_pv);
 	read_version("pv", "--version", machine.pv);
 }

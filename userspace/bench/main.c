@@ -67,6 +67,7 @@ int main(int argc, char *argv[])
 	print_machine();
 	print_producers(rows);
 	sound = measure(rows);
+	print_summaries(rows);
 	print_targets(rows);
 	fflush(stdout);
 

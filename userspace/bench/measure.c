@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <math.h>
 #include <sys/mman.h>
-#include <sys/mount.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -38,8 +37,7 @@ static pid_t start_trial(struct trial *trial)
 	trial->line = make_line(trial->row->line_size);
 	if (trial->row->cpus)
 		pin(0, 1);
-	if (trial->producer->kind == OURS_ALONE && !access(YESDEV_PATH, F_OK) &&
-	    (!isolate_mounts() || mount("/dev/null", YESDEV_PATH, NULL, MS_BIND, NULL)))
+	if (trial->producer->kind == OURS_ALONE && !hide_device())
 		fail(errno, "cannot hide " YESDEV_PATH " in a mount namespace");
 	trial->row->output(trial);
 	_exit(0);

@@ -11,6 +11,7 @@ static const char help[] =
 	"Measure yesdev's yes beside other producers, with or without the module.\n"
 	"\n"
 	"  --peer NAME=PATH     measure another yes, or say where a known peer is\n"
+	"  --pv PATH            a current pv, for the row pv-new\n"
 	"  --rows PATTERN,...   measure these rows: '*', the default, is all but the\n"
 	"                       sweeps, and '*/*/*' is the sweeps\n"
 	"  --only NAME,...      measure these producers, not all\n"
@@ -26,6 +27,7 @@ struct options parse_bench_options(int argc, char *argv[])
 {
 	static const struct option options[] = {
 		{ "peer", required_argument, NULL, 'p' },
+		{ "pv", required_argument, NULL, 'P' },
 		{ "rows", required_argument, NULL, 'r' },
 		{ "only", required_argument, NULL, 'o' },
 		{ "repeats", required_argument, NULL, 'n' },
@@ -54,6 +56,9 @@ struct options parse_bench_options(int argc, char *argv[])
 			if (peers == MAX_PRODUCERS)
 				fail(0, "too many peers");
 			given.peers[peers++] = optarg;
+			break;
+		case 'P':
+			chosen->new_pv = optarg;
 			break;
 		case 'r':
 			given.rows = optarg;

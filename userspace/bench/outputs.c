@@ -2,7 +2,6 @@
 /* Outputs that this program only watches: pv, head and files. */
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
@@ -13,7 +12,7 @@
 
 #include "bench.h"
 
-#define FILE_LIMIT	(512 * MIB)
+#define MAX_FILE	(512 * MIB)
 #define FILE_WARM_UP	MIB
 
 /* pv counts for itself: its reports give the seconds and the bytes so far. */
@@ -22,6 +21,7 @@ void pv_output(struct trial *trial)
 	const char *argv[4] = { "pv", PV_FLAGS, trial->row->pv_option, NULL };
 	double seconds, bytes, first_bytes = 0;
 	int data[2], reports[2];
+	struct meter meter = {};
 	pid_t producer, pv;
 	FILE *stream;
 
@@ -32,7 +32,8 @@ void pv_output(struct trial *trial)
 	make_pipe(reports);
 	setenv("LC_ALL", "C", 1);
 	producer = start_producer(trial, data[1]);
-	pv = spawn("pv", argv, data[0], open("/dev/null", O_WRONLY), reports[1]);
+	pv = spawn(trial->row->new_pv ? settings.new_pv : "pv", argv, data[0],
+		   open("/dev/null", O_WRONLY), reports[1]);
 	close(data[1]);
 	close(reports[1]);
 
@@ -45,10 +46,11 @@ void pv_output(struct trial *trial)
 		if (!first_bytes) {
 			first_bytes = bytes;
 			trial->start = seconds;
-			trial->cpu_seconds = -read_clock(cpu_clock_of(producer));
+			meter = meter_of(producer);
+			trial->cpu_seconds = -read_meter(&meter);
 		}
 	} while (seconds - trial->start < settings.window * 0.9);
-	trial->cpu_seconds += read_clock(cpu_clock_of(producer));
+	trial->cpu_seconds += read_meter(&meter);
 	trial->end = seconds;
 	trial->amount = (bytes - first_bytes) / GIB;
 	stop_child(pv);
@@ -111,42 +113,33 @@ static off_t size_of(int file)
 	return fstat(file, &status) ? 0 : status.st_size;
 }
 
-/* Returns early, and true, if a child ends. */
-static bool doze(double seconds, const sigset_t *child_signal)
-{
-	struct timespec time = timespec_of(seconds);
-
-	return sigtimedwait(child_signal, NULL, &time) > 0;
-}
-
 /* The sample ends with its window, or when SIGXFSZ stops the producer at the limit. */
 void file_output(struct trial *trial)
 {
 	int file = create_file(trial->row->huge_pages);
-	sigset_t child_signal;
+	struct meter meter;
 	off_t first_size;
 	pid_t producer;
 
 	if (file < 0 || setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 }) ||
-	    setrlimit(RLIMIT_FSIZE, &(struct rlimit){ FILE_LIMIT, FILE_LIMIT }))
+	    setrlimit(RLIMIT_FSIZE, &(struct rlimit){ MAX_FILE, MAX_FILE }))
 		fail(errno, "cannot make a file in tmpfs");
-	sigemptyset(&child_signal);
-	sigaddset(&child_signal, SIGCHLD);
-	sigprocmask(SIG_BLOCK, &child_signal, NULL);
+	watch_children();
 
 	alarm(START_SECONDS + settings.window);
 	producer = start_producer(trial, file);
 	while (size_of(file) < FILE_WARM_UP)
-		if (doze(0.002, &child_signal))
+		if (doze(0.002))
 			fail(0, "%s: it ended before it could be timed", trial->producer->name);
 
-	trial->cpu_seconds = -read_clock(cpu_clock_of(producer));
+	meter = meter_of(producer);
+	trial->cpu_seconds = -read_meter(&meter);
 	trial->start = now();
 	first_size = size_of(file);
-	doze(trial->checking ? settings.window / 4 : settings.window, &child_signal);
+	doze(trial->checking ? settings.window / 4 : settings.window);
 	trial->amount = (double)(size_of(file) - first_size) / GIB;
 	trial->end = now();
-	trial->cpu_seconds += read_clock(cpu_clock_of(producer));
+	trial->cpu_seconds += read_meter(&meter);
 	stop_child(producer);
 	if (trial->checking)
 		verify_file(trial, file, size_of(file));
@@ -154,11 +147,7 @@ void file_output(struct trial *trial)
 
 static bool has_huge_pages(void)
 {
-	int status;
-
-	if (!fork_child())
-		_exit(create_file(true) < 0);
-	return wait(&status) > 0 && !status;
+	return create_file(true) >= 0;
 }
 
 /* Why the row cannot be measured on this machine, or NULL. */
@@ -166,9 +155,15 @@ const char *find_obstacle(const struct row *row)
 {
 	if (row->cpus > machine.cpus)
 		return "it needs two CPUs";
-	if (row->output == pv_output && !*machine.pv)
+	if (row->new_pv && !*machine.new_pv)
+		return "it needs --pv, with a current pv";
+	if (row->output == pv_output && !row->new_pv && !*machine.pv)
 		return "pv is not installed";
-	if (row->huge_pages && !has_huge_pages())
+	if (row->reader && !can_count_reads(row))
+		return "its reader is missing, or does not use read()";
+	if (row->output == tcp_reader && !succeeds_in_a_child(has_loopback))
+		return "there is no loopback network";
+	if (row->huge_pages && !succeeds_in_a_child(has_huge_pages))
 		return "a tmpfs with huge pages cannot be mounted; try as root";
 	return NULL;
 }

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Clocks, CPUs, memory and child processes. */
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
@@ -14,15 +16,34 @@
 #include <unistd.h>
 
 #include "bench.h"
+#include "yesdev.h"
 
-clockid_t cpu_clock_of(pid_t pid)
+/* @pid leads a process group, and the meter covers all of that. */
+struct meter meter_of(pid_t pid)
 {
-	clockid_t clock;
-	int error = clock_getcpuclockid(pid, &clock);
+	DIR *processes = opendir("/proc");
+	struct meter meter = {};
+	struct dirent *entry;
 
-	if (error)
-		fail(error, "cannot find a producer's CPU clock");
-	return clock;
+	if (!processes)
+		fail(errno, "cannot list the processes");
+	while ((entry = readdir(processes)) && meter.count < (int)ARRAY_SIZE(meter.clocks)) {
+		pid_t member = atoi(entry->d_name);
+
+		if (member && getpgid(member) == pid)
+			meter.count += !clock_getcpuclockid(member, &meter.clocks[meter.count]);
+	}
+	closedir(processes);
+	return meter;
+}
+
+double read_meter(const struct meter *meter)
+{
+	double seconds = 0;
+
+	for (int i = 0; i < meter->count; i++)
+		seconds += read_clock(meter->clocks[i]);
+	return seconds;
 }
 
 /* Those that the benchmark was given at its start; children are pinned within them. */
@@ -59,7 +80,7 @@ void make_pipe(int ends[2])
 		fail(errno, "cannot make a pipe");
 }
 
-/* The child dies with its parent: a stray producer would spoil every later figure. */
+/* It leads a group, and dies with its parent: a stray producer would spoil every later figure. */
 pid_t fork_child(void)
 {
 	pid_t parent = getpid(), pid;
@@ -70,6 +91,7 @@ pid_t fork_child(void)
 		fail(errno, "cannot fork");
 	if (!pid && (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent))
 		_exit(1);
+	setpgid(pid, pid);
 	return pid;
 }
 
@@ -91,7 +113,7 @@ pid_t spawn(const char *path, const char *const argv[], int input, int output, i
 
 void stop_child(pid_t pid)
 {
-	kill(pid, SIGKILL);
+	killpg(pid, SIGKILL);
 	waitpid(pid, NULL, 0);
 }
 
@@ -106,11 +128,54 @@ double reap(pid_t pid, int *status)
 	       (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
 }
 
+static sigset_t child_signal(void)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGCHLD);
+	return set;
+}
+
+/* Before doze(), and before the children start. */
+void watch_children(void)
+{
+	sigset_t set = child_signal();
+
+	sigprocmask(SIG_BLOCK, &set, NULL);
+}
+
+/* Returns early, and true, if a child ends. */
+bool doze(double seconds)
+{
+	struct timespec time = timespec_of(seconds);
+	sigset_t set = child_signal();
+
+	return sigtimedwait(&set, NULL, &time) > 0;
+}
+
+bool succeeds_in_a_child(bool (*attempt)(void))
+{
+	pid_t pid = fork_child();
+	int status;
+
+	if (!pid)
+		_exit(!attempt());
+	reap(pid, &status);
+	return !status;
+}
+
 /* After this, no other process sees what this one mounts. */
 bool isolate_mounts(void)
 {
 	return !unshare(CLONE_NEWNS | (geteuid() ? CLONE_NEWUSER : 0)) &&
 	       !mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL);
+}
+
+bool hide_device(void)
+{
+	return access(YESDEV_PATH, F_OK) ||
+	       (isolate_mounts() && !mount("/dev/null", YESDEV_PATH, NULL, MS_BIND, NULL));
 }
 
 /* The first line that the program prints for @option; empty if it cannot run. */

@@ -2,6 +2,7 @@
 /* Who is measured, where each is found, and how it is started. */
 #include <errno.h>
 #include <libgen.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -56,6 +57,8 @@ static bool is_listed(const struct producer *list, const char *name)
 void add_peer(char *name_and_path)
 {
 	char *path = strchr(name_and_path, '=');
+	struct producer *peer;
+	bool known;
 
 	if (!path || path == name_and_path)
 		fail(0, "--peer takes NAME=PATH, not '%s'", name_and_path);
@@ -64,7 +67,10 @@ void add_peer(char *name_and_path)
 		fail(errno, "cannot run peer '%s': %s", name_and_path, path);
 	if (is_listed(builtins, name_and_path) || is_listed(scripts, name_and_path))
 		fail(0, "'%s' is built in; give the peer another name", name_and_path);
-	producer_named(name_and_path)->path = path;
+	known = look_up(name_and_path)->name;
+	peer = producer_named(name_and_path);
+	peer->path = path;
+	peer->kind |= known ? 0 : NAMED;
 }
 
 /* Enter the @program on PATH under the name that its version gives, unless that is taken. */
@@ -124,9 +130,37 @@ static void add_script(const struct producer *script)
 		producer->missing = "a program that it runs is not installed";
 }
 
+/* Whether it gives a byte at all. One that then goes wrong fails the run. */
+static bool can_start(const struct producer *producer)
+{
+	struct trial trial = { .row = &(struct row){}, .producer = producer };
+	struct pollfd output = { .events = POLLIN };
+	int ends[2];
+	pid_t pid;
+
+	make_pipe(ends);
+	pid = start_producer(&trial, ends[1]);
+	close(ends[1]);
+	output.fd = ends[0];
+	poll(&output, 1, START_SECONDS * 1000);
+	stop_child(pid);
+	close(ends[0]);
+	return output.revents & POLLIN;
+}
+
+static const char *find_hindrance(const struct producer *producer)
+{
+	if (producer->needs_device && access(YESDEV_PATH, R_OK))
+		return "the yesdev module is not loaded";
+	if (producer->kind == OURS_ALONE && !succeeds_in_a_child(hide_device))
+		return "the device cannot be hidden from it; try as root";
+	if (producer->kind & (PEERS | CAT | STAND_IN) && !can_start(producer))
+		return "it prints nothing here";
+	return NULL;
+}
+
 void find_producers(void)
 {
-	bool loaded = !access(YESDEV_PATH, R_OK);
 	const char *ours = find_our_yes();
 	struct producer *producer;
 
@@ -149,8 +183,7 @@ void find_producers(void)
 	for (const struct producer *script = scripts; script->name; script++)
 		add_script(script);
 	for (producer = producers; producer->name; producer++)
-		if (producer->needs_device && !loaded && !producer->missing)
-			producer->missing = "the yesdev module is not loaded";
+		producer->missing = producer->missing ?: find_hindrance(producer);
 }
 
 /* Drop all but those with the comma-separated @names. */

@@ -2,6 +2,7 @@
 /* Outputs that this program reads itself. */
 #include <errno.h>
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -116,13 +117,15 @@ static struct reader make_reader(struct trial *trial, int input,
 	};
 }
 
-static void time_reader(struct reader *reader, clockid_t cpu_clock)
+static void time_reader(struct reader *reader, pid_t producer)
 {
 	struct trial *trial = reader->trial;
+	struct meter meter;
 	/* Pipelines that share the CPUs need time to get their turns. */
 	double window = settings.window * trial->row->pipelines;
 
 	take_for(reader, START_SECONDS, 1);
+	meter = meter_of(producer);
 	--*trial->starting;
 	do
 		take_for(reader, window * 0.8, UINT64_MAX);
@@ -130,11 +133,11 @@ static void time_reader(struct reader *reader, clockid_t cpu_clock)
 	if (trial->checking)
 		return;
 
-	trial->cpu_seconds = -read_clock(cpu_clock);
+	trial->cpu_seconds = -read_meter(&meter);
 	trial->start = now();
 	trial->amount = (double)take_for(reader, window, UINT64_MAX) / GIB;
 	trial->end = now();
-	trial->cpu_seconds += read_clock(cpu_clock);
+	trial->cpu_seconds += read_meter(&meter);
 }
 
 static void read_producer(struct trial *trial, const int ends[2],
@@ -144,7 +147,7 @@ static void read_producer(struct trial *trial, const int ends[2],
 	struct reader reader = make_reader(trial, ends[0], trial->checking ? verify : take);
 
 	close(ends[1]);
-	time_reader(&reader, cpu_clock_of(pid));
+	time_reader(&reader, pid);
 	stop_child(pid);
 }
 
@@ -187,6 +190,38 @@ void socket_reader(struct trial *trial)
 	read_producer(trial, ends, copy);
 }
 
+static bool make_tcp_pair(int ends[2])
+{
+	struct sockaddr_in address = { .sin_family = AF_INET,
+				       .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
+	int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+	socklen_t size = sizeof(address);
+
+	ends[1] = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+	if (bind(listener, (void *)&address, size) || listen(listener, 1) ||
+	    getsockname(listener, (void *)&address, &size) ||
+	    connect(ends[1], (void *)&address, size))
+		return false;
+	ends[0] = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+	return ends[0] >= 0;
+}
+
+bool has_loopback(void)
+{
+	int ends[2];
+
+	return make_tcp_pair(ends);
+}
+
+void tcp_reader(struct trial *trial)
+{
+	int ends[2];
+
+	if (!make_tcp_pair(ends))
+		fail(errno, "cannot connect on the loopback");
+	read_producer(trial, ends, copy);
+}
+
 void direct_reader(struct trial *trial)
 {
 	const char *path = trial->producer->path;
@@ -197,7 +232,7 @@ void direct_reader(struct trial *trial)
 	reader = make_reader(trial, -1, !path ? copy_memory : trial->checking ? verify : copy);
 	if (path)
 		reader.input = open(path, O_RDONLY);
-	time_reader(&reader, CLOCK_PROCESS_CPUTIME_ID);
+	time_reader(&reader, getpid());
 }
 
 void verify_file(struct trial *trial, int file, uint64_t size)

@@ -9,7 +9,7 @@
 
 #include "bench.h"
 
-#define CONTENDERS	(OURS | OURS_ALONE | RIVAL)
+#define CONTENDERS	(OURS | OURS_ALONE | RIVAL | NAMED)
 #define EVERYONE	(CONTENDERS | PEER | CAT | STAND_IN)
 #define MAX_ROWS	256
 
@@ -22,15 +22,18 @@ static const struct row plain_rows[] = {
 	ROW("copy-1", copying_reader, 1, EVERYONE | CLASSIC),
 	ROW("copy-2", copying_reader, 2, EVERYONE),
 	ROW("verify-2", verifying_reader, 2, CONTENDERS),
-	ROW("vouch-2", checking_reader, 2, OURS | RIVAL,
+	ROW("vouch-2", checking_reader, 2, OURS | RIVAL | NAMED,
 	    .remark = "the driver vouches for ours untouched; the peers' are read and compared"),
 	ROW("pv", pv_output, 2, CONTENDERS),
 	/* Given a size to stop at, pv asks for all of it at once, not for 128 KiB. */
 	ROW("pv-sized", pv_output, 2, CONTENDERS, .pv_option = "-Ss1000T"),
+	ROW("pv-new", pv_output, 2, CONTENDERS, .new_pv = true),
 	ROW("file", file_output, 2, CONTENDERS | PEER),
 	ROW("file-huge", file_output, 2, CONTENDERS | PEER, .huge_pages = true),
 	ROW("socket", socket_reader, 2, CONTENDERS | PEER),
+	ROW("tcp", tcp_reader, 2, CONTENDERS | PEER),
 	ROW("first-line", head_output, 1, CONTENDERS | PEER, .unit = "run"),
+	ROW("first-line-2", head_output, 2, CONTENDERS | PEER, .unit = "run"),
 	ROW("direct", direct_reader, 1, SOURCE),
 	ROW("line-2", discarding_reader, 2, CONTENDERS, .line_size = 2),
 	ROW("line-3", discarding_reader, 2, CONTENDERS, .line_size = 3),
@@ -38,6 +41,24 @@ static const struct row plain_rows[] = {
 	ROW("line-4097", discarding_reader, 2, CONTENDERS, .line_size = 4097),
 	ROW("questions", script_output, 0, ANSWERER, .unit = "ask", .amount = 2000),
 	ROW("relay", script_output, 0, RELAY, .amount = 1),
+};
+
+/* Each becomes real-NAME-1 and real-NAME-2. Zeros would spare head -n and grep their work. */
+static const struct program {
+	const char *name;
+	enum kind limits;
+	const char *words[4];
+} programs[] = {
+	{ "head-c", LIMITS, { "head", "-c", "1000000000000000" } },
+	{ "head-n", FILE_LIMIT, { "head", "-n", "1000000000000000" } },
+	{ "wc-l", LIMITS, { "wc", "-l" } },
+	{ "dd-4K", ZERO_LIMIT, { "dd", "bs=4K" } },
+	{ "dd-64K", ZERO_LIMIT, { "dd", "bs=64K" } },
+	{ "dd-1M", ZERO_LIMIT, { "dd", "bs=1M" } },
+	{ "cat", LIMITS, { "cat" } },
+	{ "cksum", LIMITS, { "cksum" } },
+	{ "grep-c", FILE_LIMIT, { "grep", "-c", "y" } },
+	{ "tr", ZERO_LIMIT, { "tr", "y", "n" } },
 };
 
 /* Each becomes a row NAME/READER/VALUE for both readers and all its values. */
@@ -64,6 +85,16 @@ static struct row *add_row(struct row *next, struct row row)
 	row.pipelines = row.pipelines ?: 1;
 	*next = row;
 	return next + 1;
+}
+
+static struct row *add_program(struct row *next, const struct program *program, int cpus)
+{
+	struct row row = ROW(NULL, program_output, cpus, CONTENDERS | program->limits,
+			     .reader = program->words);
+
+	if (asprintf((char **)&row.name, "real-%s-%d", program->name, cpus) < 0)
+		fail(errno, "cannot name a row");
+	return add_row(next, row);
 }
 
 static struct row *add_sweep(struct row *next, const struct sweep *sweep, bool copying)
@@ -95,6 +126,8 @@ struct row *choose_rows(const char *patterns)
 	struct row *end = rows, *kept = rows;
 	bool wanted[MAX_ROWS] = {};
 
+	for (size_t i = 0; i < 2 * ARRAY_SIZE(programs); i++)
+		end = add_program(end, &programs[i / 2], 1 + i % 2);
 	for (size_t i = 0; i < ARRAY_SIZE(plain_rows); i++)
 		end = add_row(end, plain_rows[i]);
 	for (size_t i = 0; i < 2 * ARRAY_SIZE(sweeps); i++)

@@ -83,7 +83,50 @@ const struct cell *hardest_peer(const struct row *row, const struct cell *ours, 
 /* NAN on a row that has no peer. */
 double ratio_to_peers(const struct row *row, const struct cell *cell)
 {
-	const struct cell *peer = hardest_peer(row, cell, RIVAL | PEER | REFERENCE, false);
+	const struct cell *peer = hardest_peer(row, cell, PEERS | REFERENCE, false);
 
 	return peer ? compare_cells(cell, peer, false).median : NAN;
+}
+
+const struct cell *cell_named(const struct row *row, const char *name)
+{
+	for (const struct cell *cell = row->cells; cell->producer; cell++)
+		if (!cell->failed && !strcmp(cell->producer->name, name))
+			return cell;
+	return NULL;
+}
+
+/* NAN on a row that has no limit. */
+double share_of_limit(const struct row *row, const struct cell *cell)
+{
+	const struct cell *limit = hardest_peer(row, cell, LIMITS, false);
+
+	return limit ? compare_cells(cell, limit, false).median : NAN;
+}
+
+/* The producer @name beside the best of those kinds, over the real readers on @cpus. */
+struct summary summarise(const struct row *rows, int cpus, const char *name, enum kind against)
+{
+	struct summary summary = { .worst = INFINITY };
+	double logarithms = 0;
+
+	for (const struct row *row = rows; row->name; row++) {
+		const struct cell *ours = cell_named(row, name), *theirs;
+		double ratio;
+
+		if (!row->reader || row->cpus != cpus || !ours)
+			continue;
+		theirs = hardest_peer(row, ours, against, false);
+		if (!theirs)
+			continue;
+		ratio = compare_cells(ours, theirs, false).median;
+		logarithms += log(ratio);
+		summary.rows++;
+		if (ratio < summary.worst) {
+			summary.worst = ratio;
+			summary.worst_row = row->name;
+		}
+	}
+	summary.ratio = exp(logarithms / summary.rows);
+	return summary;
 }

@@ -37,20 +37,25 @@ void print_producers(const struct row *rows)
 	}
 	if (has_pv)
 		printf("  %-14s %s\n", "pv " PV_FLAGS, machine.pv);
+	if (*machine.new_pv)
+		printf("  %-14s %s\n", "pv-new", machine.new_pv);
 	printf("Ratios are to the fastest peer. CPU is the producer's.\n\n");
 }
 
 static void print_cell(const struct row *row, const struct cell *cell)
 {
 	struct estimate rate = estimate(cell->rates, cell->count);
-	double ratio = ratio_to_peers(row, cell);
+	double ratio = ratio_to_peers(row, cell), share = share_of_limit(row, cell);
 
 	printf("%9.4g %5.1f%% ", rate.median, rate.uncertainty * 100);
 	if (isnan(ratio))
 		printf("%9s", "-");
 	else
 		printf("%8.2fx", ratio);
-	printf(" %10.4g\n", estimate(cell->costs, cell->count).median);
+	printf(" %10.4g", estimate(cell->costs, cell->count).median);
+	if (!isnan(share) && !(cell->producer->kind & LIMITS))
+		printf(" %5.0f%% of the limit", share * 100);
+	printf("\n");
 }
 
 void print_row(const struct row *row)
@@ -70,4 +75,19 @@ void print_row(const struct row *row)
 	if (row->remark)
 		printf("  (%s)\n", row->remark);
 	printf("\n");
+}
+
+void print_summaries(const struct row *rows)
+{
+	for (const struct producer *producer = producers; producer->name; producer++) {
+		for (int cpus = 1; cpus <= 2 && producer->kind & (OURS | OURS_ALONE); cpus++) {
+			struct summary mean = summarise(rows, cpus, producer->name, PEERS);
+
+			if (mean.rows)
+				printf("%s on %d CPU%s: %.2fx the best peer, %s; %.2fx on %s\n",
+				       producer->name, cpus, cpus == 1 ? "" : "s", mean.ratio,
+				       "as the geometric mean of the real readers", mean.worst,
+				       mean.worst_row);
+		}
+	}
 }
