@@ -8,6 +8,9 @@ override CFLAGS += -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wform
 override CPPFLAGS += -I. -I.. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	-DYESDEV_VERSION='"$(YESDEV_VERSION)"'
 
+# Most runs of yes last a millisecond, and a static one starts 1.07x to 1.5x sooner.
+STATIC ?= $(if $(filter /%,$(shell $(CC) -print-file-name=libc.a)),-static)
+
 programs := yes yesbench yescheck yesfeed
 manuals := $(wildcard */*.1)
 objects := $(patsubst %.c,%.o,$(wildcard */*.c))
@@ -22,6 +25,7 @@ yes: $(filter shim/%,$(objects)) lib/shared.a
 yesfeed: $(filter feed/%,$(objects)) lib/shared.a
 yescheck: $(filter check/%,$(objects)) lib/shared.a
 yesbench: $(filter bench/%,$(objects)) lib/shared.a
+yes: override LDFLAGS += $(STATIC)
 yesbench: LDLIBS += -lm
 
 $(programs):

@@ -15,8 +15,6 @@
 /* Single pages, and enough that two CPUs work on different ones: 1.15x half as many. */
 #define STAGED_SIZE	(512 << 10)
 
-#define NO_BATCH	((struct batch){ -1, 0 })
-
 /* Returns how many of @slots the new pipe has. If none, closing its ends does no harm. */
 static size_t open_pipe(int ends[2], size_t slots)
 {
@@ -101,9 +99,11 @@ struct batch repeat_buffer(struct batch buffer, size_t size, size_t slots)
 }
 
 /* It must be closed even if this fails. */
-bool open_staging(struct staging *staging, struct line line)
+bool open_staging(struct staging *staging, const struct stream *stream)
 {
-	size_t page = getpagesize(), slots = howmany(MAX(line.size, STAGED_SIZE), page), size;
+	struct line line = stream->line;
+	size_t page = getpagesize(), size = MIN(STAGED_SIZE, stream->max_slots * page);
+	size_t slots = howmany(MAX(line.size, size), page);
 	int ends[2];
 
 	slots = open_pipe(staging->ends, slots);

@@ -4,6 +4,7 @@
  * for each free slot. tee() has no such cut, so a batch is teed for ever.
  */
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -18,10 +19,12 @@
 /* Slots come out of the user's quota, so a reader must earn a larger pipe. */
 #define DRAINS_TO_GROW	4
 #define TEES_PER_CHECK	8
-/* For a reader that is behind, and so probably copies: 1.06x, emulated. */
-#define SMALL_BUFFER	(256 << 10)
-#define MIN_NAP_US	20
-#define MAX_NAP_US	4000
+/* At first, and for a reader that is behind, and so probably copies: up to 3x, emulated. */
+#define SMALL_BUFFER	(128 << 10)
+/* Of a pipeful. The rest lasts until we are awake again: 1.06x a half, on two CPUs. */
+#define NAP_SHARE	0.4
+#define MIN_NAP		0.00002
+#define MAX_NAP		0.004
 
 struct pipe {
 	size_t slots;
@@ -33,45 +36,52 @@ struct pipe {
 /* Enlarge the pipe once the reader has earned it: 2.4x to 10x. */
 static bool grow(struct pipe *pipe, const struct stream *stream, size_t buffer_size)
 {
-	if (pipe->grown || stream->position / buffer_size <= DRAINS_TO_GROW * pipe->slots)
+	if (pipe->grown ||
+	    stream->position / MIN(buffer_size, SMALL_BUFFER) <= DRAINS_TO_GROW * pipe->slots)
 		return false;
-	grow_pipe(STDOUT_FILENO, MAX_QUEUED / buffer_size);
+	grow_pipe(STDOUT_FILENO, MIN(MAX_QUEUED / buffer_size, stream->max_slots));
 	pipe->grown = true;
 	return true;
+}
+
+static struct batch reload(struct batch old, struct batch buffer, size_t size, size_t slots)
+{
+	close(old.fd);
+	return size ? repeat_buffer(buffer, size, slots) : NO_BATCH;
 }
 
 /* Keep the batches the size of the pipe, which the reader too may change. */
 static bool fit_batches(struct pipe *pipe, const struct stream *stream, struct batch buffer)
 {
 	bool grew = grow(pipe, stream, buffer.size);
-	size_t slots = count_slots(STDOUT_FILENO), size;
+	size_t slots = count_slots(STDOUT_FILENO), large, small;
 
-	if (slots == pipe->slots && pipe->large.size && !grew)
+	if (slots == pipe->slots && pipe->small.size && !grew)
 		return true;
 	pipe->slots = slots;
-	size = whole_groups(stream->line, MIN(buffer.size, MAX_QUEUED / MAX(slots, 1)));
-	close(pipe->large.fd);
-	pipe->large = repeat_buffer(buffer, size, slots);
-	close(pipe->small.fd);
-	pipe->small = (struct batch){ -1, 0 };
-	if (pipe->grown && size > SMALL_BUFFER)
-		pipe->small = repeat_buffer(buffer, whole_groups(stream->line, SMALL_BUFFER),
-					    slots);
-	return pipe->large.size;
+	large = whole_groups(stream->line, MIN(buffer.size, MAX_QUEUED / MAX(slots, 1)));
+	small = whole_groups(stream->line, MIN(large, SMALL_BUFFER));
+	slots = MIN(slots, stream->max_slots);
+	pipe->small = reload(pipe->small, buffer, small, slots);
+	pipe->large = reload(pipe->large, buffer, pipe->grown && large > small ? large : 0, slots);
+	return pipe->small.size;
 }
 
-/* Sleep while the reader takes half a pipeful, or it wakes us for each slot: 2x on one CPU. */
+/* Sleep while the reader takes part of a pipeful, or it wakes us at each read: 2x on one CPU. */
 static void nap(struct pipe *pipe, uint64_t position, size_t pipeful)
 {
-	double time = now() * 1e6;
-	double micros = (time - pipe->nap_time) / (position - pipe->nap_position) * pipeful / 2;
+	double start = now(), pace = (start - pipe->nap_time) / (position - pipe->nap_position);
+	double left;
 
 	/* By default a timer may ring 50 microseconds late: 1.4x on two CPUs. */
 	if (!pipe->nap_time)
 		prctl(PR_SET_TIMERSLACK, 1UL);
-	else if (micros >= MIN_NAP_US)
-		usleep(MIN(micros, MAX_NAP_US));
-	pipe->nap_time = time;
+	/* A reader on our own CPU runs until the pipe is empty, and no timer is needed: 1.25x. */
+	sched_yield();
+	left = MIN(pace * pipeful * NAP_SHARE, MAX_NAP) - (now() - start);
+	if (pipe->nap_time && left >= MIN_NAP)
+		usleep(left * 1e6);
+	pipe->nap_time = start;
 	pipe->nap_position = position;
 }
 
@@ -86,8 +96,8 @@ static int tee_forever(struct pipe *pipe, struct stream *stream, struct batch bu
 
 		if (!(pipe->grown && tees % TEES_PER_CHECK) && !fit_batches(pipe, stream, buffer))
 			break;
-		from = behind && pipe->small.size ? pipe->small : pipe->large;
-		if (behind && pipe->grown)
+		from = !behind && pipe->large.size ? pipe->large : pipe->small;
+		if (behind)
 			nap(pipe, stream->position, from.size);
 		moved = tee(from.fd, STDOUT_FILENO, from.size, 0);
 		behind = moved > 0 && (size_t)moved < from.size;
@@ -111,12 +121,13 @@ int fill_pipe(struct stream *stream)
 	if (error)
 		return error;
 
+	stream->max_slots = claim_slots();
 	buffer = load_buffer(stream->line);
 	if (buffer.size)
 		return tee_forever(&pipe, stream, buffer);
 
 	/* No buffer holds a whole line. */
-	if (open_staging(&staging, stream->line))
+	if (open_staging(&staging, stream))
 		while (!(error = advance(stream, send_staged(&staging))))
 			grow(&pipe, stream, getpagesize());
 	close_staging(&staging);

@@ -16,6 +16,7 @@
 struct stream {
 	struct line line;
 	uint64_t position;	/* of the next byte */
+	size_t max_slots;	/* in any one pipe that we make or enlarge */
 	size_t filled;		/* of @block, with copies of the line */
 	char block[WRITE_SIZE] __attribute__((aligned(4096)));
 };
@@ -25,6 +26,8 @@ struct batch {
 	int fd;			/* the read end, or -1 */
 	size_t size;
 };
+
+#define NO_BATCH	((struct batch){ -1, 0 })
 
 /* A batch whose lines span buffers, and a second pipe that keeps the place in it. */
 struct staging {
@@ -42,10 +45,13 @@ struct iovec next_lines(struct stream *stream, uint64_t position, size_t limit);
 int advance(struct stream *stream, ssize_t moved);
 int write_until(struct stream *stream, size_t size, uint64_t end);
 
+/* quota.c */
+size_t claim_slots(void);
+
 /* batch.c */
 struct batch load_buffer(struct line line);
 struct batch repeat_buffer(struct batch buffer, size_t size, size_t slots);
-bool open_staging(struct staging *staging, struct line line);
+bool open_staging(struct staging *staging, const struct stream *stream);
 ssize_t send_staged(struct staging *staging);
 void close_staging(struct staging *staging);
 

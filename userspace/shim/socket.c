@@ -24,7 +24,8 @@ int fill_socket(struct stream *stream)
 	if (socket_option(SO_DOMAIN) == AF_UNIX && socket_option(SO_SNDBUF) < half / 2)
 		setsockopt(STDOUT_FILENO, SOL_SOCKET, SO_SNDBUF, &half, sizeof(half));
 
-	if (open_staging(&staging, stream->line))
+	stream->max_slots = claim_slots();
+	if (open_staging(&staging, stream))
 		while (!error)
 			error = advance(stream, send_staged(&staging));
 	close_staging(&staging);
