@@ -12,15 +12,19 @@
 #include <linux/anon_inodes.h>
 #include <linux/atomic.h>
 #include <linux/bvec.h>
+#include <linux/capability.h>
+#include <linux/cred.h>
 #include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/gfp.h>
 #include <linux/highmem.h>
+#include <linux/list.h>
 #include <linux/log2.h>
 #include <linux/math64.h>
 #include <linux/miscdevice.h>
 #include <linux/mm.h>
 #include <linux/module.h>
+#include <linux/mutex.h>
 #include <linux/pipe_fs_i.h>
 #include <linux/poll.h>
 #include <linux/sched/signal.h>
@@ -30,6 +34,8 @@
 #include <linux/splice.h>
 #include <linux/uaccess.h>
 #include <linux/uio.h>
+#include <linux/workqueue.h>
+#include <linux/xarray.h>
 #include <asm/ioctls.h>
 
 #include "yesdev.h"
@@ -50,6 +56,11 @@ static void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_flags_t 
 #define YES_CHECK_CHUNK		512
 /* A fault maps pages up to the next multiple of this. */
 #define YES_FAULT_AROUND	(32 * PAGE_SIZE)
+/* How many orphans each new cache looks at, so that short-lived ones do not pile up. */
+#define YES_REAP_BATCH		16
+
+/* For what a user asks for. At a cgroup's limit it fails, and calls no OOM killer. */
+#define YES_GFP_USER		(GFP_KERNEL_ACCOUNT | __GFP_NORETRY | __GFP_NOWARN)
 
 struct yes_cache {
 	struct page *page;
@@ -57,12 +68,15 @@ struct yes_cache {
 	u32 pattern_size;
 };
 
-/* Never changed once a file points to it, so readers need no lock. */
+/* Never changed while a file points to it, so readers need no lock. */
 struct yes_stream {
 	struct yes_cache cache;		/* its own with YESDEV_PATTERN, else the default's */
 	u32 flags;
 	u32 buffer_size;
 	loff_t length;			/* with YESDEV_LENGTH */
+	uid_t owner;			/* who pays for a cache of its own */
+	u32 charged_pages;
+	struct list_head orphan;
 };
 
 struct yes_counter {
@@ -72,7 +86,7 @@ struct yes_counter {
 
 struct yes_file {
 	/* NULL until the file is configured or used, whichever comes first. */
-	const struct yes_stream *stream;
+	struct yes_stream *stream;
 	struct yes_counter copied;
 	struct yes_counter referenced;
 };
@@ -105,7 +119,28 @@ module_param_call(private_cache_size, yes_set_private_cache_size, param_get_uint
 MODULE_PARM_DESC(private_cache_size,
 		 "Bytes for each custom pattern: a power of two from a page to 262144, or 0 for none");
 
-/* The caller puts the pattern at the start, then calls yes_cache_fill(). */
+static unsigned int user_soft_mib = 32;
+module_param(user_soft_mib, uint, 0644);
+MODULE_PARM_DESC(user_soft_mib, "MiB of caches past which a user's are small, or 0 for no limit");
+
+static unsigned int user_hard_mib = 256;
+module_param(user_hard_mib, uint, 0644);
+MODULE_PARM_DESC(user_hard_mib, "MiB of caches past which a user gets none, or 0 for no limit");
+
+/*
+ * Each user's pages of private caches, by uid. An orphan is a stream whose file is
+ * closed while a pipe or socket still holds its cache. Nobody tells us when that
+ * lets go, so the orphan keeps its reference and its charge until it is the last.
+ */
+static DEFINE_MUTEX(yes_budget_lock);
+static DEFINE_XARRAY(yes_pages_by_user);
+static LIST_HEAD(yes_orphans);
+static unsigned long yes_orphan_count;
+
+/*
+ * The caller puts the pattern at the start, then calls yes_cache_fill(). @gfp must not
+ * allow high memory: FUSE, virtio_console and AF_ALG map only a buffer's first page.
+ */
 static int yes_cache_alloc(struct yes_cache *cache, u32 pattern_size, u32 max_size, gfp_t gfp)
 {
 	int order;
@@ -494,7 +529,7 @@ static int yes_open_sink(struct file *source)
 	fd = get_unused_fd_flags(O_CLOEXEC);
 	if (fd < 0)
 		return fd;
-	sink = kzalloc(sizeof(*sink), GFP_KERNEL_ACCOUNT);
+	sink = kzalloc(sizeof(*sink), YES_GFP_USER);
 	if (!sink) {
 		err = -ENOMEM;
 		goto put_fd;
@@ -515,6 +550,91 @@ free_sink:
 	kfree(sink);
 put_fd:
 	put_unused_fd(fd);
+	return err;
+}
+
+static unsigned long yes_pages_of(uid_t user)
+{
+	return xa_to_value(xa_load(&yes_pages_by_user, user));
+}
+
+/* It can fail only for a user who had none. */
+static int yes_set_pages_of(uid_t user, unsigned long pages)
+{
+	return xa_err(xa_store(&yes_pages_by_user, user, pages ? xa_mk_value(pages) : NULL,
+			       GFP_KERNEL));
+}
+
+static void yes_stream_free(struct yes_stream *stream)
+{
+	lockdep_assert_held(&yes_budget_lock);
+
+	yes_set_pages_of(stream->owner, yes_pages_of(stream->owner) - stream->charged_pages);
+	if (stream->cache.page)
+		put_page(stream->cache.page);
+	kfree(stream);
+}
+
+/* With no file left to splice from, nobody can take a new reference once ours is the last. */
+static bool yes_cache_is_held(const struct yes_cache *cache)
+{
+	return cache->page && page_count(cache->page) > 1;
+}
+
+/* Look at the @count orphans that have waited longest. */
+static void yes_reap(unsigned long count)
+{
+	struct yes_stream *stream;
+
+	for (count = min(count, yes_orphan_count); count; count--) {
+		stream = list_first_entry(&yes_orphans, struct yes_stream, orphan);
+		list_move_tail(&stream->orphan, &yes_orphans);
+		if (!yes_cache_is_held(&stream->cache)) {
+			list_del(&stream->orphan);
+			yes_orphan_count--;
+			yes_stream_free(stream);
+		}
+		cond_resched();
+	}
+}
+
+static void yes_reap_all(struct work_struct *work)
+{
+	mutex_lock(&yes_budget_lock);
+	yes_reap(ULONG_MAX);
+	if (yes_orphan_count)
+		schedule_delayed_work(to_delayed_work(work), HZ);
+	mutex_unlock(&yes_budget_lock);
+}
+
+static DECLARE_DELAYED_WORK(yes_reaper, yes_reap_all);
+
+/* As with pipes, the limits do not bind a user who could raise them. */
+static bool yes_over_limit(unsigned long pages, unsigned int mib)
+{
+	return mib && pages > (u64)mib * (SZ_1M / PAGE_SIZE) && !capable(CAP_SYS_RESOURCE);
+}
+
+/* Charge the caller for a cache of @max_size, or else for the smallest that holds the pattern. */
+static int yes_charge(struct yes_stream *stream, u32 pattern_size, u32 max_size)
+{
+	uid_t user = from_kuid(&init_user_ns, current_uid());
+	u32 pages = max_size >> PAGE_SHIFT;
+	unsigned long held;
+	int err = -EDQUOT;
+
+	mutex_lock(&yes_budget_lock);
+	yes_reap(YES_REAP_BATCH);
+	held = yes_pages_of(user);
+	if (yes_over_limit(held + pages, min_not_zero(READ_ONCE(user_soft_mib),
+						      READ_ONCE(user_hard_mib))))
+		pages = 1 << get_order(pattern_size);
+	if (!yes_over_limit(held + pages, READ_ONCE(user_hard_mib)))
+		err = yes_set_pages_of(user, held + pages);
+	mutex_unlock(&yes_budget_lock);
+
+	stream->owner = user;
+	stream->charged_pages = err ? 0 : pages;
 	return err;
 }
 
@@ -540,9 +660,11 @@ static int yes_check_config(const struct yesdev_config *config)
 	return 0;
 }
 
-static int yes_cache_from_user(struct yes_cache *cache, const void __user *pattern, u32 size)
+/* After a failure, yes_stream_destroy() undoes whatever was done. */
+static int yes_take_pattern(struct yes_stream *stream, const void __user *pattern, u32 size)
 {
 	u32 max_size = READ_ONCE(private_cache_size);
+	struct yes_cache *cache = &stream->cache;
 	int err;
 
 	if (!max_size)
@@ -551,33 +673,54 @@ static int yes_cache_from_user(struct yes_cache *cache, const void __user *patte
 		return -EMSGSIZE;
 
 	/* One byte left in a pipe pins the whole cache, so it is small, and charged. */
-	err = yes_cache_alloc(cache, size, max_size, GFP_KERNEL_ACCOUNT);
+	err = yes_charge(stream, size, max_size);
 	if (err)
 		return err;
-	if (copy_from_user(page_address(cache->page), pattern, size)) {
-		put_page(cache->page);
+	err = yes_cache_alloc(cache, size, stream->charged_pages << PAGE_SHIFT, YES_GFP_USER);
+	if (err)
+		return err;
+	if (copy_from_user(page_address(cache->page), pattern, size))
 		return -EFAULT;
-	}
 	yes_cache_fill(cache);
 	return 0;
 }
 
-static const struct yes_stream *yes_stream_create(const struct yesdev_config *config)
+static void yes_stream_destroy(struct yes_stream *stream)
+{
+	if (!stream->charged_pages) {
+		kfree(stream);
+		return;
+	}
+
+	mutex_lock(&yes_budget_lock);
+	if (yes_cache_is_held(&stream->cache)) {
+		list_add_tail(&stream->orphan, &yes_orphans);
+		yes_orphan_count++;
+		schedule_delayed_work(&yes_reaper, HZ);
+	} else {
+		yes_stream_free(stream);
+	}
+	mutex_unlock(&yes_budget_lock);
+}
+
+static struct yes_stream *yes_stream_create(const struct yesdev_config *config)
 {
 	struct yes_stream *stream;
 	int err;
 
-	stream = kmemdup(&yes_default, sizeof(*stream), GFP_KERNEL_ACCOUNT);
+	stream = kzalloc(sizeof(*stream), YES_GFP_USER);
 	if (!stream)
 		return ERR_PTR(-ENOMEM);
 
 	if (config->flags & YESDEV_PATTERN) {
-		err = yes_cache_from_user(&stream->cache, u64_to_user_ptr(config->pattern),
-					  config->pattern_size);
+		err = yes_take_pattern(stream, u64_to_user_ptr(config->pattern),
+				       config->pattern_size);
 		if (err) {
-			kfree(stream);
+			yes_stream_destroy(stream);
 			return ERR_PTR(err);
 		}
+	} else {
+		stream->cache = yes_default.cache;
 	}
 
 	stream->flags = config->flags;
@@ -589,16 +732,9 @@ static const struct yes_stream *yes_stream_create(const struct yesdev_config *co
 	return stream;
 }
 
-static void yes_stream_destroy(const struct yes_stream *stream)
-{
-	if (stream->flags & YESDEV_PATTERN)
-		put_page(stream->cache.page);
-	kfree(stream);
-}
-
 static int yes_set_config(struct yes_file *yf, const struct yesdev_config *config)
 {
-	const struct yes_stream *stream, *earlier;
+	struct yes_stream *stream, *earlier;
 	int err;
 
 	err = yes_check_config(config);
@@ -684,7 +820,7 @@ static int yes_open(struct inode *inode, struct file *file)
 	if (file->f_mode & FMODE_WRITE)
 		return -EACCES;
 
-	yf = kzalloc(sizeof(*yf), GFP_KERNEL_ACCOUNT);
+	yf = kzalloc(sizeof(*yf), YES_GFP_USER);
 	if (!yf)
 		return -ENOMEM;
 	file->private_data = yf;
@@ -697,10 +833,9 @@ static int yes_open(struct inode *inode, struct file *file)
 static int yes_release(struct inode *inode, struct file *file)
 {
 	struct yes_file *yf = file->private_data;
-	const struct yes_stream *stream = yes_peek_stream(yf);
 
-	if (stream != &yes_default)
-		yes_stream_destroy(stream);
+	if (yf->stream && yf->stream != &yes_default)
+		yes_stream_destroy(yf->stream);
 	kfree(yf);
 	return 0;
 }
@@ -748,8 +883,16 @@ module_init(yes_init);
 
 static void __exit yes_exit(void)
 {
+	struct yes_stream *stream, *next;
+
 	misc_deregister(&yes_device);
-	/* Pipes and sockets may hold it still; the last of them frees it. */
+	cancel_delayed_work_sync(&yes_reaper);
+
+	/* Pipes and sockets may hold these caches still; the last of them frees each. */
+	mutex_lock(&yes_budget_lock);
+	list_for_each_entry_safe(stream, next, &yes_orphans, orphan)
+		yes_stream_free(stream);
+	mutex_unlock(&yes_budget_lock);
 	put_page(yes_default.cache.page);
 }
 module_exit(yes_exit);

@@ -64,6 +64,7 @@ struct yesdev_config {
  *		a structure shorter than the first version's
  * E2BIG	the structure sets a field that this module lacks
  * EFAULT	the structure or the pattern cannot be read
+ * EDQUOT	the caller's caches have reached the module's parameter user_hard_mib
  * ENOMEM	there is no memory for the pattern's cache
  */
 #define YESDEV_SET_CONFIG	_IOW('Y', 0xe0, struct yesdev_config)

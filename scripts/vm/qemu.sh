@@ -5,7 +5,8 @@
 # boot IMAGE KERNEL_ARGUMENTS [QEMU_OPTION]...
 # The guest sends a tar of its /out over the second serial port, and that lands
 # in $work/out. Returns the status in it; a guest that sends none has failed.
-# Reads $kernel, $arch, $work, $GUEST_SECONDS, and $GUEST_SHELL, which gives the guest our terminal.
+# Reads $kernel, $arch, $work, $GUEST_SECONDS, $GUEST_MEMORY, and $GUEST_SHELL, which
+# gives the guest our terminal.
 boot() {
 	local image=$1 arguments=$2 limit=${GUEST_SECONDS:-1800} qemu status=0
 	shift 2
@@ -17,8 +18,9 @@ boot() {
 		arguments+=" console=ttyAMA0 YESDEV_PORT=/dev/ttyS0"
 	else
 		need qemu-system-x86_64=qemu-system-x86
-		# "-cpu max" would emulate string copies byte by byte.
-		qemu=(qemu-system-x86_64 -accel tcg -cpu qemu64)
+		# x86-64-v2, which the host's programs may need, and no more: with "-cpu max" the
+		# kernel picks string copies that are emulated byte by byte.
+		qemu=(qemu-system-x86_64 -accel tcg -cpu "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt")
 		# Some hosts offer /dev/kvm without the CPU's support, and guests hang there.
 		if [[ -r /dev/kvm && -w /dev/kvm ]] && grep -qwE 'vmx|svm' /proc/cpuinfo; then
 			qemu=(qemu-system-x86_64 -accel kvm -cpu host)
@@ -30,7 +32,7 @@ boot() {
 	say "Booting $kernel"
 	rm -rf "$work/out"
 	mkdir "$work/out"
-	qemu+=(-nodefaults -display none -no-reboot -smp 2 -m 2G -kernel "$image"
+	qemu+=(-nodefaults -display none -no-reboot -smp 2 -m "${GUEST_MEMORY:-2G}" -kernel "$image"
 		-chardev "file,id=out,path=${work//,/,,}/out.tar"
 		-append "quiet panic=-1 oops=panic panic_on_warn=1 $arguments" "$@")
 	if [[ ${GUEST_SHELL:-} ]]; then
@@ -44,5 +46,6 @@ boot() {
 	if ! tar -xmf "$work/out.tar" -C "$work/out" 2>/dev/null || [[ ! -s $work/out/status ]]; then
 		die "the guest died before it sent a status"
 	fi
+	echo "$kernel: Linux $(<"$work/out/release")" >>"$top/build/booted"
 	return "$(<"$work/out/status")"
 }

@@ -79,28 +79,33 @@ TEST_F(module, parameter_is_roots_and_takes_no_bad_value)
 	EXPECT_EQ(EACCES, error_of(open(PARAMETER, O_WRONLY)));
 }
 
-/* Pin caches until the cgroup has room for none of the full size. */
+/* Pin caches until the cgroup has no page left, and then ask for more. */
 static void fill_group(int output)
 {
-	struct pattern line = line_of(64 * KIB);
-	int fds[2 * GROUP_LIMIT / (256 * KIB)];
+	int fds[2 * GROUP_LIMIT / (256 * KIB)], refused = 0;
+	struct pattern line = ODD;
 
-	/* Before joining, or the test's own needs could meet the limit first. */
+	/* Before joining, or the kernel's own needs could meet the limit first. */
 	for (int i = 0; i < ARRAY_SIZE(fds); i++)
 		fds[i] = open_device();
+	pin_cache(open_pattern(line), output);
+	write_text(PARAMETERS "user_soft_mib", "0");
 	write_text(GROUP "/cgroup.procs", "0");
 	become_nobody();
 	for (int i = 0; i < ARRAY_SIZE(fds); i++) {
 		int error = set_pattern(fds[i], line);
 
-		if (error)
-			_exit(error);
-		pin_cache(fds[i], output);
+		refused += error == ENOMEM;
+		if (!error)
+			splice(fds[i], NULL, output, NULL, 1, 0);
 	}
-	_exit(0);
+	/* Each of these takes only a little, which the kernel would rather kill for than refuse. */
+	for (int i = 0; i < ARRAY_SIZE(fds); i++)
+		refused += configure(fds[i], (struct pattern){}, (struct yesdev_config){}) == ENOMEM;
+	_exit(refused ? ENOMEM : 0);
 }
 
-TEST(cgroup_pays_for_patterns_while_a_pipe_holds_them)
+TEST_F(module, cgroup_pays_for_patterns_while_a_pipe_holds_them)
 {
 	int ends[2], tries = 100;
 	pid_t child;

@@ -42,7 +42,8 @@ FIXTURE_TEARDOWN_PARENT(module)
 	reload_module();
 }
 
-#define PARAMETER "/sys/module/yesdev/parameters/private_cache_size"
+#define PARAMETERS	"/sys/module/yesdev/parameters/"
+#define PARAMETER	PARAMETERS "private_cache_size"
 
 /* Nothing here may touch a machine that someone cares about. */
 static void __attribute__((constructor)) insist_on_a_guest(void)

@@ -22,6 +22,25 @@ TEST_F(yes, is_right_with_the_pipe_quota_spent)
 	}
 }
 
+/* GNU 9.11 takes 128 slots of the user's 16384 for a pipeline. */
+TEST_F(yes, quota_lasts_for_128_pipelines)
+{
+	const struct pattern lines[] = { DEFAULT, ODD, ODD, line_of(70001) };
+	int ends[2];
+
+	become_nobody();
+	for (int i = 0; i < 128; i++) {
+		make_pipe(ends, 0);
+		start_yes(lines[i % 4], ends[1], NULL);
+		discard(ends[0], (i % 4 == 3 ? 4 : 64) * MIB);
+		ASSERT_LT(16 * PAGE, fcntl(ends[0], F_GETPIPE_SZ));
+		/* The first few are as fast as ever. */
+		ASSERT_EQ(i < 8, fcntl(ends[0], F_GETPIPE_SZ) > 32 * PAGE);
+	}
+	make_pipe(ends, 0);
+	EXPECT_EQ(16 * PAGE, fcntl(ends[0], F_GETPIPE_SZ));
+}
+
 TEST(pipe_grows_as_far_as_it_may)
 {
 	const char *setting = "/proc/sys/fs/pipe-max-size";

@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What one user can pin outside any cgroup. */
+#include <sys/resource.h>
+
+#include "module.h"
+#include "program.h"
+
+#define FULL		(256 * KIB)
+#define SOFT_LIMIT	(32 * MIB)
+#define HARD_LIMIT	(256 * MIB)
+#define SLOTS		(MIB / PAGE)
+
+static void become_a_user_of_many_files(void)
+{
+	must(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 30000, 30000 }));
+	become_nobody();
+}
+
+static long long count_kills(void)
+{
+	return read_number("/proc/vmstat", "oom_kill");
+}
+
+/* Of 8 bytes, and each unlike the others. */
+static struct pattern numbered(int number)
+{
+	char *text;
+
+	must(asprintf(&text, "%07d\n", number));
+	return (struct pattern){ text, 8 };
+}
+
+/* Returns the size of the cache that a pattern gets now, or minus the error. */
+static int next_cache(struct pattern pattern)
+{
+	int fd = open_device(), size = -set_pattern(fd, pattern) ?: config_of(fd).cache_size;
+
+	close(fd);
+	return size;
+}
+
+/* Leave the first 8 bytes in pipe number @count / SLOTS of @pipes, and close the file. */
+static void leave_in_a_pipe(int fd, int pipes[][2], int count)
+{
+	if (count % SLOTS == 0)
+		make_pipe(pipes[count / SLOTS], MIB);
+	must(splice(fd, NULL, pipes[count / SLOTS][1], NULL, 8, 0));
+	close(fd);
+}
+
+TEST_F(module, ten_thousand_short_patterns_in_open_files)
+{
+	long long kills = count_kills(), pinned = 0;
+	static int fds[10000];
+
+	become_a_user_of_many_files();
+	for (int i = 0; i < ARRAY_SIZE(fds); i++) {
+		fds[i] = open_pattern(numbered(i));
+		ASSERT_EQ(pinned < SOFT_LIMIT ? FULL : PAGE, config_of(fds[i]).cache_size);
+		pinned += config_of(fds[i]).cache_size;
+		if (i == 1000)
+			EXPECT_GT(64 * MIB, pinned);
+	}
+	for (int i = 0; i < ARRAY_SIZE(fds); i++)
+		ASSERT_TRUE(delivers(fds[i], numbered(i), 0, i % 500 ? 9 : MIB));
+	EXPECT_EQ(kills, count_kills());
+
+	close(fds[0]);
+	for (int i = SOFT_LIMIT / FULL; i < ARRAY_SIZE(fds); i++)
+		close(fds[i]);
+	EXPECT_EQ(FULL, next_cache(numbered(0)));
+}
+
+TEST_F(module, ten_thousand_short_patterns_left_in_pipes)
+{
+	long long kills = count_kills();
+	int pipes[1000][2], tries = 100;
+
+	become_a_user_of_many_files();
+	for (int i = 0; i < 10000; i++) {
+		int fd = open_pattern(numbered(i));
+
+		ASSERT_EQ(i < SOFT_LIMIT / FULL ? FULL : PAGE, config_of(fd).cache_size);
+		leave_in_a_pipe(fd, pipes, i);
+	}
+	for (int i = 0; i < 10000; i++)
+		ASSERT_TRUE(delivers(pipes[i / SLOTS][0], numbered(i), 0, 8));
+	EXPECT_EQ(kills, count_kills());
+
+	/* A hundred more patterns alone would not look at them all. */
+	while (next_cache(numbered(0)) != FULL && --tries)
+		usleep(100000);
+	EXPECT_LT(0, tries);
+}
+
+TEST_F(module, twenty_thousand_long_patterns_meet_the_hard_limit)
+{
+	struct pattern line = line_of(64 * KIB);
+	char *const direct[] = { "yesfeed", "--line", "n", "--direct", "true", NULL };
+	long long kills = count_kills(), pinned = 0;
+	char *yesfeed = in_tree("userspace/yesfeed");
+	int pipes[1000][2], kept = 0;
+
+	become_a_user_of_many_files();
+	for (int i = 0; i < 20000; i++) {
+		int fd = open_device(), error = set_pattern(fd, line);
+
+		ASSERT_EQ(pinned < HARD_LIMIT ? 0 : EDQUOT, error);
+		pinned += error ? 0 : config_of(fd).cache_size;
+		if (!error && i % 2)
+			leave_in_a_pipe(fd, pipes, kept++);
+	}
+	EXPECT_EQ(HARD_LIMIT, pinned);
+	EXPECT_EQ(kills, count_kills());
+	EXPECT_TRUE(delivers(open_finite((struct pattern){}, 9), DEFAULT, 0, 9));
+	EXPECT_NE(NULL, strstr(run(yesfeed, direct, NULL).errors, "user_hard_mib"));
+	make_pipe(pipes[0], 0);
+	start_yes(line, pipes[0][1], NULL);
+	EXPECT_TRUE(delivers(pipes[0][0], line, 0, MIB));
+}
+
+/* How many full caches @user gets, of 200. They stay until this process ends. */
+static int count_full_caches(uid_t user)
+{
+	int count = 0;
+
+	must(setresuid(user, user, 0));
+	for (int i = 0; i < 200; i++) {
+		int fd = open_device();
+
+		count += !set_pattern(fd, numbered(i)) && config_of(fd).cache_size == FULL;
+	}
+	must(setresuid(0, 0, 0));
+	return count;
+}
+
+TEST_F(module, limits_are_for_each_user_and_not_for_root)
+{
+	must(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 30000, 30000 }));
+	write_text(PARAMETERS "user_soft_mib", "1");
+	EXPECT_EQ(4, count_full_caches(1001));
+	EXPECT_EQ(4, count_full_caches(1002));
+	EXPECT_EQ(0, count_full_caches(1001));
+	write_text(PARAMETERS "user_soft_mib", "0");
+	write_text(PARAMETERS "user_hard_mib", "2");
+	EXPECT_EQ(8, count_full_caches(1003));
+	EXPECT_EQ(200, count_full_caches(0));
+	write_text(PARAMETERS "user_hard_mib", "0");
+	EXPECT_EQ(200, count_full_caches(1001));
+	become_nobody();
+	EXPECT_EQ(EACCES, error_of(open(PARAMETERS "user_soft_mib", O_WRONLY)));
+	EXPECT_EQ(EACCES, error_of(open(PARAMETERS "user_hard_mib", O_WRONLY)));
+}
+
+TEST_F(module, failures_and_short_lived_pipes_cost_nothing)
+{
+	int ends[2];
+
+	write_text(PARAMETERS "user_hard_mib", "1");
+	become_nobody();
+	make_pipe(ends, 0);
+	for (int i = 0; i < 50; i++) {
+		int fd = open_pattern(numbered(i));
+
+		ASSERT_EQ(FULL, config_of(fd).cache_size);
+		ASSERT_EQ(EALREADY, set_pattern(fd, ODD));
+		ASSERT_EQ(-EFAULT, next_cache((struct pattern){ (char *)1, 1 }));
+		pin_cache(fd, ends[1]);
+		discard(ends[0], 1);
+	}
+}
+
+TEST_F(module, bytes_of_a_closed_file_outlive_it)
+{
+	int ends[2];
+
+	make_pipe(ends, 0);
+	pin_cache(open_pattern(ODD), ends[1]);
+	ASSERT_EQ(0, unload_module());
+	/* Long enough for a timer that was left behind to ring. */
+	sleep(2);
+	EXPECT_TRUE(delivers(ends[0], ODD, 0, 1));
+}
+
+TEST_HARNESS_MAIN
