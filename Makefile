@@ -3,15 +3,19 @@ include version.mk
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 MODULES_LOAD_DIR ?= /etc/modules-load.d
-# A relative DESTDIR must mean the same in userspace/.
-staging = $(if $(filter-out /%,$(firstword $(DESTDIR))),$(CURDIR)/)$(DESTDIR)
+# A relative path must mean the same in userspace/, and not every shell expands the ~ in PREFIX=~/x.
+absolute = $(if $(filter ~ ~/%,$(firstword $1)),$(HOME)$(patsubst ~%,%,$1),$(if \
+	$(filter-out /%,$(firstword $1)),$(CURDIR)/)$1)
+staging = $(call absolute,$(DESTDIR))
+own_prefix = PREFIX="$(call absolute,$(or $(PREFIX),~/.local))" DESTDIR="$(staging)"
 source_dir = $(DESTDIR)/usr/src/yesdev-$(YESDEV_VERSION)
 load_file = $(DESTDIR)$(MODULES_LOAD_DIR)/yesdev.conf
 # With DESTDIR, files are staged and this machine is left alone.
 unless_staging = $(if $(DESTDIR),@:)
 
 .PHONY: all module programs install install-source install-at-boot uninstall deb demo \
-	shell test test-host test-all lint bench bench-host profile charts clean distclean help
+	install-programs uninstall-programs shell test test-host test-all lint bench bench-host \
+	profile charts clean distclean help
 
 all: module programs ## build yesdev.ko and the programs; KDIR= picks the kernel
 
@@ -32,10 +36,19 @@ install: ## install through DKMS, and load; PREFIX= and DESTDIR= work as usual
 	$(unless_staging) scripts/load-module
 
 install-source:
-	install -D -m 644 -t "$(source_dir)" Kbuild dkms.conf version.mk yesdev.c yesdev.h
+	install -d "$(source_dir)"
+	install -m 644 Kbuild dkms.conf version.mk yesdev.c yesdev.h "$(source_dir)"
 
 install-at-boot:
-	echo yesdev | install -D -m 644 /dev/stdin "$(load_file)"
+	umask 022; mkdir -p "$(DESTDIR)$(MODULES_LOAD_DIR)"
+	echo yesdev >"$(load_file)"
+	chmod 644 "$(load_file)"
+
+install-programs: ## install the programs alone, with no root; PREFIX is ~/.local unless set
+	$(MAKE) -C userspace install $(own_prefix)
+
+uninstall-programs: ## remove them again
+	$(MAKE) -C userspace uninstall $(own_prefix)
 
 uninstall: ## unload, and remove all that install added
 	$(unless_staging) scripts/dkms-module remove
@@ -83,4 +96,4 @@ distclean: clean ## remove the download cache too
 	@scripts/clear-cache
 
 help: ## show this list
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-11s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-18s %s\n", $$1, $$2 }' Makefile

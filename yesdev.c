@@ -59,8 +59,8 @@ static void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_flags_t 
 /* How many orphans each new cache looks at, so that short-lived ones do not pile up. */
 #define YES_REAP_BATCH		16
 
-/* For what a user asks for. At a cgroup's limit it fails, and calls no OOM killer. */
-#define YES_GFP_USER		(GFP_KERNEL_ACCOUNT | __GFP_NORETRY | __GFP_NOWARN)
+/* For the small things that a user asks for. At a cgroup's limit it fails, and kills nobody. */
+#define YES_GFP_USER		(GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
 struct yes_cache {
 	struct page *page;
@@ -676,7 +676,7 @@ static int yes_take_pattern(struct yes_stream *stream, const void __user *patter
 	err = yes_charge(stream, size, max_size);
 	if (err)
 		return err;
-	err = yes_cache_alloc(cache, size, stream->charged_pages << PAGE_SHIFT, YES_GFP_USER);
+	err = yes_cache_alloc(cache, size, stream->charged_pages << PAGE_SHIFT, GFP_KERNEL_ACCOUNT);
 	if (err)
 		return err;
 	if (copy_from_user(page_address(cache->page), pattern, size))

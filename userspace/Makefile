@@ -5,7 +5,7 @@ PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 override CFLAGS += -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2 \
 	-Wno-unused-parameter
-override CPPFLAGS += -I. -I.. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
+override CPPFLAGS += -I. -I.. -idirafter lib/no-headers -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
 	-DYESDEV_VERSION='"$(YESDEV_VERSION)"'
 
 # Most runs of yes last a millisecond, and a static one starts 1.07x to 1.5x sooner.
@@ -40,13 +40,14 @@ $(objects): $(wildcard ../*.h */*.h) ../dkms.conf Makefile
 
 # It is "yes" only in a folder that a user must put on PATH.
 install: all
-	install -D yes "$(root)/bin/fastyes"
+	umask 022; mkdir -p "$(root)/bin" "$(root)/libexec/yesdev" "$(root)/include" \
+		"$(root)/share/man/man1" "$(root)/share/man/man4"
+	install yes "$(root)/bin/fastyes"
 	install yesbench yescheck yesfeed "$(root)/bin"
-	install -d "$(root)/libexec/yesdev"
 	ln -sf ../../bin/fastyes "$(root)/libexec/yesdev/yes"
-	install -D -m 644 -t "$(root)/include" ../yesdev.h
-	install -D -m 644 -t "$(root)/share/man/man1" $(manuals)
-	install -D -m 644 -t "$(root)/share/man/man4" ../docs/yesdev.4
+	install -m 644 ../yesdev.h "$(root)/include"
+	install -m 644 $(manuals) "$(root)/share/man/man1"
+	install -m 644 ../docs/yesdev.4 "$(root)/share/man/man4"
 
 uninstall:
 	$(RM) $(foreach name,fastyes yesbench yescheck yesfeed, \

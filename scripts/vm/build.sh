@@ -27,10 +27,10 @@ unpack_userland() {
 		pv strace)
 }
 
-# provide_userland: reads $programs and $work. Sets $userland, from which the guest takes its
+# provide_userland: reads $programs. Sets $userland, from which the guest takes its
 # programs, and the compilers $program_cc and $test_cc.
 provide_userland() {
-	local uapi=$work/uapi prefix=${triplet[$programs]:-}
+	local prefix=${triplet[$programs]:-}
 
 	userland=
 	test_cc=gcc
@@ -45,9 +45,7 @@ provide_userland() {
 	program_cc=$test_cc
 	if [[ $programs == musl ]]; then
 		need musl-gcc=musl-tools
-		mkdir -p "$uapi"
-		ln -sf /usr/include/{linux,asm-generic,x86_64-linux-gnu/asm} "$uapi"
-		program_cc="musl-gcc -idirafter $uapi"
+		program_cc=musl-gcc
 	fi
 }
 

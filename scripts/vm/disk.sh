@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2034,SC2154
-# A disk with a real Debian 12 and DKMS on it, and a second kernel to add.
+# A disk with a real Debian 12 and DKMS on it, and a second kernel and Debian 13's DKMS to add.
 
 # make_disk: in the working directory. Cloud kernels have their disk's drivers built in, so QEMU
 # boots them with no initramfs.
 make_disk() {
 	local packages=(busybox clang dkms git libc6-dev linux-{image,headers}-cloud-amd64 lld
-		netbase pahole sudo systemd-sysv tiny-initramfs)
+		musl-tools netbase pahole sudo systemd-sysv tiny-initramfs)
 
 	say "Making a Debian disk"
 	debian_sources bookworm >sources.list
@@ -27,13 +27,18 @@ make_disk() {
 		linux-{image,headers}-6.12-cloud-amd64 | grep '^linux-[a-z]*-6\.12\.'))
 	dpkg-deb --fsys-tarfile second/linux-image-*.deb |
 		tar -xO --wildcards './boot/vmlinuz-*' >second-kernel
+
+	use_suite trixie amd64
+	mkdir dkms
+	(cd dkms && apt-get "${apt_options[@]}" -q download dkms)
 }
 
 # provide_disk: copy it to $work/disk. Sets $disks, the folder with its kernels.
 provide_disk() {
 	need mmdebstrap genext2fs {debugfs,resize2fs}=e2fsprogs
-	disks=$cache/disks/bookworm
-	cached disks/bookworm make_disk
+	# A change to this file makes another disk.
+	disks=$cache/disks/$(sha256sum <"$vm/disk.sh" | cut -c-8)
+	cached "disks/${disks##*/}" make_disk
 	cp --sparse=always "$disks/disk" "$work/disk"
 }
 
