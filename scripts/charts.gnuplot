@@ -50,3 +50,20 @@ do for [i = 1:5] {
 	}
 }
 unset multiplot
+
+if (system("cat ".ARG1."/real") eq "") { exit }
+reset
+set terminal pngcairo noenhanced size 900,320 font "sans,10"
+set output "readers.png"
+set datafile separator tab
+set border 3
+set tics nomirror
+set grid ytics lc "#dddddd"
+set style data histogram
+set style fill solid noborder
+set key above
+set yrange [0:*]
+set ylabel "times the best peer, 2 CPUs, ".ARG2
+plot ARG1."/real" using 2:xtic(1) title "with the module" lc rgb 0x0072b2, \
+     "" using 3 title "without" lc rgb 0x56b4e9, \
+     "" using 4 title "the limit: input that costs nothing" lc rgb 0xaaaaaa

@@ -13,7 +13,7 @@ SANITIZE ?= -fsanitize=address,undefined -fno-sanitize-recover=all
 TEST_GEN_PROGS := $(basename $(wildcard *_test.c))
 TEST_GEN_PROGS_EXTENDED := mangler prompter readme_example socket-relay
 TEST_PROGS := $(wildcard *_test.sh)
-TEST_FILES := run prompts tap.sh examples.sh results-v1.json
+TEST_FILES := run prompts tap.sh examples.sh released
 
 include $(selftests)/lib.mk
 

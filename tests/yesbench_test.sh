@@ -8,7 +8,7 @@ set -euo pipefail
 PATH=$PWD/userspace:$PATH
 export quick='--repeats 1 --window 10' ours=$PWD/userspace/yes
 
-cp "$tests/results-v1.json" "$scratch/released.json"
+cp "$tests/released/guest.json" "$scratch/released.json"
 cd "$scratch"
 printf '#!/bin/sh\nexec "$ours" n\n' >wrong
 printf '#!/bin/sh\necho y\n' >short
@@ -35,6 +35,24 @@ expect json_keeps_every_released_key '1 []' 'keys="[paths | map(strings) | join(
 expect only_the_named_producers_run '/dev/yes memcpy' \
 	'yesbench $quick --rows direct,pv --only memcpy,/dev/yes --json few >log 2>&1
 	echo $(jq -r ".rows[].results[].producer" few)'
+
+printf '#!/bin/sh\n"$ours"\nexit\n' >wrapper
+printf '#!/bin/sh\nexit 127\n' >broken
+chmod +x wrapper broken
+expect wrapper_has_cpu_time_on_every_row 'true true' 'yesbench $quick --window 50 --only w \
+	--peer w=./wrapper --rows discard-1,verify-2 --json w >log 2>&1
+	echo $(jq ".rows[].results[0].cpu_ms > 0.001" w)'
+expect peer_that_cannot_run_is_named_once '0 1' 'yesbench $quick --peer b=./broken \
+	--only b,yesdev --rows "copy-?" >log 2>&1; echo $? $(grep -c "^ *b .*missing" log)'
+for call in vmsplice unshare; do
+	expect "refused_${call}_is_named_once" '0 1' 'strace -f -o /dev/null -e trace='$call' \
+		-e inject='$call':error=EPERM yesbench $quick --only yesdev,yesdev-alone,vmsplice \
+		--rows discard-1 >log 2>&1; echo $? $(grep -c missing: log)'
+done
+expect real_readers_have_limits_and_a_mean 'true true true 2' 'yesbench $quick --json real \
+	--rows "real-dd-4K-1,real-cat-1,tcp" --only yesdev,p,limit-zero --peer p="$ours" >log 2>&1
+	echo $(jq "(.rows[:2][].results[0].of_limit, .rows[2].results[0].median | . > 0),
+		.means[0].rows" real)'
 
 # refuses NAME OPTIONS MESSAGE
 refuses() {

@@ -24,9 +24,10 @@ debian_sources() {
 	[[ $base != bookworm || ! $security ]] || echo "$deb $security $base-security main"
 }
 
-# use_suite SUITE ARCH: sets $apt_options, which point apt at a private state.
+# use_suite SUITE ARCH: sets $apt_options, which point apt at a private state. Scripts that run
+# at once need different values of $APT_STATE.
 use_suite() {
-	local state=$cache/apt/$1-$2 sources
+	local state=$cache/apt/$1-$2${APT_STATE:-} sources
 
 	sources=$(debian_sources "$1")
 	mkdir -p "$state/lists/partial"

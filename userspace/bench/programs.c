@@ -19,11 +19,8 @@
 static double bytes_read(int counters)
 {
 	char text[64] = {};
-	double bytes = 0;
 
-	if (pread(counters, text, sizeof(text) - 1, 0) < 0 || sscanf(text, "rchar: %lf", &bytes) < 1)
-		return 0;
-	return bytes;
+	return pread(counters, text, sizeof(text) - 1, 0) < 0 ? 0 : atof(text + strlen("rchar:"));
 }
 
 static int open_counters(pid_t pid)
@@ -98,7 +95,7 @@ void program_output(struct trial *trial)
 	}
 	counters = open_counters(reader);
 	if (!await_start(counters, START_SECONDS) || doze(settings.window / 2))
-		fail(0, "%s: %s ended, or never read", trial->producer->name, trial->row->reader[0]);
+		fail(0, "%s: the reader ended, or never read", trial->producer->name);
 	if (producer)
 		meter = meter_of(producer);
 
