@@ -23,6 +23,9 @@ picks rule_is_plain_text '[y][y][y]' '--when "O.e=n" --when "T*=n" --when one=n'
 picks echo_is_no_question '[Three][y][c]' '--when One=Three --when Three=c'
 picks question_has_ten_lines '[y][n]' '--when One=n' far_above
 picks lines_lifts_the_limit 450 '--tty --lines 150' many
+picks long_list_lifts_the_limit 642 '--tty --pattern-file <(seq 150)' many
+expect changing_answers_meet_the_limit 125 \
+	'yesfeed --tty --pattern-file <(seq 3 4) prompts menu &>log; echo $?'
 picks longest_answer 4097 '--answer "$(printf %04095d 0)"' long
 expect lines_ends_it $'yesfeed: --lines allows no answer to this question\nThree? \n125' \
 	'{ yesfeed --tty --lines 2 prompts plain >log; echo $?; } 2>&1 | sed "1d; s/, so.*//"'

@@ -20,7 +20,7 @@ shows() {
 
 two='--answer first --answer second'
 for kind in own_line no_prompt dev_tty calls_stty flushes child_reads_ahead drains timed \
-	line_editor polls; do
+	line_editor polls some_keys; do
 	hears $kind '[first][second]' "$two"
 done
 for kind in needs_terminal silent_on_a_pipe timed_late; do
@@ -29,6 +29,8 @@ done
 for kind in key_then_line key_then_work timed_key; do
 	hears $kind '[f][second]' "$two"
 done
+hears passes_keys_on '[][first]' '--answer first'
+hears passes_a_question_on '[a][b]' '--answer a --when Two=b'
 hears two_keys '[f][s][third]' "$two --answer third"
 hears key_then_line:enter '[][second]' '--answer "" --answer second'
 hears drains_for_a_second '[first][second]' "$two"
@@ -51,7 +53,7 @@ ended() {
 none='no answer is left for this question'
 shows plain:none_left $'One? a\nTwo? '"$(ended "$none" 'Two? ')" '--answer a'
 shows timed:none_left $'One? \nTwo? '"$(ended "$none" 'Two? ')" '--answer a'
-expect menu "$(ended 'this question came back after the same answer 100 times' \
+expect menu "$(ended 'this question came back after 100 answers or more' \
 	$'No such choice.\nChoose 1 or 2: ')"$'\n101' \
 	'yesfeed --tty prompts menu >log; echo $?; grep -c "No such" log'
 expect no_trap_lets_it_go_on $'125\nlog' \

@@ -64,6 +64,8 @@ reports short_input 'ended early: 2 bytes missing at offset 2' 1 'echo y | yesch
 reports empty_input 'ended early: 2 bytes missing at offset 0' 1 'yescheck </dev/null'
 reports ctrl_c_ends_the_input '2 B intact' 0 'mkfifo in; exec 3<>in; echo y >&3; yescheck <in &
 	while read -t 0 <&3; do sleep 0.1; done; sleep 0.5; kill -INT $!; wait $!'
+expect signal_ends_the_wait_for_a_daemon 1 'yescheck sh -c "
+	(sleep 0.5; kill \$PPID; while sleep 0.1; do echo; done) &" >log; echo $?'
 reports waits_for_a_non_blocking_input '2 B intact' 0 \
 	'echo y | strace -o calls -P /proc/self/fd/0 -e inject=read,splice:error=EAGAIN:when=1 \
 		yescheck 2>/dev/null'

@@ -27,6 +27,8 @@ for pager in less more; do
 		env -u LESS -u MORE -u TERM yesfeed --answer accept bash -c "'$pager' licence
 			read -p Well? a; echo \$a >got" | grep -o 900; cat got'
 done
+expect script_passes_keys_on $'0\nfirst' 'yesfeed --answer first script -qc "printf Well?
+	head -n 1 >got; echo Working; sleep 2" /dev/null >log; echo $?; cat got'
 # It takes seconds to start under emulation.
 [[ ${YESDEV_MODULE:-} ]] || expect node 'first second' 'yesfeed --when One=first --answer second \
 	node -e "

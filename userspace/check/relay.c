@@ -120,6 +120,8 @@ static const char *run_relay(struct relay *relay)
 		}
 		if (checker->received > 2 * checker->source.position + MAX_EXCESS)
 			return "its output did not end";
+		if (relay->command.ended && relay->command.interrupted)
+			break;
 	}
 	return NULL;
 }

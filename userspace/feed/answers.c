@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "answers.h"
 #include "lib/cli.h"
@@ -93,8 +94,7 @@ void add_lines(struct answers *answers, struct line lines, const char *path)
 		warn_of_blanks(&answers->repeated, path);
 }
 
-/* The rule whose text ends nearest the question's end, and of several the first. */
-static const char *apply_rules(const struct answers *answers, const char *question)
+const char *apply_rules(const struct answers *answers, const char *question)
 {
 	const char *reply = NULL, *nearest = question;
 
@@ -125,24 +125,24 @@ static const char *next_repeated(const struct answers *answers)
 	return repeated->count ? repeated->items[repeated->used % repeated->count] : NULL;
 }
 
-static bool is_repeat(const struct answers *answers, const char *question, const char *answer)
+static bool is_repeat(const struct answers *answers, const char *question)
 {
-	return answers->last_question && !strcmp(answers->last_question, question) &&
-	       !strcmp(answers->last_answer, answer);
+	return answers->last_question && !strcmp(answers->last_question, question);
 }
 
 const char *choose_answer(const struct answers *answers, const char *question, const char **why)
 {
 	const char *answer = apply_rules(answers, question) ?: next_once(answers) ?:
 			     next_repeated(answers);
+	/* One prompt may take a whole list of answers. */
+	size_t most = MAX(MAX_REPEATS, answers->once.count + answers->repeated.count);
 
 	if (!answer)
 		*why = "no answer is left for this question";
 	else if (answers->limited && answers->given == answers->limit)
 		*why = "--lines allows no answer to this question";
-	else if (!answers->limited && answers->repeats == MAX_REPEATS &&
-		 is_repeat(answers, question, answer))
-		*why = "this question came back after the same answer 100 times";
+	else if (!answers->limited && answers->repeats == most && is_repeat(answers, question))
+		*why = "this question came back after 100 answers or more";
 	else
 		return answer;
 	return NULL;
@@ -153,8 +153,7 @@ void use_answer(struct answers *answers, const char *question, const char *answe
 	answers->once.used += answer == next_once(answers);
 	answers->repeated.used += answer == next_repeated(answers);
 	answers->given++;
-	answers->repeats = is_repeat(answers, question, answer) ? answers->repeats + 1 : 1;
+	answers->repeats = is_repeat(answers, question) ? answers->repeats + 1 : 1;
 	free(answers->last_question);
 	answers->last_question = strdup(question);
-	answers->last_answer = answer;
 }

@@ -22,8 +22,7 @@ struct answers {
 	bool limited;			/* by --lines */
 	uint64_t limit, given;
 	char *last_question;
-	const char *last_answer;
-	unsigned int repeats;		/* of those two together */
+	size_t repeats;			/* of that, in a row */
 };
 
 /* What cannot be typed ends the program. */
@@ -32,6 +31,8 @@ void add_rule(struct answers *answers, char *rule);
 /* @path names the file that held the lines, or is NULL for --line. */
 void add_lines(struct answers *answers, struct line lines, const char *path);
 
+/* The reply of the rule that matches nearest the end, and of several the first; or NULL. */
+const char *apply_rules(const struct answers *answers, const char *question);
 /* Uses nothing up. Returns NULL if there is no answer, and then sets @why. */
 const char *choose_answer(const struct answers *answers, const char *question, const char **why);
 void use_answer(struct answers *answers, const char *question, const char *answer);

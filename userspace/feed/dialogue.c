@@ -135,8 +135,14 @@ static void keep_typing(struct dialogue *dialogue)
 	const char *rest = question->echo + dialogue->typed;
 
 	if (*rest) {
-		if (try_keys(dialogue, rest, strlen(rest), false))
-			dialogue->typed += strlen(rest);
+		bool echoes = terminal_mode(&dialogue->terminal).c_lflag & ECHO;
+
+		if (!try_keys(dialogue, rest, strlen(rest), false))
+			return;
+		dialogue->typed += strlen(rest);
+		/* The terminal's own echo of an offer is lost, so expect none at all. */
+		if (echoes)
+			begin_question(question, question->echo);
 	} else if (try_keys(dialogue, "\r", 1, false)) {
 		begin_question(question, "");
 		dialogue->typing = false;
@@ -147,6 +153,16 @@ static bool is_editing(const struct dialogue *dialogue)
 {
 	return dialogue->typing && !(terminal_mode(&dialogue->terminal).c_lflag & ICANON) &&
 	       is_only_echo(&dialogue->terminal.question, dialogue->typed);
+}
+
+/*
+ * apt, script and "ssh -t" turn output processing off, and pass every key on to a
+ * terminal of their own. That they take an offer shows nothing, so the text must ask.
+ */
+static bool may_be_waiting(const struct dialogue *dialogue, const char *question)
+{
+	return terminal_mode(&dialogue->terminal).c_oflag & OPOST ||
+	       looks_like_question(question) || apply_rules(dialogue->answers, question);
 }
 
 static void look(struct dialogue *dialogue, double silence)
@@ -166,7 +182,8 @@ static void look(struct dialogue *dialogue, double silence)
 			break_silence(dialogue);
 		else
 			answer(dialogue, question, true);
-	} else if (silence >= MAX(patience, dialogue->next_offer) && !count_unread(terminal)) {
+	} else if (silence >= MAX(patience, dialogue->next_offer) && !count_unread(terminal) &&
+		   may_be_waiting(dialogue, question)) {
 		answer(dialogue, question, false);
 	}
 }

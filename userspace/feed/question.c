@@ -1,13 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <stdint.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "question.h"
 
-#define ESCAPE	0x1b
+#define ESCAPE		0x1b
+#define SAVE_CURSOR	'7'
+#define RESTORE_CURSOR	'8'
 
 void begin_question(struct question *question, const char *echo)
 {
 	question->size = 0;
+	question->saved = SIZE_MAX;
 	question->text[0] = '\0';
 	question->echo = echo;
 }
@@ -34,6 +39,13 @@ static bool is_text(struct question *question, unsigned char byte)
 void extend_question(struct question *question, const char *bytes, size_t size)
 {
 	for (size_t i = 0; i < size; i++) {
+		/* What is drawn between saving the cursor and restoring it is a status line. */
+		if (question->state == IN_ESCAPE && bytes[i] == SAVE_CURSOR)
+			question->saved = question->size;
+		if (question->state == IN_ESCAPE && bytes[i] == RESTORE_CURSOR) {
+			question->size = MIN(question->size, question->saved);
+			question->saved = SIZE_MAX;
+		}
 		if (!is_text(question, bytes[i]))
 			continue;
 		if (question->size == 2 * QUESTION_MAX) {

@@ -12,6 +12,7 @@
 struct question {
 	char text[2 * QUESTION_MAX + 1];
 	size_t size;
+	size_t saved;		/* the size when the cursor was saved */
 	enum { IN_TEXT, IN_ESCAPE, IN_SEQUENCE, IN_STRING } state;
 	const char *echo;	/* the last answer, with which the text may begin */
 };
