@@ -82,6 +82,11 @@ fails closed_output 'standard output: Bad file descriptor' 'cat >&-'
 fails full_output 'standard output: No space left on device' '--bytes 1 cat >/dev/full'
 expect help_and_version $'Usage:\nyescheck' \
 	'for option in --help --version; do yescheck $option | sed -n "1s/ .*//p"; done'
+# It sleeps in splice() with a pipe locked, whenever its socket is full or empty.
+for kind in unix tcp; do
+	expect "relay_that_holds_a_lock_$kind" 'true true true' \
+		"echo \$(for _ in 1 2 3; do yescheck --json socket-relay $kind | jq .intact; done)"
+done
 [[ ! ${YESDEV_NO_MODULE:-} ]] || { finish; exit; }
 
 for relay in 'pv -q' 'socket-relay unix' 'socket-relay tcp'; do

@@ -27,6 +27,7 @@ yescheck: $(filter check/%,$(objects)) lib/shared.a
 yesbench: $(filter bench/%,$(objects)) lib/shared.a
 yes: override LDFLAGS += $(STATIC)
 yesbench: LDLIBS += -lm
+yescheck: LDLIBS += -pthread
 
 $(programs):
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The two threads that feed a command, and check its output. */
+#ifndef PUMPS_H
+#define PUMPS_H
+
+#include <poll.h>
+#include <pthread.h>
+
+#include "check.h"
+
+#define PIPE_SLOTS	64
+
+struct pump {
+	struct pollfd end;	/* ours, of the command's pipe */
+	pthread_t thread;
+	_Atomic uint64_t moved;
+	_Atomic bool done;
+};
+
+/* While they run, only what is atomic may be looked at. */
+struct pumps {
+	struct checker *checker;
+	const struct check_request *request;
+	struct pump input, output;
+	double start, last_output;
+	_Atomic bool overrun;	/* the command prints far more than it was fed */
+	_Atomic bool stopping;
+};
+
+void start_pumps(struct pumps *pumps);
+/* The stream has a length after this. */
+void stop_pumps(struct pumps *pumps);
+
+#endif
