@@ -95,7 +95,7 @@ expect ctrl_c_reaches_the_command $'caught\n9' 'cat >inner <<-"END"
 		trap "echo caught; exit 9" INT; echo >ready; while :; do sleep 0.1; done
 	END
 	cat >outer <<-"END"
-		stty intr q; trap : INT; mkfifo ready; (read a <ready; read a </dev/tty) &
+		trap : INT; mkfifo ready; (read a <ready; stty intr q; read a) </dev/tty &
 		yesfeed --tty sh inner >log; echo $? >>log
 	END
 	yesfeed --tty --line q sh outer >/dev/null; cat log'

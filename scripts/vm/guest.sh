@@ -50,6 +50,7 @@ run_in_guest() {
 
 	pack env ${YESDEV_SEED:+"YESDEV_SEED=$YESDEV_SEED"} ${YESDEV_LONG:+YESDEV_LONG=1} "$@"
 	[[ $programs != musl ]] || arguments=YESDEV_MUSL=1
-	[[ $kernel != debug ]] || arguments=YESDEV_DEBUG=1
+	# Its checkers make it several times slower.
+	[[ $kernel != debug ]] || arguments=YESDEV_DEBUG=1 GUEST_SECONDS=${GUEST_SECONDS:-5400}
 	boot "$image" "$arguments" -initrd "$work/initramfs"
 }
