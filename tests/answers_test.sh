@@ -99,7 +99,8 @@ expect ctrl_c_reaches_the_command $'caught\n9' 'cat >inner <<-"END"
 		yesfeed --tty sh inner >log; echo $? >>log
 	END
 	yesfeed --tty --line q sh outer >/dev/null; cat log'
+# Each look at the terminal is a read, and their number does not depend on the machine's speed.
 expect silence_burns_no_cpu idle 'yesfeed --tty sh -c "printf Working...; sleep 99" >log &
-	ticks() { awk "{ print \$14 + \$15 }" /proc/$!/stat; }
-	sleep 2; before=$(ticks); sleep 2; (($(ticks) - before < 10)) && echo idle; kill $!'
+	reads() { sed -n "s/^syscr: //p" /proc/$!/io; }
+	sleep 2; before=$(reads); sleep 2; (($(reads) - before < 300)) && echo idle; kill $!'
 finish
