@@ -82,7 +82,7 @@ TEST_F(module, parameter_is_roots_and_takes_no_bad_value)
 /* Pin caches until the cgroup has no page left, and then ask for more. */
 static void fill_group(int output)
 {
-	int fds[900], refused = 0;
+	int fds[900], refused = 0, small_refused = 0;
 	struct pattern line = ODD;
 
 	/* Before joining, or the kernel's own needs could meet the limit first. */
@@ -92,7 +92,8 @@ static void fill_group(int output)
 	write_text(PARAMETERS "user_soft_mib", "0");
 	write_text(GROUP "/cgroup.procs", "0");
 	become_nobody();
-	for (int i = 0; i < ARRAY_SIZE(fds); i++) {
+	/* Before each refusal the kernel tries hard to reclaim, which is slow. */
+	for (int i = 0; i < ARRAY_SIZE(fds) && refused < 10; i++) {
 		int error = set_pattern(fds[i], line);
 
 		refused += error == ENOMEM;
@@ -100,9 +101,10 @@ static void fill_group(int output)
 			splice(fds[i], NULL, output, NULL, 1, 0);
 	}
 	/* Each of these takes only a little, which the kernel would rather kill for than refuse. */
-	for (int i = 0; i < ARRAY_SIZE(fds); i++)
-		configure(fds[i], (struct pattern){}, (struct yesdev_config){});
-	_exit(refused ? ENOMEM : 0);
+	for (int i = 0; i < ARRAY_SIZE(fds) && small_refused < 10; i++)
+		small_refused += configure(fds[i], (struct pattern){},
+					   (struct yesdev_config){}) == ENOMEM;
+	_exit(refused && small_refused ? ENOMEM : 0);
 }
 
 TEST_F(module, cgroup_pays_for_patterns_while_a_pipe_holds_them)
