@@ -65,7 +65,8 @@ TEST_F(map, costs_only_page_tables)
 	ASSERT_NE(MAP_FAILED, bytes);
 	for (int i = 1; i < 1024 * MIB; i += MIB)
 		ASSERT_EQ('\n', bytes[i]);
-	EXPECT_GT(before + KIB, read_number("/proc/self/status", "VmRSS:"));
+	/* In KiB. The pages touched would be 4 MiB, and libc's own may add one. */
+	EXPECT_GT(before + 3 * KIB, read_number("/proc/self/status", "VmRSS:"));
 	EXPECT_EQ(EBUSY, set_pattern(fd, ODD));
 }
 

@@ -5,6 +5,7 @@
 
 #include <poll.h>
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "check.h"
 
@@ -13,8 +14,8 @@
 struct pump {
 	struct pollfd end;	/* ours, of the command's pipe */
 	pthread_t thread;
-	_Atomic uint64_t moved;
-	_Atomic bool done;
+	atomic_ullong moved;
+	atomic_bool done;
 };
 
 /* While they run, only what is atomic may be looked at. */
@@ -23,8 +24,8 @@ struct pumps {
 	const struct check_request *request;
 	struct pump input, output;
 	double start, last_output;
-	_Atomic bool overrun;	/* the command prints far more than it was fed */
-	_Atomic bool stopping;
+	atomic_bool overrun;	/* the command prints far more than it was fed */
+	atomic_bool stopping;
 };
 
 void start_pumps(struct pumps *pumps);
