@@ -30,8 +30,15 @@ prepare() {
 	prepare_build busybox cpio dash qemu-system-x86_64=qemu-system-x86 "$@"
 }
 
-# prepare_tests: the same, and what the tests and the docs' examples run. Sets $GUEST_PROGRAMS.
+# fix_addresses: QEMU translates a library again at each new address, so random ones make a
+# program three times as slow to start. Guests that measure keep them, as real machines do.
+fix_addresses() {
+	GUEST_ARGUMENTS+=" norandmaps"
+}
+
+# prepare_tests: prepare, and what the tests and the docs' examples run. Sets $GUEST_PROGRAMS.
 prepare_tests() {
+	fix_addresses
 	GUEST_PROGRAMS="fio getconf jq pv strace"
 	# shellcheck disable=SC2086
 	prepare $GUEST_PROGRAMS /usr/include/liburing.h=liburing-dev

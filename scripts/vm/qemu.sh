@@ -5,10 +5,11 @@
 # boot IMAGE KERNEL_ARGUMENTS [QEMU_OPTION]...
 # The guest sends a tar of its /out over the second serial port, and that lands
 # in $work/out. Returns the status in it; a guest that sends none has failed.
-# Reads $kernel, $arch, $work, $GUEST_SECONDS, $GUEST_MEMORY, and $GUEST_SHELL, which
-# gives the guest our terminal.
+# Reads $kernel, $arch, $work, $GUEST_SECONDS, $GUEST_MEMORY, $GUEST_ARGUMENTS for its kernel,
+# and $GUEST_SHELL, which gives the guest our terminal.
 boot() {
-	local image=$1 arguments=$2 limit=${GUEST_SECONDS:-1800} qemu status=0
+	local image=$1 arguments="$2 ${GUEST_ARGUMENTS:-}" limit=${GUEST_SECONDS:-1800}
+	local qemu status=0
 	shift 2
 
 	if [[ $arch == arm64 ]]; then
