@@ -45,7 +45,7 @@ static const char *watch_relay(struct command *command, const struct pumps *pump
 
 	while (!command->ended || !(pumps->output.done || command->interrupted)) {
 		double pause = command->ended ? SHORT_PAUSE : LONG_PAUSE;
-		bool signalled = await(command, NULL, NULL, pause);
+		bool signalled = await(command, NULL, pause);
 		uint64_t moved = pumps->input.moved + pumps->output.moved;
 
 		idle = signalled || moved != seen ? 0 : idle + pause;

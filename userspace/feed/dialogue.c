@@ -206,7 +206,7 @@ void answer_command(struct answers *answers, char *words[])
 		/* Look often just after output, and less often as the silence goes on. */
 		double pause = MIN(FIRST_LOOK + (now() - dialogue.quiet_since) / 4, LONGEST_PAUSE);
 
-		await(&terminal->command, &master, NULL, terminal->held ? 0 : pause);
+		await(&terminal->command, &master, terminal->held ? 0 : pause);
 		if (master.revents || terminal->held) {
 			relay_output(terminal);
 			break_silence(&dialogue);

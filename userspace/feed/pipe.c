@@ -65,7 +65,7 @@ void feed_command(struct source *source, char *words[])
 	while (!command.ended) {
 		ssize_t sent = 1;
 
-		await(&command, &output, NULL, FOREVER);
+		await(&command, &output, FOREVER);
 		if (output.revents)
 			sent = send_some(source, output.fd, SEND_SIZE);
 		if (!sent || (sent < 0 && errno == EPIPE)) {

@@ -81,7 +81,7 @@ static noreturn void lead_session(const struct terminal *terminal, char *words[]
 	/* A leader has no shell above it, and the kernel would drop a SIGTSTP. */
 	command.stop_signal = SIGSTOP;
 	while (!command.ended)
-		await(&command, NULL, NULL, FOREVER);
+		await(&command, NULL, FOREVER);
 	take_foreground(input);
 	end_like(command.status);
 }

@@ -41,7 +41,7 @@ static void await_room(struct command *command)
 	while (!output.revents) {
 		bool last_try = command->ended && command->interrupted;
 
-		await(command, &output, NULL, last_try ? 1 : FOREVER);
+		await(command, &output, last_try ? 1 : FOREVER);
 		if (last_try && !output.revents)
 			end_like(command->status);
 	}

@@ -124,22 +124,19 @@ static void take_signal(struct command *command)
 		pass_on(command, info.ssi_signo, info.ssi_code == SI_KERNEL);
 }
 
-bool await(struct command *command, struct pollfd *first, struct pollfd *second, double seconds)
+bool await(struct command *command, struct pollfd *file, double seconds)
 {
 	struct timespec limit = timespec_of(seconds);
-	struct pollfd events[] = { { command->signals, POLLIN, 0 }, { .fd = -1 }, { .fd = -1 } };
-	struct pollfd *given[] = { first, second };
+	struct pollfd events[] = { { command->signals, POLLIN, 0 }, { .fd = -1 } };
 	int ready;
 
-	for (int i = 0; i < 2; i++)
-		if (given[i])
-			events[i + 1] = *given[i];
+	if (file)
+		events[1] = *file;
 	ready = ppoll(events, ARRAY_SIZE(events), seconds < 0 ? NULL : &limit, NULL);
 	if (ready < 0)
 		fail(errno, "cannot wait for '%s'", command->words[0]);
-	for (int i = 0; i < 2; i++)
-		if (given[i])
-			given[i]->revents = events[i + 1].revents;
+	if (file)
+		*file = events[1];
 	if (events[0].revents)
 		take_signal(command);
 	return ready;

@@ -30,8 +30,8 @@ struct command {
 void fork_command(struct command *command, char *words[]);
 /* Become the command, with these as its standard descriptors; -1 leaves one as it is. */
 noreturn void execute(char *words[], int input, int output, int errors);
-/* Wait for a signal, or for two descriptors, either of which may be NULL. False after @seconds. */
-bool await(struct command *command, struct pollfd *first, struct pollfd *second, double seconds);
+/* Wait for a signal, or for @file, which may be NULL. False after @seconds. */
+bool await(struct command *command, struct pollfd *file, double seconds);
 /* End this process in the way that @status tells of. */
 noreturn void end_like(int status);
 

@@ -111,7 +111,7 @@ static int tee_forever(struct pipe *pipe, struct stream *stream, struct batch bu
 
 int fill_pipe(struct stream *stream)
 {
-	struct pipe pipe = { count_slots(STDOUT_FILENO), .large.fd = -1, .small.fd = -1 };
+	struct pipe pipe = { count_slots(STDOUT_FILENO), .large = NO_BATCH, .small = NO_BATCH };
 	struct staging staging;
 	struct batch buffer;
 	int error;
