@@ -99,8 +99,10 @@ expect ctrl_c_reaches_the_command $'caught\n9' 'cat >inner <<-"END"
 		yesfeed --tty sh inner >log; echo $? >>log
 	END
 	yesfeed --tty --line q sh outer >/dev/null; cat log'
-# Each look at the terminal is a read, and their number does not depend on the machine's speed.
-expect silence_burns_no_cpu idle 'yesfeed --tty sh -c "printf Working...; sleep 99" >log &
+# CPU time would depend on the machine. Each look at the terminal is a read, and a spin never sleeps.
+expect silence_burns_no_cpu $'few reads\nsleeping' '
+	yesfeed --tty sh -c "printf Working...; sleep 99" >log &
 	reads() { sed -n "s/^syscr: //p" /proc/$!/io; }
-	sleep 2; before=$(reads); sleep 2; (($(reads) - before < 300)) && echo idle; kill $!'
+	sleep 2; before=$(reads); sleep 2; (($(reads) - before < 300)) && echo few reads
+	for _ in {1..20}; do grep -o sleeping /proc/$!/status && break; done; kill $!'
 finish

@@ -10,9 +10,14 @@
 #define HARD_LIMIT	(256 * MIB)
 #define SLOTS		(MIB / PAGE)
 
-static void become_a_user_of_many_files(void)
+static void allow_many_files(void)
 {
 	must(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 30000, 30000 }));
+}
+
+static void become_a_user_of_many_files(void)
+{
+	allow_many_files();
 	become_nobody();
 }
 
@@ -136,7 +141,7 @@ static int count_full_caches(uid_t user)
 
 TEST_F(module, limits_are_for_each_user_and_not_for_root)
 {
-	must(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 30000, 30000 }));
+	allow_many_files();
 	write_text(PARAMETERS "user_soft_mib", "1");
 	EXPECT_EQ(4, count_full_caches(1001));
 	EXPECT_EQ(4, count_full_caches(1002));
