@@ -30,15 +30,15 @@ prepare() {
 	prepare_build busybox cpio dash qemu-system-x86_64=qemu-system-x86 "$@"
 }
 
-# fix_addresses: QEMU translates a library again at each new address, so random ones make a
-# program three times as slow to start. Guests that measure keep them, as real machines do.
-fix_addresses() {
-	GUEST_ARGUMENTS+=" norandmaps"
+# drop_hardening: it is slow to emulate. QEMU translates a library again at each random address,
+# so a program takes three times as long to start. Guests that measure keep it, as real machines do.
+drop_hardening() {
+	GUEST_ARGUMENTS="norandmaps mitigations=off init_on_alloc=0"
 }
 
 # prepare_tests: prepare, and what the tests and the docs' examples run. Sets $GUEST_PROGRAMS.
 prepare_tests() {
-	fix_addresses
+	drop_hardening
 	GUEST_PROGRAMS="fio getconf jq pv strace"
 	# shellcheck disable=SC2086
 	prepare $GUEST_PROGRAMS /usr/include/liburing.h=liburing-dev
