@@ -21,7 +21,7 @@ judge() {
 		seen=$(timeout "${EXPECT_SECONDS:-180}" bash -c "$3" 2>&1) || true
 		[[ $seen != "$2" ]] || continue
 		printf 'ran, in round %d: %s\nwanted: %s\ngot: %s\n' $round "$3" "$2" \
-			"${seen:0:2000}" | sed 's/^/# /'
+			"${seen:0:2000}" | sed 's/^/# /' >&2
 		echo "not ok $count $1"
 		: >"$scratch/.failed"
 		return
