@@ -22,11 +22,16 @@ expect ssh_keygen ssh-ed25519 'yesfeed --answer "$PWD/key" --when passphrase=ses
 expect python $'Name: Ada\nPassword: \nAda 6' 'yesfeed --answer Ada --answer secret python3 -c "
 import getpass
 print(input(\"Name: \"), len(getpass.getpass()))"'
-for pager in less more; do
-	expect "licence_in_$pager" $'900\naccept' 'seq 900 >licence
-		env -u LESS -u MORE -u TERM yesfeed --answer accept bash -c "'$pager' licence
+# shows_licence PAGER [SET_UP]
+shows_licence() {
+	expect "licence_in_$1" $'900\naccept' 'seq 900 >licence
+		env -u LESS -u MORE -u TERM yesfeed --answer accept bash -c "'"${2:-}$1"' licence
 			read -p Well? a; echo \$a >got" | grep -o 900; cat got'
-done
+}
+
+shows_licence more
+# less takes time by the square of the window's height: for all of ours, 30 s under emulation.
+shows_licence less "${YESDEV_MODULE:+stty rows 1000; }"
 expect script_passes_keys_on $'0\nfirst' 'yesfeed --answer first script -qc "printf Well?
 	head -n 1 >got; echo Working; sleep 2" /dev/null >log; echo $?; cat got'
 # It takes seconds to start under emulation.
