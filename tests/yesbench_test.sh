@@ -32,6 +32,8 @@ expect ratios_follow_from_the_samples true 'jq ".rows[] | select(.name == \"dire
 	(.[0].samples[0] / .[2].samples[0] / .[0].ratio - 1 | fabs) < 0.001" good'
 expect json_keeps_every_released_key '1 []' 'keys="[paths | map(strings) | join(\".\")] | unique"
 	jq -rs "[.[1].version, (map($keys) | .[0] - .[1] | tojson)] | join(\" \")" released.json good'
+expect full_output $'yesbench: write error: No space left on device\n1' \
+	'yesbench $quick --rows direct 2>&1 >/dev/full; echo $?'
 expect only_the_named_producers_run '/dev/yes memcpy' \
 	'yesbench $quick --rows direct,pv --only memcpy,/dev/yes --json few >log 2>&1
 	echo $(jq -r ".rows[].results[].producer" few)'

@@ -27,7 +27,8 @@ static bool measure(struct row *rows)
 	while (rows[count].name)
 		count++;
 	for (int i = 0; i < count; i++) {
-		fflush(stdout);
+		if (fflush(stdout))
+			fail(errno, "write error");
 		fprintf(stderr, "[%d/%d] ", i + 1, count);
 		sound &= measure_row(&rows[i]);
 		print_row(&rows[i]);

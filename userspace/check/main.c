@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* yescheck: prove that a relay passes a stream on, say whether it copied it, and time it. */
-#include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 
@@ -37,7 +35,6 @@ int main(int argc, char *argv[])
 		print_json(&result);
 	else
 		print_report(&result);
-	if (fclose(stdout))
-		fail(errno, "standard output");
+	close_output("standard output");
 	return exit_status(&result);
 }

@@ -28,10 +28,17 @@ void give_up(void)
 	exit(failure_status);
 }
 
+/* fclose() forgets a write that failed earlier, and musl writes the first line at once. */
+void close_output(const char *message)
+{
+	if (ferror(stdout) || fclose(stdout))
+		fail(errno, "%s", message);
+}
+
 void print_and_exit(const char *text)
 {
-	if (fputs(text, stdout) == EOF || fclose(stdout))
-		fail(errno, "write error");
+	fputs(text, stdout);
+	close_output("write error");
 	exit(EXIT_SUCCESS);
 }
 
