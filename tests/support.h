@@ -87,7 +87,7 @@ void hide_device(const char *stand_in);
 /* The number after @key in a file such as /proc/meminfo. */
 long long read_number(const char *path, const char *key);
 void write_text(const char *path, const char *text);
-/* A path from the top of the tree. */
+/* @path in this test's folder, or in the nearest one above that has it. */
 char *in_tree(const char *path);
 
 #endif

@@ -22,9 +22,7 @@ static char *text_of(size_t number)
 
 static struct outcome check(struct damage damage)
 {
-	char *built = in_tree("build/mangler");
-	char *argv[12] = { "yescheck", "--bytes", LENGTH_TEXT,
-			   access(built, X_OK) ? in_tree("mangler") : built,
+	char *argv[12] = { "yescheck", "--bytes", LENGTH_TEXT, in_tree("mangler"),
 			   (char *)damage.route, (char *)damage.kind, text_of(damage.offset),
 			   text_of(damage.size), text_of(damage.gap), text_of(damage.other) };
 
