@@ -69,6 +69,9 @@ expect output_is_whole same 'head -c 300000 /dev/urandom >in
 expect errors_join_the_output $'a\nb\nc' 'yesfeed --tty sh -c "echo a; echo b >&2; echo c" 2>&-'
 expect terminal_gets_carriage_returns ' 61 0d 0a' \
 	'yesfeed --tty yesfeed --tty echo a | od -An -tx1'
+# With no new question, the reader may be the last one, still on its way out. So it gets an offer.
+expect typed_answer_has_an_echo_and_an_offer_none $'a\n\n\nheard [a][b]' \
+	'yesfeed --answer a --answer b prompts no_prompt'
 expect closed_input_and_errors 'heard [y][y][y]' 'yesfeed --tty prompts plain <&- 2>&- | tail -n 1'
 expect pagers_are_told $'-FX -e xterm\nmine' 'env -u LESS -u MORE -u TERM yesfeed --tty \
 	sh -c "echo \$LESS \$MORE \$TERM"; LESS=mine yesfeed --tty sh -c "echo \$LESS"'

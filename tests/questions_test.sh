@@ -13,14 +13,9 @@ hears() {
 	expect "$1" "heard $2" "yesfeed $3 -- prompts ${1%%:*} | tail -n 1"
 }
 
-# shows KIND OUTPUT OPTIONS: all that it prints, and then its status.
+# shows KIND OUTPUT OPTIONS: all that it prints, and then its status. The echo is left out: on a
+# busy machine any answer may be typed, which has one, or offered, which has none.
 shows() {
-	expect "$1" "$2" "yesfeed $3 -- prompts ${1%%:*}; echo \$?"
-}
-
-# An offer has no echo. But one that a busy command wakes for too late leaves it blocked in read(),
-# and then the answer is typed, and has.
-shows_in_poll() {
 	expect "$1" "$2" "{ yesfeed $3 -- prompts ${1%%:*}; echo \$?; } 2>&1 |
 		sed 's/^One? first$/One? /; s/^Two? second$/Two? /'"
 }
@@ -45,9 +40,9 @@ for kind in coloured two_writes; do
 	hears $kind '[n]' '--when Two=wrong --when One?=n'
 done
 hears steps_of_any_length '[n][n][n][n][n]' '--when One=n'
-shows slow_step $'Unpacking... done\nOne? first\n\nheard [first]\n0' "$two"
-shows slow_last_step $'One? first\nStatus: done\n\nheard [first]\n0' '--answer first'
-shows_in_poll timed:log $'One? \nTwo? \n\nheard [first][second]\n0' "$two"
+shows slow_step $'Unpacking... done\nOne? \n\nheard [first]\n0' "$two"
+shows slow_last_step $'One? \nStatus: done\n\nheard [first]\n0' '--answer first'
+shows timed:log $'One? \nTwo? \n\nheard [first][second]\n0' "$two"
 for kind in password password_late; do
 	shows $kind $'Password: \n\nheard 8\n0' '--answer secret'
 done
@@ -58,8 +53,8 @@ ended() {
 }
 
 none='no answer is left for this question'
-shows plain:none_left $'One? a\nTwo? '"$(ended "$none" 'Two? ')" '--answer a'
-shows_in_poll timed:none_left $'One? \nTwo? '"$(ended "$none" 'Two? ')" '--answer first'
+shows plain:none_left $'One? \nTwo? '"$(ended "$none" 'Two? ')" '--answer first'
+shows timed:none_left $'One? \nTwo? '"$(ended "$none" 'Two? ')" '--answer first'
 expect menu "$(ended 'this question came back after 100 answers or more' \
 	$'No such choice.\nChoose 1 or 2: ')"$'\n101' \
 	'yesfeed --tty prompts menu >log; echo $?; grep -c "No such" log'

@@ -30,6 +30,7 @@ struct dialogue {
 	double quiet_since;
 	double next_offer;	/* after this much silence, once one was taken back */
 	double offer_time;
+	bool answered;		/* at least once */
 	bool typing;		/* in raw mode, the last answer has not had its Enter */
 	size_t typed;		/* bytes of it so far */
 };
@@ -124,6 +125,7 @@ static void answer(struct dialogue *dialogue, const char *question, bool sure)
 		return;
 	use_answer(dialogue->answers, question, text);
 	begin_question(&dialogue->terminal.question, text);
+	dialogue->answered = true;
 	dialogue->typing = raw && *text;
 	dialogue->typed = size;
 }
@@ -172,6 +174,8 @@ static void look(struct dialogue *dialogue, double silence)
 	double patience = looks_like_question(question) ? AFTER_QUESTION :
 			  *question ? AFTER_TEXT : AFTER_NOTHING;
 	bool open_line = *question && !ends_in_one_of(question, "\n");
+	/* A read that has its answer looks blocked until it returns, which a busy CPU can delay. */
+	bool new_read = *question || !dialogue->answered;
 
 	if (is_editing(dialogue)) {
 		if (silence >= MAX(SETTLE, dialogue->next_offer) && !count_unread(terminal))
@@ -181,7 +185,7 @@ static void look(struct dialogue *dialogue, double silence)
 		if (relay_output(terminal))
 			break_silence(dialogue);
 		else
-			answer(dialogue, question, true);
+			answer(dialogue, question, new_read);
 	} else if (silence >= MAX(patience, dialogue->next_offer) && !count_unread(terminal) &&
 		   may_be_waiting(dialogue, question)) {
 		answer(dialogue, question, false);

@@ -64,7 +64,7 @@ static ssize_t read_to_mark(struct terminal *terminal, void (*pass)(struct termi
 	return -1;
 }
 
-/* Returns false if the command was first to any of them. Unlike a flush, a read tells. */
+/* Returns false if the command is reading, or has read any. Unlike a flush, a read tells. */
 static bool take_back(struct terminal *terminal, size_t size)
 {
 	char keys[ANSWER_MAX + 1];
@@ -82,8 +82,9 @@ static double wait_until_taken(struct terminal *terminal, size_t size, double se
 
 	while (count_unread(terminal) >= size) {
 		unread = now() - start;
-		if (unread > seconds)
-			return take_back(terminal, size) ? -1 : unread;
+		/* A reader keeps us out, but it may be on its way out too, so try again. */
+		if (unread > seconds && take_back(terminal, size))
+			return -1;
 		usleep(LOOK_US);
 	}
 	return unread;
