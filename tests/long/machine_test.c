@@ -90,20 +90,22 @@ TEST_F_TIMEOUT(module, loads_and_serves_in_fragmented_memory, 300)
 {
 	int pins[2], ends[2], fd;
 
-	/* Or unloading would free a block of just the right size. */
 	make_pipe(pins, 8192 * PAGE);
-	pin_cache(open_device(), pins[1]);
 	fragment_memory();
 	for (fd = open_pattern(ODD); config_of(fd).cache_size > 128 * KIB; fd = open_pattern(ODD))
 		pin_cache(fd, pins[1]);
 	EXPECT_TRUE(delivers(fd, ODD, 0, MIB));
 	close(fd);
 
-	must(-unload_module());
-	ASSERT_EQ(0, load_module(""));
-	TH_LOG("a cache of %u bytes, with %lld MiB free", config_of(open_device()).cache_size,
+	/* Unloading frees a block of just the right size, and compaction may make a few more. */
+	for (fd = open_device(); config_of(fd).cache_size >= MIB; fd = open_device()) {
+		pin_cache(fd, pins[1]);
+		must(-unload_module());
+		ASSERT_EQ(0, load_module(""));
+	}
+	TH_LOG("a cache of %u bytes, with %lld MiB free", config_of(fd).cache_size,
 	       free_bytes() / MIB);
-	EXPECT_GT(MIB, config_of(open_device()).cache_size);
+	EXPECT_LT(256 * MIB, free_bytes());
 	EXPECT_TRUE(shared_cache_is_intact());
 	make_pipe(ends, 0);
 	start_yes(DEFAULT, ends[1], NULL);
