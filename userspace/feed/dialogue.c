@@ -27,6 +27,7 @@
 struct dialogue {
 	struct terminal terminal;
 	struct answers *answers;
+	struct termios mode;	/* one reading for all of a look, since the command may change it */
 	double quiet_since;
 	double next_offer;	/* after this much silence, once one was taken back */
 	double offer_time;
@@ -61,17 +62,18 @@ static bool try_keys(struct dialogue *dialogue, const char *keys, size_t size, b
 {
 	struct terminal *terminal = &dialogue->terminal;
 	size_t printed = terminal->question.size;
-	double silence, growth;
+	bool asked = dialogue->typing || looks_like_question(terminal->question.text);
+	struct offer offer = { keys, size, dialogue->mode, dialogue->offer_time, asked };
+	double silence;
 
 	if (sure)
 		type_keys(terminal, keys, size);
-	if (sure || offer(terminal, keys, size, dialogue->offer_time)) {
+	if (sure || make_offer(terminal, &offer)) {
 		break_silence(dialogue);
 		return true;
 	}
 	silence = now() - dialogue->quiet_since;
-	growth = dialogue->typing || looks_like_question(terminal->question.text) ? 0.5 : 2;
-	dialogue->next_offer = silence + MIN(silence * growth, LONGEST_GAP);
+	dialogue->next_offer = silence + MIN(silence * (asked ? 0.5 : 2), LONGEST_GAP);
 	dialogue->offer_time = MIN(2 * dialogue->offer_time, LONGEST_OFFER);
 	if (terminal->question.size != printed)
 		break_silence(dialogue);
@@ -82,7 +84,7 @@ static bool try_keys(struct dialogue *dialogue, const char *keys, size_t size, b
 static void refuse(struct dialogue *dialogue, const char *question, const char *why, bool sure)
 {
 	struct terminal *terminal = &dialogue->terminal;
-	struct termios mode = terminal_mode(terminal);
+	struct termios mode = dialogue->mode;
 	/* A null byte is no answer, and with no newline a line's reader goes on waiting. */
 	char probe[] = { '\0', mode.c_cc[VEOF] };
 
@@ -108,7 +110,7 @@ static size_t first_key(const char *answer)
 
 static void answer(struct dialogue *dialogue, const char *question, bool sure)
 {
-	bool raw = !(terminal_mode(&dialogue->terminal).c_lflag & ICANON);
+	bool raw = !(dialogue->mode.c_lflag & ICANON);
 	const char *why, *text = choose_answer(dialogue->answers, question, &why);
 	char keys[ANSWER_MAX + 2];
 	size_t size;
@@ -137,7 +139,7 @@ static void keep_typing(struct dialogue *dialogue)
 	const char *rest = question->echo + dialogue->typed;
 
 	if (*rest) {
-		bool echoes = terminal_mode(&dialogue->terminal).c_lflag & ECHO;
+		bool echoes = dialogue->mode.c_lflag & ECHO;
 
 		if (!try_keys(dialogue, rest, strlen(rest), false))
 			return;
@@ -153,7 +155,7 @@ static void keep_typing(struct dialogue *dialogue)
 
 static bool is_editing(const struct dialogue *dialogue)
 {
-	return dialogue->typing && !(terminal_mode(&dialogue->terminal).c_lflag & ICANON) &&
+	return dialogue->typing && !(dialogue->mode.c_lflag & ICANON) &&
 	       is_only_echo(&dialogue->terminal.question, dialogue->typed);
 }
 
@@ -163,7 +165,7 @@ static bool is_editing(const struct dialogue *dialogue)
  */
 static bool may_be_waiting(const struct dialogue *dialogue, const char *question)
 {
-	return terminal_mode(&dialogue->terminal).c_oflag & OPOST ||
+	return dialogue->mode.c_oflag & OPOST ||
 	       looks_like_question(question) || apply_rules(dialogue->answers, question);
 }
 
@@ -177,11 +179,13 @@ static void look(struct dialogue *dialogue, double silence)
 	/* A read that has its answer looks blocked until it returns, which a busy CPU can delay. */
 	bool new_read = *question || !dialogue->answered;
 
+	dialogue->mode = terminal_mode(terminal);
 	if (is_editing(dialogue)) {
 		if (silence >= MAX(SETTLE, dialogue->next_offer) && !count_unread(terminal))
 			keep_typing(dialogue);
 	} else if ((open_line || silence >= SETTLE) && has_blocked_reader(terminal)) {
-		/* It may have printed more before it blocked. */
+		/* It may have changed the mode, or printed more, before it blocked. */
+		dialogue->mode = terminal_mode(terminal);
 		if (relay_output(terminal))
 			break_silence(dialogue);
 		else

@@ -75,54 +75,56 @@ static bool take_back(struct terminal *terminal, size_t size)
 	return got >= (ssize_t)size;
 }
 
-/* Returns how long the keys lay unread, or -1 if they were taken back. */
-static double wait_until_taken(struct terminal *terminal, size_t size, double seconds)
+/* Types the keys, and returns whether the command read them in time. */
+static bool is_accepted(struct terminal *terminal, const struct offer *offer)
 {
+	/* An end-of-file key passes a line on, and is not itself read. */
+	size_t size = offer->size - (offer->size > 1 &&
+				     offer->keys[offer->size - 1] == offer->mode.c_cc[VEOF]);
 	double start = now(), unread = 0;
 
+	terminal->flushed = false;
+	type_keys(terminal, offer->keys, offer->size);
 	while (count_unread(terminal) >= size) {
 		unread = now() - start;
 		/* A reader keeps us out, but it may be on its way out too, so try again. */
-		if (unread > seconds && take_back(terminal, size))
-			return -1;
+		if (unread > offer->seconds && take_back(terminal, size))
+			return false;
 		usleep(LOOK_US);
 	}
-	return unread;
+	/* They went after the last look. Only a question earns the benefit of that doubt. */
+	if (!offer->asked)
+		unread = now() - start;
+	/* Keys that lay there until a flush were thrown away, not read. */
+	read_output(terminal);
+	return unread <= PROMPT_SECONDS || !terminal->flushed;
 }
 
-/* Returns whether the command read the keys within @seconds. If not, they leave no trace. */
-bool offer(struct terminal *terminal, const char *keys, size_t size, double seconds)
+/* Returns whether the command read the keys. If not, they leave no trace. */
+bool make_offer(struct terminal *terminal, const struct offer *offer)
 {
-	struct termios mode = terminal_mode(terminal);
+	const struct termios *mode = &offer->mode;
 	pid_t helper = start_filler(terminal);
-	double unread = -1;
 	ssize_t printed;
+	bool accepted;
 
 	if (helper < 0)
 		return false;
 	printed = read_to_mark(terminal, show_output);
-	terminal->flushed = false;
-	if (!printed && (terminal_mode(terminal).c_lflag == mode.c_lflag)) {
-		type_keys(terminal, keys, size);
-		/* An end-of-file key passes a line on, and is not itself read. */
-		unread = wait_until_taken(terminal, size - (keys[size - 1] == mode.c_cc[VEOF] &&
-							    size > 1), seconds);
-	}
+	accepted = !printed && terminal_mode(terminal).c_lflag == mode->c_lflag &&
+		   is_accepted(terminal, offer);
 	if (printed >= 0)
 		read_to_mark(terminal, drop_output);
 	kill(helper, SIGKILL);
 	waitpid(helper, NULL, 0);
 
-	/* Keys that lay there until a flush were thrown away, not read. */
-	if (unread < 0 || (unread > PROMPT_SECONDS && terminal->flushed))
-		return false;
 	/* The echo of the answer is gone, but the line should still end. */
-	if (keys[size - 1] == '\n' && mode.c_lflag & ECHO) {
-		const char *newline = mode.c_oflag & ONLCR ? "\r\n" : "\n";
+	if (accepted && offer->keys[offer->size - 1] == '\n' && mode->c_lflag & ECHO) {
+		const char *newline = mode->c_oflag & ONLCR ? "\r\n" : "\n";
 
 		memmove(terminal->output + strlen(newline), terminal->output, terminal->held);
 		memcpy(terminal->output, newline, strlen(newline));
 		terminal->held += strlen(newline);
 	}
-	return true;
+	return accepted;
 }

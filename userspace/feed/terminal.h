@@ -34,6 +34,14 @@ bool has_blocked_reader(const struct terminal *terminal);
 void type_keys(struct terminal *terminal, const char *keys, size_t size);
 
 /* offer.c */
-bool offer(struct terminal *terminal, const char *keys, size_t size, double seconds);
+struct offer {
+	const char *keys;
+	size_t size;
+	struct termios mode;	/* that the keys were chosen for */
+	double seconds;		/* that it stands */
+	bool asked;		/* the command has shown a question */
+};
+
+bool make_offer(struct terminal *terminal, const struct offer *offer);
 
 #endif
