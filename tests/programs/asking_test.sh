@@ -34,6 +34,19 @@ shows_licence more
 shows_licence less "${YESDEV_MODULE:+stty rows 1000; }"
 expect script_passes_keys_on $'0\nfirst' 'yesfeed --answer first script -qc "printf Well?
 	head -n 1 >got; echo Working; sleep 2" /dev/null >log; echo $?; cat got'
+# In a guest alone. APT's whole world is the test's folder, and its dpkg only takes notes.
+[[ ! ${YESDEV_MODULE:-} ]] || expect apt_get $'1 0\n0 1' 'mkdir -p etc/apt var/{cache,lib,log}/apt
+	printf "%s\n" "Package: toy" "Status: install ok installed" "Version: 1" \
+		"Architecture: all" >status
+	echo "amd64 x86_64 amd64 64 little" >cputable
+	echo "base-gnu-linux-<cpu> <cpu>" >tupletable
+	printf "#!/bin/sh\necho \$* >>$PWD/notes\n" >dpkg; chmod +x dpkg; : >notes
+	printf "Dir%s \"$PWD/%s\";\n" "" "" ::State::status status ::Bin::dpkg dpkg \
+		::dpkg::cputable cputable ::dpkg::tupletable tupletable >config
+	for answer in n y; do
+		APT_CONFIG=config yesfeed --when "continue?=$answer" apt-get remove toy >log
+		echo $? $(grep -c "remove toy" notes)
+	done'
 # It takes seconds to start under emulation.
 [[ ${YESDEV_MODULE:-} ]] || expect node 'first second' 'yesfeed --when One=first --answer second \
 	node -e "
