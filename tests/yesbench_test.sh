@@ -56,6 +56,12 @@ expect real_readers_have_limits_and_a_mean 'true true true 2' 'yesbench $quick -
 	echo $(jq "(.rows[:2][].results[0].of_limit, .rows[2].results[0].median | . > 0),
 		.means[0].rows" real)'
 
+printf '#!/bin/sh\nwhile "$ours" | head -c 1048576; do sleep 0.5; done\n' >bursts
+chmod +x bursts
+expect no_sample_is_empty 'true true true true' 'yesbench $quick --only b --peer b=./bursts \
+	--rows copy-1,real-cat-1,pv,file --json b >log 2>&1
+	echo $(jq ".rows[].results[0].samples[0] > 0" b)'
+
 # refuses NAME OPTIONS MESSAGE
 refuses() {
 	expect "refuses_$1" "yesbench: $3"$'\n1' "yesbench $2; echo \$?"

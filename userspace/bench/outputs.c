@@ -49,7 +49,7 @@ void pv_output(struct trial *trial)
 			meter = meter_of(producer);
 			trial->cpu_seconds = -read_meter(&meter);
 		}
-	} while (seconds - trial->start < settings.window * 0.9);
+	} while (seconds - trial->start < settings.window * 0.9 || bytes == first_bytes);
 	trial->cpu_seconds += read_meter(&meter);
 	trial->end = seconds;
 	trial->amount = (bytes - first_bytes) / GIB;
@@ -136,7 +136,9 @@ void file_output(struct trial *trial)
 	trial->cpu_seconds = -read_meter(&meter);
 	trial->start = now();
 	first_size = size_of(file);
-	doze(trial->checking ? settings.window / 4 : settings.window);
+	while (!doze(trial->checking ? settings.window / 4 : settings.window))
+		if (size_of(file) > first_size)
+			break;
 	trial->amount = (double)(size_of(file) - first_size) / GIB;
 	trial->end = now();
 	trial->cpu_seconds += read_meter(&meter);

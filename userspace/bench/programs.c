@@ -61,12 +61,12 @@ static pid_t start_on_small_file(const struct trial *trial)
 	return start_reader(trial->row, file, FILE_NAMES);
 }
 
-/* Returns false if the reader has read nothing by the time that it ends, or that is allowed. */
-static bool await_start(int counters, double seconds)
+/* Returns false if the reader ends, or stalls, before it has read more than @bytes. */
+static bool await_more_than(double bytes, int counters)
 {
-	double deadline = now() + seconds;
+	double deadline = now() + START_SECONDS;
 
-	while (bytes_read(counters) < STARTED)
+	while (bytes_read(counters) <= bytes)
 		if (doze(0.001) || now() > deadline)
 			return false;
 	return true;
@@ -78,6 +78,7 @@ void program_output(struct trial *trial)
 	pid_t producer = 0, reader;
 	struct meter meter = {};
 	int ends[2], counters;
+	double before;
 
 	if (trial->checking)
 		return limit ? (void)0 : verifying_reader(trial);
@@ -94,18 +95,18 @@ void program_output(struct trial *trial)
 		reader = start_reader(trial->row, ends[0], 0);
 	}
 	counters = open_counters(reader);
-	if (!await_start(counters, START_SECONDS) || doze(settings.window / 2))
+	if (!await_more_than(STARTED, counters) || doze(settings.window / 2))
 		fail(0, "%s: the reader ended, or never read", trial->producer->name);
 	if (producer)
 		meter = meter_of(producer);
 
 	trial->cpu_seconds = -read_meter(&meter);
 	trial->start = now();
-	trial->amount = -bytes_read(counters);
+	before = bytes_read(counters);
 	/* Only the reader of a file may end, and then the sample does. */
-	if (doze(settings.window) && producer)
+	if ((doze(settings.window) || !await_more_than(before, counters)) && producer)
 		fail(0, "%s: its output ended", trial->producer->name);
-	trial->amount = (trial->amount + bytes_read(counters)) / GIB;
+	trial->amount = (bytes_read(counters) - before) / GIB;
 	trial->end = now();
 	trial->cpu_seconds += read_meter(&meter);
 	stop_child(reader);

@@ -136,6 +136,8 @@ static void time_reader(struct reader *reader, pid_t producer)
 	trial->cpu_seconds = -read_meter(&meter);
 	trial->start = now();
 	trial->amount = (double)take_for(reader, window, UINT64_MAX) / GIB;
+	if (!trial->amount)
+		trial->amount = (double)take_for(reader, START_SECONDS, 1) / GIB;
 	trial->end = now();
 	trial->cpu_seconds += read_meter(&meter);
 }
