@@ -2,6 +2,14 @@
 # shellcheck shell=bash disable=SC2154
 # Boot a guest, and judge how it ended.
 
+# QEMU 7.2 reads a guest's code before it locks the page. So if one CPU patches the kernel while
+# another first runs that code, the patch's breakpoint can stay, and the guest dies of "Oops: int3".
+# one_cpu: for a guest that patches its kernel often, and tests no race of ours.
+one_cpu() {
+	guest_cpus=1
+}
+guest_cpus=2
+
 # boot IMAGE KERNEL_ARGUMENTS [QEMU_OPTION]...
 # The guest sends a tar of its /out over the second serial port, and that lands
 # in $work/out. Returns the status in it; a guest that sends none has failed.
@@ -19,9 +27,11 @@ boot() {
 		arguments+=" console=ttyAMA0 YESDEV_PORT=/dev/ttyS0"
 	else
 		need qemu-system-x86_64=qemu-system-x86
-		# x86-64-v2, which the host's programs may need, and no more: with "-cpu max" the
-		# kernel picks string copies that are emulated byte by byte.
-		qemu=(qemu-system-x86_64 -accel tcg -cpu "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt")
+		# x86-64-v2, which the host's programs may need. With "-cpu max" the kernel picks
+		# string copies that are emulated byte by byte. Without RDRAND it patches its random
+		# code just as the first getrandom() wakes, which invites that int3.
+		qemu=(qemu-system-x86_64 -accel tcg
+			-cpu "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+rdrand")
 		# Some hosts offer /dev/kvm without the CPU's support, and guests hang there.
 		if [[ -r /dev/kvm && -w /dev/kvm ]] && grep -qwE 'vmx|svm' /proc/cpuinfo; then
 			qemu=(qemu-system-x86_64 -accel kvm -cpu host)
@@ -33,8 +43,8 @@ boot() {
 	say "Booting $kernel"
 	rm -rf "$work/out"
 	mkdir "$work/out"
-	qemu+=(-nodefaults -display none -no-reboot -smp 2 -m "${GUEST_MEMORY:-2G}" -kernel "$image"
-		-chardev "file,id=out,path=${work//,/,,}/out.tar"
+	qemu+=(-nodefaults -display none -no-reboot -smp "$guest_cpus" -m "${GUEST_MEMORY:-2G}"
+		-kernel "$image" -chardev "file,id=out,path=${work//,/,,}/out.tar"
 		-append "quiet panic=-1 oops=panic panic_on_warn=1 $arguments" "$@")
 	if [[ ${GUEST_SHELL:-} ]]; then
 		"${qemu[@]}" -chardev stdio,id=console,signal=off -serial chardev:console || status=$?
