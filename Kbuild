@@ -4,6 +4,8 @@ include $(src)/version.mk
 obj-m := yesdev.o
 ccflags-y := -DYESDEV_VERSION='"$(YESDEV_VERSION)"'
 
-# Asked of the headers, not the version: distributions backport it.
-ccflags-y += $(shell grep -q vm_flags_mod $(srctree)/include/linux/mm.h || \
-	echo -DYES_NEEDS_VM_FLAGS_MOD)
+# Asked of the headers, not the version: distributions backport these. .mmap_prepare is older
+# than the helpers that go with it, and .mmap works in the kernels between.
+yes_mm_has = $(shell grep -wom1 $1 $(srctree)/include/linux/mm.h)
+ccflags-y += $(if $(call yes_mm_has,vm_flags_mod),,-DYES_NEEDS_VM_FLAGS_MOD)
+ccflags-y += $(if $(call yes_mm_has,vma_desc_test_any),-DYES_HAS_MMAP_PREPARE)

@@ -5,26 +5,19 @@
  * Byte i of the stream is pattern[i % pattern_size]. A cache is one compound
  * page of whole copies of the pattern, never written after it is filled.
  * read() copies from it, splice() hands out references to it, and mmap() maps
- * it read-only. A sink takes the stream back, and checks it. yesdev.h describes
- * how an open file gets a sink, or a stream of its own.
+ * it read-only. yesdev.h describes how an open file gets a stream of its own,
+ * which yesdev_budget.c accounts for, or a sink, which is in yesdev_sink.c.
  */
 
-#include <linux/anon_inodes.h>
 #include <linux/atomic.h>
-#include <linux/bvec.h>
-#include <linux/capability.h>
-#include <linux/cred.h>
-#include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/gfp.h>
 #include <linux/highmem.h>
-#include <linux/list.h>
 #include <linux/log2.h>
 #include <linux/math64.h>
 #include <linux/miscdevice.h>
 #include <linux/mm.h>
 #include <linux/module.h>
-#include <linux/mutex.h>
 #include <linux/pipe_fs_i.h>
 #include <linux/poll.h>
 #include <linux/sched/signal.h>
@@ -34,30 +27,17 @@
 #include <linux/splice.h>
 #include <linux/uaccess.h>
 #include <linux/uio.h>
-#include <linux/workqueue.h>
-#include <linux/xarray.h>
 #include <asm/ioctls.h>
 
 #include "yesdev.h"
-
-#ifdef YES_NEEDS_VM_FLAGS_MOD	/* before Linux 6.3 */
-static void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_flags_t clear)
-{
-	vma->vm_flags = (vma->vm_flags | set) & ~clear;
-}
-#endif
 
 #define YES_POS_MAX		((loff_t)YESDEV_LENGTH_MAX)
 #define YES_CONFIG_SIZE_VER0	offsetofend(struct yesdev_config, cache_size)
 
 /* The most that is copied between two chances to take a signal. */
 #define YES_COPY_CHUNK		SZ_64K
-/* How much a sink compares at once, on the stack. */
-#define YES_CHECK_CHUNK		512
 /* A fault maps pages up to the next multiple of this. */
 #define YES_FAULT_AROUND	(32 * PAGE_SIZE)
-/* How many orphans each new cache looks at, so that short-lived ones do not pile up. */
-#define YES_REAP_BATCH		16
 
 /* For the small things that a user asks for. At a cgroup's limit it fails, and kills nobody. */
 #define YES_GFP_USER		(GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
@@ -91,13 +71,6 @@ struct yes_file {
 	struct yes_counter referenced;
 };
 
-struct yes_sink {
-	struct file *source;		/* keeps the stream alive */
-	const struct yes_stream *stream;
-	atomic64_t copied, referenced;
-	bool stopped;			/* by a wrong byte */
-};
-
 static struct yes_stream yes_default __ro_after_init;
 static unsigned int private_cache_size = YESDEV_PRIVATE_CACHE_MAX;
 
@@ -118,24 +91,6 @@ module_param_call(private_cache_size, yes_set_private_cache_size, param_get_uint
 		  &private_cache_size, 0644);
 MODULE_PARM_DESC(private_cache_size,
 		 "Bytes for each custom pattern: a power of two from a page to 262144, or 0 for none");
-
-static unsigned int user_soft_mib = 32;
-module_param(user_soft_mib, uint, 0644);
-MODULE_PARM_DESC(user_soft_mib, "MiB of caches past which a user's are small, or 0 for no limit");
-
-static unsigned int user_hard_mib = 256;
-module_param(user_hard_mib, uint, 0644);
-MODULE_PARM_DESC(user_hard_mib, "MiB of caches past which a user gets none, or 0 for no limit");
-
-/*
- * Each user's pages of private caches, by uid. An orphan is a stream whose file is
- * closed while a pipe or socket still holds its cache. Nobody tells us when that
- * lets go, so the orphan keeps its reference and its charge until it is the last.
- */
-static DEFINE_MUTEX(yes_budget_lock);
-static DEFINE_XARRAY(yes_pages_by_user);
-static LIST_HEAD(yes_orphans);
-static unsigned long yes_orphan_count;
 
 /*
  * The caller puts the pattern at the start, then calls yes_cache_fill(). @gfp must not
@@ -319,26 +274,52 @@ static const struct vm_operations_struct yes_vm_ops = {
 	.fault = yes_fault,
 };
 
-static int yes_mmap(struct file *file, struct vm_area_struct *vma)
+static int yes_check_mapping(struct file *file, bool writable, bool executable)
 {
 	const struct yes_stream *stream;
 
 	/* The errors that the kernel gives for a read-only file, and for a noexec mount. */
-	if (vma->vm_flags & VM_WRITE)
+	if (writable)
 		return -EACCES;
-	if (vma->vm_flags & VM_EXEC)
+	if (executable)
 		return -EPERM;
 
 	/* Every page of the mapping is the cache's first, so the stream must repeat with it. */
 	stream = yes_use_stream(file->private_data);
 	if (PAGE_SIZE % stream->cache.pattern_size || stream->flags & YESDEV_LENGTH)
 		return -ENODEV;
+	return 0;
+}
 
-	/* With VM_MAYWRITE it could be copy-on-write, and inserting a PFN there is a BUG. */
+/* Both clear MAYWRITE: the mapping could be copy-on-write, and inserting a PFN there is a BUG. */
+#ifdef YES_HAS_MMAP_PREPARE
+static int yes_mmap_prepare(struct vm_area_desc *desc)
+{
+	vma_desc_set_flags(desc, VMA_PFNMAP_BIT, VMA_DONTEXPAND_BIT, VMA_DONTDUMP_BIT);
+	vma_desc_clear_flags(desc, VMA_MAYWRITE_BIT, VMA_MAYEXEC_BIT);
+	desc->vm_ops = &yes_vm_ops;
+	return yes_check_mapping(desc->file, vma_desc_test_any(desc, VMA_WRITE_BIT),
+				 vma_desc_test_any(desc, VMA_EXEC_BIT));
+}
+#else
+#ifdef YES_NEEDS_VM_FLAGS_MOD	/* before Linux 6.3 */
+static void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_flags_t clear)
+{
+	vma->vm_flags = (vma->vm_flags | set) & ~clear;
+}
+#endif
+
+static int yes_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	int err = yes_check_mapping(file, vma->vm_flags & VM_WRITE, vma->vm_flags & VM_EXEC);
+
+	if (err)
+		return err;
 	vm_flags_mod(vma, VM_PFNMAP | VM_DONTEXPAND | VM_DONTDUMP, VM_MAYWRITE | VM_MAYEXEC);
 	vma->vm_ops = &yes_vm_ops;
 	return 0;
 }
+#endif
 
 /* Shells read ahead and seek back, so a seek that did nothing would tear lines. */
 static loff_t yes_llseek(struct file *file, loff_t offset, int whence)
@@ -382,261 +363,9 @@ static void yes_show_fdinfo(struct seq_file *m, struct file *file)
 	yes_show_counter(m, "reference", &yf->referenced);
 }
 
-/* How many of @count bytes are right for the stream's from @pos on. */
-static size_t yes_count_right(const struct yes_stream *stream, loff_t pos, const char *bytes,
-			      size_t count)
-{
-	const struct yes_cache *cache = &stream->cache;
-	u32 offset = yes_cache_offset(cache, pos);
-	const char *right = page_address(cache->page);
-	size_t i;
-
-	count = yes_available(stream, pos, count);
-	if (count <= cache->size - offset && !memcmp(bytes, right + offset, count))
-		return count;
-
-	for (i = 0; i < count && bytes[i] == right[offset]; i++)
-		if (++offset == cache->size)
-			offset = 0;
-	return i;
-}
-
-static ssize_t yes_sink_compare(struct yes_sink *sink, loff_t pos, struct iov_iter *from)
-{
-	char bytes[YES_CHECK_CHUNK];
-	size_t done = 0;
-
-	while (iov_iter_count(from)) {
-		size_t copied, right;
-
-		if (READ_ONCE(sink->stopped))
-			return done ?: -EILSEQ;
-		copied = copy_from_iter(bytes, sizeof(bytes), from);
-		if (!copied)
-			return done ?: -EFAULT;
-		right = yes_count_right(sink->stream, pos + done, bytes, copied);
-		done += right;
-		if (right < copied) {
-			WRITE_ONCE(sink->stopped, true);
-			iov_iter_revert(from, copied - right);
-		} else if (signal_pending(current)) {
-			break;
-		}
-		cond_resched();
-	}
-	return done;
-}
-
-static ssize_t yes_sink_write_iter(struct kiocb *iocb, struct iov_iter *from)
-{
-	struct yes_sink *sink = iocb->ki_filp->private_data;
-	ssize_t done = yes_sink_compare(sink, iocb->ki_pos, from);
-
-	if (done > 0) {
-		iocb->ki_pos += done;
-		atomic64_add(done, &sink->copied);
-	}
-	return done;
-}
-
-/* A buffer in the cache cannot have changed, so it is right if it starts at the right place. */
-static bool yes_sink_vouches(struct yes_sink *sink, struct pipe_buffer *buf, loff_t pos, size_t len)
-{
-	const struct yes_cache *cache = &sink->stream->cache;
-	u32 offset = page_address(buf->page) + buf->offset - page_address(cache->page);
-
-	return offset % cache->pattern_size == yes_cache_offset(cache, pos) &&
-	       yes_available(sink->stream, pos, len) == len && !READ_ONCE(sink->stopped);
-}
-
-static int yes_sink_take(struct pipe_inode_info *pipe, struct pipe_buffer *buf,
-			 struct splice_desc *sd)
-{
-	struct bio_vec vec = { .bv_page = buf->page, .bv_offset = buf->offset, .bv_len = sd->len };
-	struct yes_sink *sink = sd->u.data;
-	bool in_cache = compound_head(buf->page) == sink->stream->cache.page;
-	struct iov_iter from;
-	int done = sd->len;
-
-	if (!in_cache || !yes_sink_vouches(sink, buf, sd->pos, sd->len)) {
-		/* The caller looks for signals only between pipefuls. */
-		if (signal_pending(current))
-			return -ERESTARTSYS;
-		iov_iter_bvec(&from, WRITE, &vec, 1, sd->len);
-		done = yes_sink_compare(sink, sd->pos, &from);
-	}
-	if (done > 0)
-		atomic64_add(done, in_cache ? &sink->referenced : &sink->copied);
-	return done;
-}
-
-static ssize_t yes_sink_splice_write(struct pipe_inode_info *pipe, struct file *file, loff_t *ppos,
-				     size_t count, unsigned int flags)
-{
-	struct splice_desc sd = {
-		.total_len	= count,
-		.flags		= flags,
-		.pos		= *ppos,
-		.u.data		= file->private_data,
-	};
-	ssize_t done;
-
-	pipe_lock(pipe);
-	done = __splice_from_pipe(pipe, &sd, yes_sink_take);
-	pipe_unlock(pipe);
-	*ppos = sd.pos;
-	return done;
-}
-
-/* It only tells the position: moving it would skip the check. */
-static loff_t yes_sink_llseek(struct file *file, loff_t offset, int whence)
-{
-	return offset || whence != SEEK_CUR ? -ESPIPE : file->f_pos;
-}
-
-static void yes_sink_show_fdinfo(struct seq_file *m, struct file *file)
-{
-	struct yes_sink *sink = file->private_data;
-
-	seq_printf(m, "copy_bytes:\t%llu\n", (u64)atomic64_read(&sink->copied));
-	seq_printf(m, "reference_bytes:\t%llu\n", (u64)atomic64_read(&sink->referenced));
-}
-
-static int yes_sink_release(struct inode *inode, struct file *file)
-{
-	struct yes_sink *sink = file->private_data;
-
-	fput(sink->source);
-	kfree(sink);
-	return 0;
-}
-
-static const struct file_operations yes_sink_fops = {
-	.owner		= THIS_MODULE,
-	.release	= yes_sink_release,
-	.llseek		= yes_sink_llseek,
-	.write_iter	= yes_sink_write_iter,
-	.splice_write	= yes_sink_splice_write,
-	.show_fdinfo	= yes_sink_show_fdinfo,
-};
-
-static int yes_open_sink(struct file *source)
-{
-	struct yes_sink *sink;
-	struct file *file;
-	int fd, err;
-
-	fd = get_unused_fd_flags(O_CLOEXEC);
-	if (fd < 0)
-		return fd;
-	sink = kzalloc(sizeof(*sink), YES_GFP_USER);
-	if (!sink) {
-		err = -ENOMEM;
-		goto put_fd;
-	}
-	file = anon_inode_getfile("[yesdev-sink]", &yes_sink_fops, sink, O_WRONLY);
-	if (IS_ERR(file)) {
-		err = PTR_ERR(file);
-		goto free_sink;
-	}
-
-	sink->source = get_file(source);
-	sink->stream = yes_use_stream(source->private_data);
-	file->f_mode |= FMODE_LSEEK | FMODE_ATOMIC_POS;
-	fd_install(fd, file);
-	return fd;
-
-free_sink:
-	kfree(sink);
-put_fd:
-	put_unused_fd(fd);
-	return err;
-}
-
-static unsigned long yes_pages_of(uid_t user)
-{
-	return xa_to_value(xa_load(&yes_pages_by_user, user));
-}
-
-/* It can fail only for a user who had none. */
-static int yes_set_pages_of(uid_t user, unsigned long pages)
-{
-	return xa_err(xa_store(&yes_pages_by_user, user, pages ? xa_mk_value(pages) : NULL,
-			       GFP_KERNEL));
-}
-
-static void yes_stream_free(struct yes_stream *stream)
-{
-	lockdep_assert_held(&yes_budget_lock);
-
-	yes_set_pages_of(stream->owner, yes_pages_of(stream->owner) - stream->charged_pages);
-	if (stream->cache.page)
-		put_page(stream->cache.page);
-	kfree(stream);
-}
-
-/* With no file left to splice from, nobody can take a new reference once ours is the last. */
-static bool yes_cache_is_held(const struct yes_cache *cache)
-{
-	return cache->page && page_count(cache->page) > 1;
-}
-
-/* Look at the @count orphans that have waited longest. */
-static void yes_reap(unsigned long count)
-{
-	struct yes_stream *stream;
-
-	for (count = min(count, yes_orphan_count); count; count--) {
-		stream = list_first_entry(&yes_orphans, struct yes_stream, orphan);
-		list_move_tail(&stream->orphan, &yes_orphans);
-		if (!yes_cache_is_held(&stream->cache)) {
-			list_del(&stream->orphan);
-			yes_orphan_count--;
-			yes_stream_free(stream);
-		}
-		cond_resched();
-	}
-}
-
-static void yes_reap_all(struct work_struct *work)
-{
-	mutex_lock(&yes_budget_lock);
-	yes_reap(ULONG_MAX);
-	if (yes_orphan_count)
-		schedule_delayed_work(to_delayed_work(work), HZ);
-	mutex_unlock(&yes_budget_lock);
-}
-
-static DECLARE_DELAYED_WORK(yes_reaper, yes_reap_all);
-
-/* As with pipes, the limits do not bind a user who could raise them. */
-static bool yes_over_limit(unsigned long pages, unsigned int mib)
-{
-	return mib && pages > (u64)mib * (SZ_1M / PAGE_SIZE) && !capable(CAP_SYS_RESOURCE);
-}
-
-/* Charge the caller for a cache of @max_size, or else for the smallest that holds the pattern. */
-static int yes_charge(struct yes_stream *stream, u32 pattern_size, u32 max_size)
-{
-	uid_t user = from_kuid(&init_user_ns, current_uid());
-	u32 pages = max_size >> PAGE_SHIFT;
-	unsigned long held;
-	int err = -EDQUOT;
-
-	mutex_lock(&yes_budget_lock);
-	yes_reap(YES_REAP_BATCH);
-	held = yes_pages_of(user);
-	if (yes_over_limit(held + pages, min_not_zero(READ_ONCE(user_soft_mib),
-						      READ_ONCE(user_hard_mib))))
-		pages = 1 << get_order(pattern_size);
-	if (!yes_over_limit(held + pages, READ_ONCE(user_hard_mib)))
-		err = yes_set_pages_of(user, held + pages);
-	mutex_unlock(&yes_budget_lock);
-
-	stream->owner = user;
-	stream->charged_pages = err ? 0 : pages;
-	return err;
-}
+/* Included, because kbuild cannot link yesdev.ko from several objects if one is yesdev.o. */
+#include "yesdev_budget.c"
+#include "yesdev_sink.c"
 
 static int yes_check_config(const struct yesdev_config *config)
 {
@@ -673,12 +402,13 @@ static int yes_take_pattern(struct yes_stream *stream, const void __user *patter
 		return -EMSGSIZE;
 
 	/* One byte left in a pipe pins the whole cache, so it is small, and charged. */
-	err = yes_charge(stream, size, max_size);
+	err = yes_budget_charge(stream, size, max_size);
 	if (err)
 		return err;
 	err = yes_cache_alloc(cache, size, stream->charged_pages << PAGE_SHIFT, GFP_KERNEL_ACCOUNT);
 	if (err)
 		return err;
+	yes_budget_refund_unused(stream);
 	if (copy_from_user(page_address(cache->page), pattern, size))
 		return -EFAULT;
 	yes_cache_fill(cache);
@@ -687,20 +417,10 @@ static int yes_take_pattern(struct yes_stream *stream, const void __user *patter
 
 static void yes_stream_destroy(struct yes_stream *stream)
 {
-	if (!stream->charged_pages) {
+	if (stream->charged_pages)
+		yes_budget_retire(stream);
+	else
 		kfree(stream);
-		return;
-	}
-
-	mutex_lock(&yes_budget_lock);
-	if (yes_cache_is_held(&stream->cache)) {
-		list_add_tail(&stream->orphan, &yes_orphans);
-		yes_orphan_count++;
-		schedule_delayed_work(&yes_reaper, HZ);
-	} else {
-		yes_stream_free(stream);
-	}
-	mutex_unlock(&yes_budget_lock);
 }
 
 static struct yes_stream *yes_stream_create(const struct yesdev_config *config)
@@ -847,7 +567,11 @@ static const struct file_operations yes_fops = {
 	.llseek		= yes_llseek,
 	.read_iter	= yes_read_iter,
 	.splice_read	= yes_splice_read,
+#ifdef YES_HAS_MMAP_PREPARE
+	.mmap_prepare	= yes_mmap_prepare,
+#else
 	.mmap		= yes_mmap,
+#endif
 	.poll		= yes_poll,
 	.show_fdinfo	= yes_show_fdinfo,
 	.unlocked_ioctl	= yes_ioctl,
@@ -883,16 +607,8 @@ module_init(yes_init);
 
 static void __exit yes_exit(void)
 {
-	struct yes_stream *stream, *next;
-
 	misc_deregister(&yes_device);
-	cancel_delayed_work_sync(&yes_reaper);
-
-	/* Pipes and sockets may hold these caches still; the last of them frees each. */
-	mutex_lock(&yes_budget_lock);
-	list_for_each_entry_safe(stream, next, &yes_orphans, orphan)
-		yes_stream_free(stream);
-	mutex_unlock(&yes_budget_lock);
+	yes_budget_exit();
 	put_page(yes_default.cache.page);
 }
 module_exit(yes_exit);

@@ -80,7 +80,8 @@ struct yesdev_config {
 /*
  * Return a sink: a new descriptor, write-only and close-on-exec, that checks what
  * is written or spliced to it against this file's stream, from byte 0. The file
- * counts as used, and may be closed. The argument must be 0.
+ * counts as used, and may be closed. The argument must be 0. The sink keeps its
+ * own place, whatever offset a call gives, and takes one whole call at a time.
  *
  * A call takes the bytes before the first wrong one. From then on every call gives
  * EILSEQ, and lseek(sink, 0, SEEK_CUR) gives that byte's offset. In the sink's
