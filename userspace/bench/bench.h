@@ -30,7 +30,7 @@
 enum kind {
 	OURS		= 1 << 0,	/* our yes, with the device */
 	OURS_ALONE	= 1 << 1,	/* and without */
-	RIVAL		= 1 << 2,	/* the peers that a target needs */
+	RIVAL		= 1 << 2,	/* the fastest peers */
 	PEER		= 1 << 3,
 	CAT		= 1 << 4,	/* cat /dev/yes */
 	CLASSIC		= 1 << 5,
@@ -48,6 +48,8 @@ enum kind {
 
 #define LIMITS	(FILE_LIMIT | ZERO_LIMIT)
 #define PEERS	(RIVAL | PEER)
+/* Those whose ratios --precision makes certain. */
+#define SUBJECTS (OURS | OURS_ALONE | CAT | SOURCE | ANSWERER | RELAY | NAMED)
 
 struct row;
 
@@ -147,11 +149,21 @@ pid_t start_producer(const struct trial *trial, int output);
 /* builtins.c */
 extern const struct producer builtins[];
 
-/* process.c */
+/* cpus.c */
 struct meter meter_of(pid_t pid);
 double read_meter(const struct meter *meter);
 int count_cpus(void);
 void pin(int first, int count);
+
+/* memory.c */
+void *allocate(size_t size);
+char *block_of_lines(struct line line, size_t size);
+
+/* mounts.c */
+bool isolate_mounts(void);
+bool hide_device(void);
+
+/* process.c */
 void make_pipe(int ends[2]);
 pid_t fork_child(void);
 pid_t spawn(const char *path, const char *const argv[], int input, int output, int errors);
@@ -159,12 +171,8 @@ void stop_child(pid_t pid);
 double reap(pid_t pid, int *status);
 void watch_children(void);
 bool doze(double seconds);
-bool isolate_mounts(void);
-bool hide_device(void);
 bool succeeds_in_a_child(bool (*attempt)(void));
 void read_version(const char *path, const char *option, char version[VERSION_SIZE]);
-void *allocate(size_t size);
-char *block_of_lines(struct line line, size_t size);
 
 /* readers.c */
 void discarding_reader(struct trial *trial);
@@ -199,18 +207,10 @@ bool measure_row(struct row *row);
 
 /* statistics.c */
 struct estimate estimate(const double *samples, int count);
-struct estimate compare_cells(const struct cell *ours, const struct cell *theirs, bool by_cost);
-const struct cell *hardest_peer(const struct row *row, const struct cell *ours, enum kind kinds,
-				bool by_cost);
+bool is_uncertain(const struct row *row, const struct cell *cell);
 double ratio_to_peers(const struct row *row, const struct cell *cell);
-const struct cell *cell_named(const struct row *row, const char *name);
 double share_of_limit(const struct row *row, const struct cell *cell);
-struct summary summarise(const struct row *rows, int cpus, const char *name, enum kind against);
-
-/* targets.c */
-bool is_in_a_target(const struct row *row, const struct cell *cell);
-bool has_uncertain_target(const struct row *row);
-void print_targets(const struct row *rows);
+struct summary summarise(const struct row *rows, int cpus, const char *name);
 
 /* machine.c */
 void inspect_machine(void);

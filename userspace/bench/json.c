@@ -70,7 +70,7 @@ static void put_means(FILE *file, const struct row *rows)
 
 	for (const struct producer *producer = producers; producer->name; producer++) {
 		for (int cpus = 1; cpus <= 2; cpus++) {
-			struct summary mean = summarise(rows, cpus, producer->name, PEERS);
+			struct summary mean = summarise(rows, cpus, producer->name);
 
 			if (!mean.rows)
 				continue;

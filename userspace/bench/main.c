@@ -69,7 +69,6 @@ int main(int argc, char *argv[])
 	print_producers(rows);
 	sound = measure(rows);
 	print_summaries(rows);
-	print_targets(rows);
 	fflush(stdout);
 
 	if (options.json) {

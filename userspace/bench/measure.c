@@ -88,10 +88,18 @@ static void run_round(struct row *row, int round)
 	for (int i = 0; i < row->cell_count; i++) {
 		struct cell *cell = &row->cells[(i + round) % row->cell_count];
 
-		if (!cell->failed && (round <= settings.repeats || is_in_a_target(row, cell)))
+		if (!cell->failed)
 			take_sample(row, cell, !round);
 	}
 	fputc('.', stderr);
+}
+
+static bool has_uncertain_ratio(const struct row *row)
+{
+	for (const struct cell *cell = row->cells; cell->producer; cell++)
+		if (is_uncertain(row, cell))
+			return true;
+	return false;
 }
 
 /* Returns false if a producer failed, or gave a wrong byte. */
@@ -107,10 +115,10 @@ bool measure_row(struct row *row)
 		if (producer->kind & row->kinds && !producer->missing)
 			row->cells[row->cell_count++].producer = producer;
 
-	/* Round 0 checks the bytes. Extra rounds keep all that a target compares together. */
+	/* Round 0 checks the bytes. */
 	for (round = 0; round <= settings.repeats; round++)
 		run_round(row, round);
-	while (settings.precision && round <= MAX_REPEATS && has_uncertain_target(row))
+	while (settings.precision && round <= MAX_REPEATS && has_uncertain_ratio(row))
 		run_round(row, round++);
 	fputc('\n', stderr);
 

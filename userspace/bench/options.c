@@ -17,7 +17,7 @@ static const char help[] =
 	"  --only NAME,...      measure these producers, not all\n"
 	"  --repeats N          samples of each producer on each row (default 3)\n"
 	"  --window MS          milliseconds in a sample (default 100)\n"
-	"  --precision PERCENT  go on until the ratios in targets are this certain\n"
+	"  --precision PERCENT  go on until the ratios are this certain\n"
 	"  --json FILE          save the results\n"
 	"  --list               name every row\n"
 	"  --machine            describe this machine, and say if it is busy\n"

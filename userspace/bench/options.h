@@ -11,7 +11,7 @@ struct settings {
 	double window;			/* seconds that a sample lasts */
 	int repeats;
 	const char *new_pv;
-	double precision;		/* 0, or the uncertainty that targets must reach */
+	double precision;		/* 0, or the uncertainty that ratios must reach */
 };
 
 struct options {

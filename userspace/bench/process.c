@@ -1,78 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Clocks, CPUs, memory and child processes. */
-#include <dirent.h>
+/* Child processes. */
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <sched.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "bench.h"
-#include "yesdev.h"
-
-/* @pid leads a process group, and the meter covers all of that. */
-struct meter meter_of(pid_t pid)
-{
-	DIR *processes = opendir("/proc");
-	struct meter meter = {};
-	struct dirent *entry;
-
-	if (!processes)
-		fail(errno, "cannot list the processes");
-	while ((entry = readdir(processes)) && meter.count < (int)ARRAY_SIZE(meter.clocks)) {
-		pid_t member = atoi(entry->d_name);
-
-		if (member && getpgid(member) == pid)
-			meter.count += !clock_getcpuclockid(member, &meter.clocks[meter.count]);
-	}
-	closedir(processes);
-	return meter;
-}
-
-double read_meter(const struct meter *meter)
-{
-	double seconds = 0;
-
-	for (int i = 0; i < meter->count; i++)
-		seconds += read_clock(meter->clocks[i]);
-	return seconds;
-}
-
-/* Those that the benchmark was given at its start; children are pinned within them. */
-static const cpu_set_t *allowed_cpus(void)
-{
-	static cpu_set_t allowed;
-
-	if (!CPU_COUNT(&allowed) && sched_getaffinity(0, sizeof(allowed), &allowed))
-		fail(errno, "cannot list the CPUs");
-	return &allowed;
-}
-
-int count_cpus(void)
-{
-	return CPU_COUNT(allowed_cpus());
-}
-
-void pin(int first, int count)
-{
-	cpu_set_t chosen;
-	int seen = 0;
-
-	CPU_ZERO(&chosen);
-	for (int cpu = 0; cpu < CPU_SETSIZE && seen < first + count; cpu++)
-		if (CPU_ISSET(cpu, allowed_cpus()) && seen++ >= first)
-			CPU_SET(cpu, &chosen);
-	if (sched_setaffinity(0, sizeof(chosen), &chosen))
-		fail(errno, "cannot choose a CPU");
-}
 
 void make_pipe(int ends[2])
 {
@@ -165,19 +103,6 @@ bool succeeds_in_a_child(bool (*attempt)(void))
 	return !status;
 }
 
-/* After this, no other process sees what this one mounts. */
-bool isolate_mounts(void)
-{
-	return !unshare(CLONE_NEWNS | (geteuid() ? CLONE_NEWUSER : 0)) &&
-	       !mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL);
-}
-
-bool hide_device(void)
-{
-	return access(YESDEV_PATH, F_OK) ||
-	       (isolate_mounts() && !mount("/dev/null", YESDEV_PATH, NULL, MS_BIND, NULL));
-}
-
 /* The first line that the program prints for @option; empty if it cannot run. */
 void read_version(const char *path, const char *option, char version[VERSION_SIZE])
 {
@@ -200,22 +125,4 @@ void read_version(const char *path, const char *option, char version[VERSION_SIZ
 	*strchrnul(version, '\n') = '\0';
 	stop_child(pid);
 	close(ends[0]);
-}
-
-/* Zeroed, and aligned to a page. */
-void *allocate(size_t size)
-{
-	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-	if (memory == MAP_FAILED)
-		fail(errno, "no memory for %zu bytes", size);
-	return memory;
-}
-
-char *block_of_lines(struct line line, size_t size)
-{
-	char *block = allocate(size);
-
-	repeat_line(line, block, size);
-	return block;
 }

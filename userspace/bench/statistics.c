@@ -6,6 +6,9 @@
 
 #include "bench.h"
 
+/* Fewer samples cannot bound a median with 95% confidence. */
+#define FEWEST_FOR_CONFIDENCE	6
+
 static int ascending(const void *left, const void *right)
 {
 	double a = *(const double *)left, b = *(const double *)right;
@@ -48,20 +51,19 @@ struct estimate estimate(const double *samples, int count)
 }
 
 /* Round by round, so that a change in the machine's own speed cancels out. */
-struct estimate compare_cells(const struct cell *ours, const struct cell *theirs, bool by_cost)
+static struct estimate compare_cells(const struct cell *ours, const struct cell *theirs)
 {
 	int count = MIN(ours->count, theirs->count);
 	double ratios[MAX_REPEATS];
 
 	for (int i = 0; i < count; i++)
-		ratios[i] = by_cost ? ours->costs[i] / theirs->costs[i] :
-				      ours->rates[i] / theirs->rates[i];
+		ratios[i] = ours->rates[i] / theirs->rates[i];
 	return estimate(ratios, count);
 }
 
 /* The producer of those kinds beside which @ours looks worst; NULL if there is none. */
-const struct cell *hardest_peer(const struct row *row, const struct cell *ours, enum kind kinds,
-				bool by_cost)
+static const struct cell *hardest_peer(const struct row *row, const struct cell *ours,
+				       enum kind kinds)
 {
 	const struct cell *hardest = NULL;
 	double lowest = INFINITY;
@@ -71,7 +73,7 @@ const struct cell *hardest_peer(const struct row *row, const struct cell *ours, 
 
 		if (cell->failed || !(cell->producer->kind & kinds))
 			continue;
-		lead = compare_cells(ours, cell, by_cost).median * (by_cost ? -1 : 1);
+		lead = compare_cells(ours, cell).median;
 		if (!hardest || lead < lowest) {
 			hardest = cell;
 			lowest = lead;
@@ -83,12 +85,22 @@ const struct cell *hardest_peer(const struct row *row, const struct cell *ours, 
 /* NAN on a row that has no peer. */
 double ratio_to_peers(const struct row *row, const struct cell *cell)
 {
-	const struct cell *peer = hardest_peer(row, cell, PEERS | REFERENCE, false);
+	const struct cell *peer = hardest_peer(row, cell, PEERS | REFERENCE);
 
-	return peer ? compare_cells(cell, peer, false).median : NAN;
+	return peer ? compare_cells(cell, peer).median : NAN;
 }
 
-const struct cell *cell_named(const struct row *row, const char *name)
+/* Whether the cell's ratio needs more samples to be as certain as --precision asks. */
+bool is_uncertain(const struct row *row, const struct cell *cell)
+{
+	const struct cell *peer = hardest_peer(row, cell, PEERS | REFERENCE);
+
+	return peer && !cell->failed && cell->producer->kind & SUBJECTS &&
+	       (cell->count < FEWEST_FOR_CONFIDENCE ||
+		compare_cells(cell, peer).uncertainty >= settings.precision);
+}
+
+static const struct cell *cell_named(const struct row *row, const char *name)
 {
 	for (const struct cell *cell = row->cells; cell->producer; cell++)
 		if (!cell->failed && !strcmp(cell->producer->name, name))
@@ -99,13 +111,13 @@ const struct cell *cell_named(const struct row *row, const char *name)
 /* NAN on a row that has no limit. */
 double share_of_limit(const struct row *row, const struct cell *cell)
 {
-	const struct cell *limit = hardest_peer(row, cell, LIMITS, false);
+	const struct cell *limit = hardest_peer(row, cell, LIMITS);
 
-	return limit ? compare_cells(cell, limit, false).median : NAN;
+	return limit ? compare_cells(cell, limit).median : NAN;
 }
 
-/* The producer @name beside the best of those kinds, over the real readers on @cpus. */
-struct summary summarise(const struct row *rows, int cpus, const char *name, enum kind against)
+/* The producer @name beside the best peer, over the real readers on @cpus. */
+struct summary summarise(const struct row *rows, int cpus, const char *name)
 {
 	struct summary summary = { .worst = INFINITY };
 	double logarithms = 0;
@@ -116,10 +128,10 @@ struct summary summarise(const struct row *rows, int cpus, const char *name, enu
 
 		if (!row->reader || row->cpus != cpus || !ours)
 			continue;
-		theirs = hardest_peer(row, ours, against, false);
+		theirs = hardest_peer(row, ours, PEERS);
 		if (!theirs)
 			continue;
-		ratio = compare_cells(ours, theirs, false).median;
+		ratio = compare_cells(ours, theirs).median;
 		logarithms += log(ratio);
 		summary.rows++;
 		if (ratio < summary.worst) {

@@ -81,7 +81,7 @@ void print_summaries(const struct row *rows)
 {
 	for (const struct producer *producer = producers; producer->name; producer++) {
 		for (int cpus = 1; cpus <= 2 && producer->kind & (OURS | OURS_ALONE); cpus++) {
-			struct summary mean = summarise(rows, cpus, producer->name, PEERS);
+			struct summary mean = summarise(rows, cpus, producer->name);
 
 			if (mean.rows)
 				printf("%s on %d CPU%s: %.2fx the best peer, %s; %.2fx on %s\n",
