@@ -2,14 +2,15 @@
 include version.mk
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
+SOURCE_TREE = /usr/src
 MODULES_LOAD_DIR ?= /etc/modules-load.d
 # A relative path must mean the same in userspace/, and not every shell expands the ~ in PREFIX=~/x.
 absolute = $(if $(filter ~ ~/%,$(firstword $1)),$(HOME)$(patsubst ~%,%,$1),$(if \
 	$(filter-out /%,$(firstword $1)),$(CURDIR)/)$1)
 staging = $(call absolute,$(DESTDIR))
 own_prefix = PREFIX="$(call absolute,$(or $(PREFIX),~/.local))" DESTDIR="$(staging)"
-source_dir = $(DESTDIR)/usr/src/yesdev-$(YESDEV_VERSION)
-load_file = $(DESTDIR)$(MODULES_LOAD_DIR)/yesdev.conf
+source_dir = $(staging)$(SOURCE_TREE)/yesdev-$(YESDEV_VERSION)
+load_file = $(staging)$(MODULES_LOAD_DIR)/yesdev.conf
 # With DESTDIR, files are staged and this machine is left alone.
 unless_staging = $(if $(DESTDIR),@:)
 
@@ -20,6 +21,8 @@ unless_staging = $(if $(DESTDIR),@:)
 all: module programs ## build yesdev.ko and the programs; KDIR= picks the kernel
 
 module:
+	$(if $(word 2,$(CURDIR)),$(error kbuild cannot build in '$(CURDIR)', whose path has a space. \
+		Move the clone, or use 'make install', which builds elsewhere))
 	@test -d "$(KDIR)" || { echo "No kernel headers in $(KDIR)." \
 		"Install them, set KDIR, or try 'make demo', which needs none." >&2; exit 1; }
 	$(MAKE) -C "$(KDIR)" M="$(CURDIR)" modules
@@ -37,10 +40,11 @@ install: ## install through DKMS, and load; PREFIX= and DESTDIR= work as usual
 
 install-source:
 	install -d "$(source_dir)"
-	install -m 644 Kbuild dkms.conf version.mk yesdev.c yesdev.h "$(source_dir)"
+	install -m 644 Kbuild dkms.conf version.mk yesdev.h yesdev.c yesdev_budget.c yesdev_sink.c \
+		"$(source_dir)"
 
 install-at-boot:
-	umask 022; mkdir -p "$(DESTDIR)$(MODULES_LOAD_DIR)"
+	umask 022; mkdir -p "$(staging)$(MODULES_LOAD_DIR)"
 	echo yesdev >"$(load_file)"
 	chmod 644 "$(load_file)"
 
@@ -52,7 +56,7 @@ uninstall-programs: ## remove them again
 
 uninstall: ## unload, and remove all that install added
 	$(unless_staging) scripts/dkms-module remove
-	$(RM) -r "$(source_dir)" "$(load_file)"
+	$(RM) -r $(if $(DESTDIR),"$(source_dir)") "$(load_file)"
 	$(MAKE) -C userspace uninstall DESTDIR="$(staging)"
 
 deb: ## build the Debian packages in build/deb

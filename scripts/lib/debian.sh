@@ -51,7 +51,7 @@ use_suite() {
 	# Default-Release would rank a suite above its own security updates.
 	[[ $1 == *-backports ]] || sed -i /Default-Release/d "$state/apt.conf"
 	apt_options=(-c "$state/apt.conf")
-	apt-get "${apt_options[@]}" -qq update
+	quietly apt-get "${apt_options[@]}" -q update
 }
 
 # with_dependencies PACKAGE...: prints all that installing them would bring. Reads $apt_options.
@@ -68,7 +68,7 @@ unpack() {
 		mkdir -p "usr/$name"
 		ln -sfn "usr/$name" "$name"
 	done
-	apt-get "${apt_options[@]}" -q download "$@"
+	quietly apt-get "${apt_options[@]}" -q download "$@"
 	for name in ./*.deb; do
 		dpkg-deb --fsys-tarfile "$name" | tar -x --keep-directory-symlink --no-same-owner \
 			--exclude=./usr/share/{doc,locale,man} --exclude='*.ko' --exclude='*.ko.xz'

@@ -18,6 +18,9 @@
 # prepare_build [TOOL[=PACKAGE]]...: the host's tools, a kernel's headers, and a copy of the
 # tree. Sets what the four steps do.
 prepare_build() {
+	[[ $top$cache != *[[:space:]]* ]] ||
+		die "kbuild cannot build in a path that has a space: '$top', with the cache '$cache'" \
+			"Move the clone, or set YESDEV_CACHE."
 	choose_kernel
 	need gcc {ar,readelf}=binutils /usr/include/stdio.h=libc6-dev rsync xz=xz-utils "$@"
 	provide_kernel
