@@ -3,27 +3,28 @@
 KERNEL_SOURCE ?= $(or $(YESDEV_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/yesdev)/source
 selftests := $(KERNEL_SOURCE)/tools/testing/selftests
 override OUTPUT := $(abspath ../build)
-$(shell mkdir -p $(addprefix $(OUTPUT)/,guest debug long))
+# Each thing tested has a folder. The installed collection is flat, so no two tests share a name.
+subjects := bench check device docs feed lib options yes
+$(shell mkdir -p $(addprefix $(OUTPUT)/,$(subjects) guest debug long))
 
-CFLAGS += -O1 -g -Wall -I. -I.. -I../userspace -isystem $(selftests) -D_FILE_OFFSET_BITS=64
+CFLAGS += -O1 -g -Wall -I. -Ilib -I.. -I../userspace -isystem $(selftests) -D_FILE_OFFSET_BITS=64
 LDLIBS += -pthread
-LOCAL_HDRS := $(wildcard *.h guest/*.h ../*.h ../userspace/*/*.h)
+LOCAL_HDRS := $(wildcard */*.h ../*.h ../userspace/*/*.h)
 SANITIZE ?= -fsanitize=address,undefined -fno-sanitize-recover=all
 
-TEST_GEN_PROGS := $(basename $(wildcard *_test.c))
-TEST_GEN_PROGS_EXTENDED := mangler prompter readme_example socket-relay
-TEST_PROGS := $(wildcard *_test.sh)
-TEST_FILES := run prompts tap.sh examples.sh released
+TEST_GEN_PROGS := $(basename $(wildcard $(subjects:=/*_test.c)))
+TEST_GEN_PROGS_EXTENDED := check/mangler feed/prompter readme_example socket-relay
+TEST_PROGS := $(wildcard $(subjects:=/*_test.sh))
+TEST_FILES := run lib/tap.sh bench/released docs/folder.sh feed/prompts
 
 include $(selftests)/lib.mk
 
 # These unload the module or change the machine, so they are not installed.
-guest_tests := $(patsubst %.c,$(OUTPUT)/%,$(wildcard */*_test.c))
+guest_tests := $(patsubst %.c,$(OUTPUT)/%,$(wildcard $(addsuffix /*_test.c,guest debug long)))
 all: $(guest_tests)
 
 .PHONY: without-module install-product
-without-module: $(filter $(OUTPUT)/yes% %/parsers_test,$(TEST_GEN_PROGS)) \
-	$(TEST_GEN_PROGS_EXTENDED)
+without-module: $(filter-out $(OUTPUT)/device/%,$(TEST_GEN_PROGS)) $(TEST_GEN_PROGS_EXTENDED)
 
 # The collection carries what it tests, in the folders where a checkout has it.
 install: install-product
@@ -34,11 +35,12 @@ install-product:
 	rsync -aR .././{README.md,docs/*.md,examples,userspace/{yes*,*/*.1}} "$(INSTALL_PATH)"
 install-product: private SHELL := /bin/bash
 
-$(TEST_GEN_PROGS) $(guest_tests): $(OUTPUT)/support.o $(OUTPUT)/program.o
+$(TEST_GEN_PROGS) $(guest_tests): $(OUTPUT)/lib/support.o $(OUTPUT)/lib/program.o
 
-$(OUTPUT)/mangler: $(OUTPUT)/support.o
-$(OUTPUT)/fuzz_test $(OUTPUT)/guest/stress_test: $(OUTPUT)/model.o
-$(OUTPUT)/fuzz_test $(OUTPUT)/guest/stress_test $(OUTPUT)/io_uring_test: LDLIBS += -luring
+$(OUTPUT)/check/mangler: $(OUTPUT)/lib/support.o
+modelled := $(OUTPUT)/device/fuzz_test $(OUTPUT)/guest/stress_test
+$(modelled): $(OUTPUT)/device/model.o
+$(modelled) $(OUTPUT)/device/io_uring_test $(OUTPUT)/device/sink_test: LDLIBS += -luring
 
 $(OUTPUT)/%.o: %.c $(LOCAL_HDRS)
 	$(COMPILE.c) $< -o $@
@@ -46,8 +48,8 @@ $(OUTPUT)/%.o: %.c $(LOCAL_HDRS)
 # The programs' own parsers. The test stands in for lib/cli.c, so that an error does not end it.
 parsers := $(wildcard ../userspace/*/options.c) \
 	$(addprefix ../userspace/,check/pattern.c feed/answers.c lib/line.c lib/pattern.c lib/size.c)
-$(OUTPUT)/parsers_test: $(parsers:../userspace/%.c=$(OUTPUT)/sanitized/%.o)
-$(OUTPUT)/parsers_test: LDLIBS += $(SANITIZE)
+$(OUTPUT)/options/parsers_test: $(parsers:../userspace/%.c=$(OUTPUT)/sanitized/%.o)
+$(OUTPUT)/options/parsers_test: LDLIBS += $(SANITIZE)
 
 $(OUTPUT)/sanitized/%.o: ../userspace/%.c Makefile $(wildcard ../*.h ../userspace/*/*.h)
 	mkdir -p $(@D)

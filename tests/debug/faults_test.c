@@ -203,4 +203,19 @@ TEST_F(module, loads_with_any_smaller_cache_and_yes_carries_on)
 	write_text(DEBUG "fail_page_alloc/probability", "0");
 }
 
+TEST_F(module, smaller_cache_is_charged_as_what_it_is)
+{
+	int count = 0;
+
+	set_up_injection();
+	write_text(PARAMETERS "user_hard_mib", "1");
+	refuse_blocks("5");
+	must(setresuid(NOBODY, NOBODY, 0));
+	for (int fd; fd = open_device(), !set_pattern(fd, line_of(16 * PAGE));)
+		count++;
+	must(setresuid(0, 0, 0));
+	EXPECT_EQ(MIB / (16 * PAGE), count);
+	write_text(DEBUG "fail_page_alloc/probability", "0");
+}
+
 TEST_HARNESS_MAIN

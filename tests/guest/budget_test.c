@@ -5,6 +5,7 @@
 #include "module.h"
 #include "program.h"
 
+#define GROUP		"/sys/fs/cgroup/orphans"
 #define FULL		(256 * KIB)
 #define SOFT_LIMIT	(32 * MIB)
 #define HARD_LIMIT	(256 * MIB)
@@ -157,10 +158,24 @@ TEST_F(module, limits_are_for_each_user_and_not_for_root)
 	EXPECT_EQ(EACCES, error_of(open(PARAMETERS "user_hard_mib", O_WRONLY)));
 }
 
+/* Orphans of one page each, in pipes that are made here. */
+static void make_orphans(int pipes[][2], int count)
+{
+	char size[16];
+
+	snprintf(size, sizeof(size), "%d", PAGE);
+	write_text(PARAMETER, size);
+	for (int i = 0; i < count; i++)
+		leave_in_a_pipe(open_pattern(numbered(i)), pipes, i);
+	write_text(PARAMETER, "262144");
+}
+
 TEST_F(module, failures_and_short_lived_pipes_cost_nothing)
 {
-	int ends[2];
+	int ends[2], pipes[100][2];
 
+	/* Another user's, behind which ours must not queue. */
+	make_orphans(pipes, 1000);
 	write_text(PARAMETERS "user_hard_mib", "1");
 	become_nobody();
 	make_pipe(ends, 0);
@@ -173,6 +188,41 @@ TEST_F(module, failures_and_short_lived_pipes_cost_nothing)
 		pin_cache(fd, ends[1]);
 		discard(ends[0], 1);
 	}
+}
+
+/* Progress is judged by the memory that is left, and not by a clock. */
+TEST_F(module, close_does_not_wait_for_the_orphans_of_another_user)
+{
+	static int pipes[1000][2], others[1000];
+	const int count = 64 * MIB / PAGE;
+	long long full, left;
+	int midway = 0;
+
+	allow_many_files();
+	must(setresuid(NOBODY, NOBODY, 0));
+	for (int i = 0; i < ARRAY_SIZE(others); i++)
+		others[i] = open_pattern(ODD);
+	must(setresuid(0, 0, 0));
+	write_text("/sys/fs/cgroup/cgroup.subtree_control", "+memory");
+	must(mkdir(GROUP, 0755));
+	write_text(GROUP "/cgroup.procs", "0");
+	make_orphans(pipes, count);
+	write_text("/sys/fs/cgroup/cgroup.procs", "0");
+
+	full = read_number(GROUP "/memory.current", "");
+	for (int i = 0; i < count / SLOTS; i++) {
+		close(pipes[i][0]);
+		close(pipes[i][1]);
+	}
+	for (int i = 0; i < ARRAY_SIZE(others); i++) {
+		while (read_number(GROUP "/memory.current", "") > full * 0.9)
+			;
+		close(others[i]);
+		left = read_number(GROUP "/memory.current", "");
+		midway += left > full * 0.1;
+	}
+	EXPECT_LT(0, midway);
+	rmdir(GROUP);
 }
 
 TEST_F(module, bytes_of_a_closed_file_outlive_it)

@@ -35,4 +35,13 @@ TEST_F(module, spliced_bytes_outlive_it)
 	EXPECT_TRUE(delivers(ends[0], DEFAULT, 0, MIB));
 }
 
+TEST(uses_the_successor_of_mmap_where_that_is_deprecated)
+{
+	const char *command = "grep -q yes_mmap_prepare /proc/kallsyms";
+
+	/* Distributions may backport it to the kernels between. */
+	if (kernel_before(6, 16) || !kernel_before(7, 3))
+		EXPECT_EQ(kernel_before(6, 16), !!system(command));
+}
+
 TEST_HARNESS_MAIN

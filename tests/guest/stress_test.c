@@ -2,7 +2,7 @@
 /* Many processes at once make every kind of call, while they are signalled and killed. */
 #include <time.h>
 
-#include "model.h"
+#include "device/model.h"
 #include "module.h"
 
 struct shared {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* yes under conditions that take a whole user or machine to arrange. */
 #include "module.h"
-#include "yes_modes.h"
+#include "yes/modes.h"
 
 TEST_F(yes, is_right_with_the_pipe_quota_spent)
 {

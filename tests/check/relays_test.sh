@@ -3,9 +3,9 @@
 # yescheck, from the shell.
 # shellcheck disable=SC2016
 set -euo pipefail
-# shellcheck source=tests/tap.sh
+# shellcheck source=tests/lib/tap.sh
 . "$(dirname "$0")/tap.sh"
-PATH=$PWD/userspace:$PWD/build:$tests:$PATH
+PATH=$PWD/userspace:$PWD/build/check:$PWD/build:$tests:$PATH
 : "${TAP_JOBS:=4}"
 
 # reports NAME REPORT STATUS COMMAND: the speed is left out, and so is the share unless it has a %.

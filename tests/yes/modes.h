@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The fixture of the tests of yes, each of which runs with the device and without. */
-#ifndef YES_MODES_H
-#define YES_MODES_H
+#ifndef MODES_H
+#define MODES_H
 
 #include "harness.h"
 #include "program.h"

@@ -3,10 +3,10 @@
 # The examples in the docs run as written, and print what the docs show.
 # shellcheck disable=SC2016
 set -euo pipefail
-# shellcheck source=tests/tap.sh
+# shellcheck source=tests/lib/tap.sh
 . "$(dirname "$0")/tap.sh"
-# shellcheck source=tests/examples.sh
-. "$tests/examples.sh"
+# shellcheck source=tests/docs/folder.sh
+. "$tests/docs/folder.sh"
 
 # Times never repeat. Sizes do, given the page size and the tools of the docs.
 figures='[0-9]+\.[0-9]+'

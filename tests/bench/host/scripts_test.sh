@@ -3,13 +3,13 @@
 # The benchmark's scripts, and yesbench on a machine that refuses things.
 # shellcheck disable=SC2016
 set -euo pipefail
-# shellcheck source=tests/tap.sh
+# shellcheck source=tests/lib/tap.sh
 . "$(dirname "$0")/../tap.sh"
 export top=$PWD quick='--repeats 1 --window 10' TAP_JOBS=2
 PATH=$PWD/userspace:$PATH
 
 expect released_results_still_chart 'headline.png sweeps.png' \
-	'cp "$top"/tests/released/*.json .; "$top/scripts/draw-charts" .; echo *.png'
+	'cp "$top"/tests/bench/released/*.json .; "$top/scripts/draw-charts" .; echo *.png'
 expect current_results_chart 'headline.png readers.png sweeps.png' \
 	'cp "$top"/docs/charts/*.json .; "$top/scripts/draw-charts" .; echo *.png'
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* yes while strace refuses its system calls, at the first use or a later one. */
-#include "yes_modes.h"
+#include "modes.h"
 
 /* The line goes by tee() alone, by tee() and splice(), and on to a socket. */
 enum { SHORT_LINE, LONG_LINE, SOCKET, ROUTES };

@@ -4,7 +4,7 @@
 #include <sys/mount.h>
 #include <sys/resource.h>
 
-#include "yes_modes.h"
+#include "modes.h"
 
 /* The first bytes come by plain writes. This is past them, and is whole lines of 2 or 13. */
 #define START	(13 * 16 * KIB)

@@ -3,7 +3,7 @@
 # yesfeed --tty: which answer it gives, and how it runs the command.
 # shellcheck disable=SC2016
 set -euo pipefail
-# shellcheck source=tests/tap.sh
+# shellcheck source=tests/lib/tap.sh
 . "$(dirname "$0")/tap.sh"
 PATH=$PWD/userspace:$tests:$PATH
 : "${TAP_JOBS:=4}"
@@ -90,9 +90,9 @@ expect signals_are_passed_on 9 'mkfifo ready
 	read <ready; kill $!; wait $!; echo $?'
 expect signal_ends_it_behind_a_stalled_reader 143 'mkfifo out; exec 3<>out
 	yesfeed --tty yes >out & read <out; sleep 0.5; kill $!; wait $!; echo $?'
-expect killing_it_kills_the_command '' 'mkfifo ready
-	yesfeed --tty sh -c "trap \"\" HUP; exec >ready; echo; sleep 3 >&-; echo survived" &
-	disown; { read; kill -9 $!; cat; } <ready'
+expect killing_it_kills_the_command started 'mkfifo ready
+	yesfeed --tty sh -c "trap \"\" HUP; exec >ready; echo started; sleep 3 >&-; echo survived" &
+	disown; { read; echo $REPLY; kill -9 $!; cat; } <ready'
 # An outer yesfeed is the keyboard, of a terminal whose interrupt key is q.
 expect ctrl_c_reaches_the_command $'caught\n9' 'cat >inner <<-"END"
 		trap "echo caught; exit 9" INT; echo >ready; while :; do sleep 0.1; done

@@ -3,7 +3,7 @@
 #include <pty.h>
 #include <time.h>
 
-#include "yes_modes.h"
+#include "modes.h"
 
 static void open_pipe(int ends[2])
 {

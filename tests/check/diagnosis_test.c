@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* yescheck names each fault that ./mangler makes, with the device and without. */
-#include "yes_modes.h"
+#include "yes/modes.h"
 
 #define LENGTH		(600 * KIB)
 #define LENGTH_TEXT	"600K"

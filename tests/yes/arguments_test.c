@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The arguments of yes, against fixed answers and against the installed GNU yes. */
-#include "yes_modes.h"
+#include "modes.h"
 
 #define GNU_YES	"/usr/bin/yes"
 #define TRY	"Try 'yes --help' for more information.\n"

@@ -3,7 +3,7 @@
 # Programs that people really point at the device.
 # shellcheck disable=SC2016
 set -euo pipefail
-# shellcheck source=tests/tap.sh
+# shellcheck source=tests/lib/tap.sh
 . "$(dirname "$0")/tap.sh"
 
 # Three times the cache, from a producer that is not ours.

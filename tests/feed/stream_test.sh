@@ -3,7 +3,7 @@
 # yesfeed, from the shell.
 # shellcheck disable=SC2016
 set -euo pipefail
-# shellcheck source=tests/tap.sh
+# shellcheck source=tests/lib/tap.sh
 . "$(dirname "$0")/tap.sh"
 PATH=$PWD/userspace:$PATH
 

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The descriptor that checks a stream. */
+#include <liburing.h>
+#include <linux/aio_abi.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/uio.h>
 
 #include "harness.h"
-#include "support.h"
+#include "program.h"
 
 FIXTURE(sink) {
 	int source, fd;
@@ -112,6 +115,90 @@ TEST_F(sink, needs_a_descriptor)
 	EXPECT_EQ(EMFILE, error_of(ioctl(self->source, YESDEV_OPEN_SINK, 0)));
 }
 
+/* These two write three bytes at @offset, and return the count or minus the error. */
+static int write_by_io_uring(int fd, const char *bytes, off_t offset)
+{
+	struct io_uring_cqe *completion;
+	struct io_uring ring;
+
+	must(io_uring_queue_init(1, &ring, 0));
+	io_uring_prep_write(io_uring_get_sqe(&ring), fd, bytes, 3, offset);
+	must(io_uring_submit(&ring));
+	must(io_uring_wait_cqe(&ring, &completion));
+	return completion->res;
+}
+
+static int write_by_aio(int fd, const char *bytes, off_t offset)
+{
+	struct iocb request = { .aio_lio_opcode = IOCB_CMD_PWRITE, .aio_fildes = fd,
+				.aio_buf = (uintptr_t)bytes, .aio_nbytes = 3,
+				.aio_offset = offset };
+	aio_context_t context = 0;
+	struct io_event event;
+
+	must(syscall(SYS_io_setup, 1, &context));
+	must(syscall(SYS_io_submit, context, 1, &(struct iocb *){ &request }));
+	must(syscall(SYS_io_getevents, context, 1, 1, &event, NULL));
+	return event.res;
+}
+
+TEST_F(sink, keeps_its_own_place_whatever_the_offset)
+{
+	int (*const ways[])(int, const char *, off_t) = { write_by_io_uring, write_by_aio };
+
+	for (int i = 0; i < ARRAY_SIZE(ways); i++) {
+		int sink = must(ioctl(self->source, YESDEV_OPEN_SINK, 0));
+
+		EXPECT_EQ(3, ways[i](sink, "012", 0));
+		EXPECT_EQ(3, ways[i](sink, "345", 0));
+		EXPECT_EQ(6, lseek(sink, 0, SEEK_CUR));
+		EXPECT_EQ(1, write(sink, "6", 1));
+		EXPECT_EQ(3, ways[i](sink, "789", 1000));
+		EXPECT_EQ(5, pass(self->source, 10, 5, self->pipe, sink));
+		EXPECT_EQ(15, fd_number(sink, "pos:"));
+		EXPECT_EQ(-EILSEQ, ways[i](sink, "012", 0));
+		EXPECT_EQ(15, lseek(sink, 0, SEEK_CUR));
+	}
+}
+
+/* Each call is whole copies of the pattern, though its pages are not, so any order is right. */
+TEST_F(sink, takes_the_calls_of_several_writers_whole)
+{
+	const int size = 13 * 4000, calls = 200;
+	char *bytes = allocate(size);
+	pid_t writers[4];
+
+	must(read(self->source, bytes, size));
+	for (int i = 0; i < ARRAY_SIZE(writers); i++) {
+		bool whole = true;
+
+		writers[i] = fork_child();
+		if (writers[i])
+			continue;
+		make_pipe(self->pipe, MIB);
+		for (int call = 0; call < calls && whole; call++) {
+			whole = write(i ? self->pipe[1] : self->fd, bytes, size) == size &&
+				(!i || splice(self->pipe[0], NULL, self->fd, NULL, size, 0) == size);
+		}
+		_exit(!whole);
+	}
+	for (int i = 0; i < ARRAY_SIZE(writers); i++)
+		EXPECT_EQ(0, status_of(writers[i]));
+	EXPECT_EQ(ARRAY_SIZE(writers) * calls * size, lseek(self->fd, 0, SEEK_CUR));
+}
+
+TEST_F(sink, splice_that_waits_holds_up_no_writer)
+{
+	pid_t waiter = fork_child();
+
+	if (!waiter)
+		_exit(splice(self->pipe[0], NULL, self->fd, NULL, MIB, 0));
+	ASSERT_TRUE(settles(waiter));
+	EXPECT_EQ(3, write(self->fd, "012", 3));
+	must(write(self->pipe[1], "34", 2));
+	EXPECT_EQ(2, status_of(waiter));
+}
+
 static void ignore(int number)
 {
 }
@@ -140,6 +227,24 @@ TEST_F(sink, signal_ends_a_long_write_and_a_long_splice)
 		taken = splice(self->pipe[0], NULL, sink, NULL, size, 0);
 	while (taken < 0 && errno == EINTR);
 	EXPECT_GT(size, must(taken));
+}
+
+TEST_F(sink, signal_ends_the_wait_for_another_writer)
+{
+	int sink = must(ioctl(open_pattern(PATTERN("\0")), YESDEV_OPEN_SINK, 0));
+	char *zeros = allocate(1024 * MIB);
+
+	if (!fork_child())
+		for (;;)
+			must(write(sink, zeros, 1024 * MIB));
+	ring_soon();
+	while (write(sink, zeros, 1) == 1)
+		;
+	EXPECT_EQ(EINTR, errno);
+	while (write(self->pipe[1], zeros, 1) == 1 &&
+	       splice(self->pipe[0], NULL, sink, NULL, 1, 0) == 1)
+		;
+	EXPECT_EQ(EINTR, errno);
 }
 
 /* Pieces of a stream go in by each route, and the last has a wrong byte in it. */

@@ -3,9 +3,9 @@
 # yesfeed answers each kind of question in ./prompts.
 # shellcheck disable=SC2016
 set -euo pipefail
-# shellcheck source=tests/tap.sh
+# shellcheck source=tests/lib/tap.sh
 . "$(dirname "$0")/tap.sh"
-PATH=$PWD/userspace:$PWD/build:$tests:$PATH
+PATH=$PWD/userspace:$PWD/build/feed:$tests:$PATH
 : "${TAP_JOBS:=8}"
 
 # hears KIND HEARD OPTIONS

@@ -3,7 +3,7 @@
 # yesbench measures what it says it does. No test here depends on a speed.
 # shellcheck disable=SC2016
 set -euo pipefail
-# shellcheck source=tests/tap.sh
+# shellcheck source=tests/lib/tap.sh
 . "$(dirname "$0")/tap.sh"
 PATH=$PWD/userspace:$PATH
 export quick='--repeats 1 --window 10' ours=$PWD/userspace/yes
@@ -20,13 +20,14 @@ expect bad_peers_fail_the_run $'yesbench: a producer failed, or gave wrong bytes
 	echo $status $(jq -r ".rows[].results[] | select(.failed).producer" bad)'
 expect wrong_bytes_are_named 1 'grep -c "wrong: wrong bytes in the .* after byte 0" log'
 expect missing_peers_come_with_advice 2 'grep -cE "missing: (micromamba|cargo) " log'
-expect no_target_without_both_rivals 0 'grep -cE "(uutils|gnu-9.11) .*(met|MISSED)$" log'
 
 expect every_output_runs 0 'yesbench $quick --peer gnu-9.11="$ours" --peer uutils="$ours" \
 	--peer "a \"b\" %s=$ours" --json good \
 	--rows "pv-sized,first-line,direct,line-13,buffer-size/copy/65536,pipelines/copy/2" >log 2>&1
 	echo $?'
-expect targets_are_judged 4 'grep -cE " (met|MISSED)$" log'
+expect no_target_is_printed 0 'grep -ciE "target|missed| met$" log'
+expect precision_adds_rounds true 'yesbench $quick --rows direct --precision 100 --json sure &>log
+	jq "all(.rows[0].results[]; .samples | length >= 6)" sure'
 expect names_stay_text '%s' 'jq -r ".producers[].name" good | sed -n "s/^a \"b\" //p"'
 expect ratios_follow_from_the_samples true 'jq ".rows[] | select(.name == \"direct\").results |
 	(.[0].samples[0] / .[2].samples[0] / .[0].ratio - 1 | fabs) < 0.001" good'

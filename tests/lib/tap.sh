@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# TAP for the shell tests, which run at the top of the tree. Sets $tests, their own folder,
-# and $scratch. The functions count the tests in $count.
+# TAP for the shell tests, which run at the top of the tree. Sets $tests, the folder from which
+# this was sourced, and $scratch. The functions count the tests in $count.
+# Each folder has a link to this file, since an installed collection is flat.
 
 tests=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
 cd "$tests" || exit
 # An installed collection is its own top.
-[[ -d userspace ]] || cd .. || exit
+[[ -d userspace ]] || cd ../.. || exit
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 export scratch
@@ -15,10 +16,15 @@ echo "TAP version 13"
 
 # judge NAME OUTPUT COMMAND: prints the result of test $count, run $TAP_ROUNDS times.
 judge() {
-	local seen round
+	local limit=${EXPECT_SECONDS:-180} seen round
 
 	for ((round = 1; round <= ${TAP_ROUNDS:-1}; round++)); do
-		seen=$(timeout "${EXPECT_SECONDS:-180}" bash -c "$3" 2>&1) || true
+		# The status is cat's, so it tells of the limit alone. And the limit covers a child
+		# that keeps the output open.
+		# shellcheck disable=SC2016
+		if ! seen=$(timeout -s KILL "$limit" sh -c 'bash -c "$0" 2>&1 | cat' "$3"); then
+			seen="(it hung, and was killed after $limit seconds)"$'\n'$seen
+		fi
 		[[ $seen != "$2" ]] || continue
 		printf 'ran, in round %d: %s\nwanted: %s\ngot: %s\n' $round "$3" "$2" \
 			"${seen:0:2000}" | sed 's/^/# /' >&2
@@ -43,9 +49,10 @@ expect() {
 
 # succeeds NAME COMMAND: what it prints is shown only if it fails.
 succeeds() {
-	# shellcheck disable=SC2016
-	expect "$1" '' "(set -e; $2)"' &>"$scratch/last"
-		(($? == 0)) || { echo failed; tail -n 20 "$scratch/last"; }'
+	local log=$scratch/.log-$count
+
+	expect "$1" '' "(set -e; $2) &>'$log'
+		((\$? == 0)) || { echo failed; tail -n 20 '$log'; }"
 }
 
 # finish: fails if any test did.

@@ -3,7 +3,7 @@
 # yesfeed answers real programs. scripts/test-host and tests/long/questions provide them.
 # shellcheck disable=SC2016
 set -euo pipefail
-# shellcheck source=tests/tap.sh
+# shellcheck source=tests/lib/tap.sh
 . "$(dirname "$0")/../tap.sh"
 PATH=$PWD/userspace:$PATH
 : "${TAP_JOBS:=4}"
