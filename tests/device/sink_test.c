@@ -166,6 +166,7 @@ TEST_F(sink, takes_the_calls_of_several_writers_whole)
 {
 	const int size = 13 * 4000, calls = 200;
 	char *bytes = allocate(size);
+	int *ends = self->pipe;
 	pid_t writers[4];
 
 	must(read(self->source, bytes, size));
@@ -175,10 +176,11 @@ TEST_F(sink, takes_the_calls_of_several_writers_whole)
 		writers[i] = fork_child();
 		if (writers[i])
 			continue;
-		make_pipe(self->pipe, MIB);
+		make_pipe(ends, MIB);
 		for (int call = 0; call < calls && whole; call++) {
-			whole = write(i ? self->pipe[1] : self->fd, bytes, size) == size &&
-				(!i || splice(self->pipe[0], NULL, self->fd, NULL, size, 0) == size);
+			whole = write(i ? ends[1] : self->fd, bytes, size) == size;
+			if (i)
+				whole &= splice(ends[0], NULL, self->fd, NULL, MIB, 0) == size;
 		}
 		_exit(!whole);
 	}
