@@ -58,8 +58,9 @@ gather_userland() {
 pack() {
 	local root=$work/root file
 
+	# busybox's timeout would leave the children of a test that hangs alive.
 	# shellcheck disable=SC2086
-	gather_userland bash busybox cat dash dd env head yes ${GUEST_PROGRAMS:-}
+	gather_userland bash busybox cat dash dd env head timeout yes ${GUEST_PROGRAMS:-}
 	rsync -a --delete --exclude='*.o' "$work/tree/" "$root/yesdev"
 	rm -rf "$root"/{peers,root}
 	[[ ! ${GUEST_FILES:-} ]] || cp -r "$GUEST_FILES" "$root/root"
