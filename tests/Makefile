@@ -47,7 +47,8 @@ $(OUTPUT)/%.o: %.c $(LOCAL_HDRS)
 
 # The programs' own parsers. The test stands in for lib/cli.c, so that an error does not end it.
 parsers := $(wildcard ../userspace/*/options.c) \
-	$(addprefix ../userspace/,check/pattern.c feed/answers.c lib/line.c lib/pattern.c lib/size.c)
+	$(addprefix ../userspace/,check/pattern.c feed/given.c feed/keys.c feed/text.c lib/line.c \
+		lib/pattern.c lib/size.c)
 $(OUTPUT)/options/parsers_test: $(parsers:../userspace/%.c=$(OUTPUT)/sanitized/%.o)
 $(OUTPUT)/options/parsers_test: LDLIBS += $(SANITIZE)
 

@@ -10,7 +10,7 @@ PATH=$PWD/userspace:$tests:$PATH
 
 # picks NAME HEARD OPTIONS [KIND]: unless KIND says otherwise, it asks One, Two and Three.
 picks() {
-	expect "$1" "heard $2" "yesfeed $3 -- prompts ${4:-plain} | tail -n 1"
+	expect "$1" "heard $2" "yesfeed $3 -- prompts ${4:-plain} 2>log | tail -n 1"
 }
 
 picks y_by_default '[y][y][y]' --tty
@@ -64,13 +64,45 @@ says not_found "'./absent': No such file or directory" 127 '' '--tty ./absent >/
 says full_output 'standard output: No space left on device' 125 '' '--tty echo >/dev/full'
 says closed_output 'standard output: Bad file descriptor' 125 '' '--tty echo >&-'
 
+says no_such_key "--keys: no key is named 'Dwn'; --help lists the names" 125 '' \
+	'--keys "a=Up Dwn" true'
+says no_keys "--keys takes TEXT=KEYS, such as 'Extras=Down Space Enter'" 125 '' '--keys a= true'
+says rule_without_an_arrow "line 3 of '-' is not TEXT => ANSWER" 125 '# a\n\nb = secret' \
+	'--rules - true'
+says rules_in_latin1 "'-' is not in UTF-8: save it as that" 125 '\351t\351 => n' '--rules - true'
+says no_rules "'-' has no rules" 125 '# none\n' '--rules - true'
+says left_over "'true' asked for 0 of the 1 answers given with --answer" 125 '' \
+	'--strict --answer a true'
+says guess_beside_an_unused_rule "warning: 'y' was guessed, and no question showed 'one'" 0 '' \
+	'--when one=n --when Two=n prompts plain >log'
+expect no_guess_and_no_warning '' 'yesfeed --when one=n --line a prompts plain >log'
+says script_on_a_pipe "warning: standard input is not passed on to 'sh'. To run a script from a pipe:
+  yesfeed --tty -- sh -c \"\$(curl URL)\"" 0 'exit' '--answer exit sh >log'
+picks abbreviation_still_works '[y][y][y]' --t
+picks rule_spans_lines '[n][x]' '--when "One 1 2=x" --when "8 9 ?=n"' far_above
+
+for file in 'lf # c\n\nOne? => a=>b\nTw => \n' 'crlf # c\r\n\r\nOne? => a=>b\r\nTw =>\r\n' \
+	'cr # c\rOne? => a=>b\rTw =>' 'utf8_mark \357\273\277One? => a=>b\nTw=>' \
+	'blanks \t# c\n \n One?\t=>\302\240a=>b \nTw  =>  '; do
+	picks "rules_${file%% *}" '[a=>b][][y]' "--rules <(printf '${file#* }')"
+done
+expect trace "yesfeed: question 1:
+  | Password:
+  the rule 'Pass' gives a secret
+yesfeed: question 2:
+  | Password accepted.
+  | Host:
+  --answer gives 'h'" 'yesfeed --trace --when Pass=sesame --answer h \
+	prompts accepts_a_password 2>&1 >log | sed "s/ $//"'
+expect queries_are_not_passed_on 0 \
+	'yesfeed --tty yesfeed --tty prompts asks_where_it_is | grep -c 6n'
+
 expect output_is_whole same 'head -c 300000 /dev/urandom >in
 	yesfeed --tty cat in | { sleep 0.5; cmp - in; } && echo same'
 expect errors_join_the_output $'a\nb\nc' 'yesfeed --tty sh -c "echo a; echo b >&2; echo c" 2>&-'
 expect terminal_gets_carriage_returns ' 61 0d 0a' \
 	'yesfeed --tty yesfeed --tty echo a | od -An -tx1'
-# With no new question, the reader may be the last one, still on its way out. So it gets an offer.
-expect typed_answer_has_an_echo_and_an_offer_none $'a\n\n\nheard [a][b]' \
+expect each_answer_has_an_echo $'a\nb\n\nheard [a][b]' \
 	'yesfeed --answer a --answer b prompts no_prompt'
 expect closed_input_and_errors 'heard [y][y][y]' 'yesfeed --tty prompts plain <&- 2>&- | tail -n 1'
 expect pagers_are_told $'-FX -e xterm\nmine' 'env -u LESS -u MORE -u TERM yesfeed --tty \
@@ -86,7 +118,7 @@ expect daemon_lives_on_and_holds_nothing_up $'0\nalive' 'mkfifo go back
 expect daemon_that_prints_holds_nothing_up 0 'set -o pipefail
 	yesfeed --tty sh -c "yes $(printf %099d 0) & sleep 0.2" | while read -r; do :; done; echo $?'
 expect signals_are_passed_on 9 'mkfifo ready
-	yesfeed --tty sh -c "trap \"exit 9\" TERM; echo >ready; while :; do sleep 0.1; done" &
+	yesfeed --tty sh -c "trap \"exit 9\" TERM; echo >ready; while :; do sleep 0.1; done" >log &
 	read <ready; kill $!; wait $!; echo $?'
 expect signal_ends_it_behind_a_stalled_reader 143 'mkfifo out; exec 3<>out
 	yesfeed --tty yes >out & read <out; sleep 0.5; kill $!; wait $!; echo $?'
@@ -102,7 +134,7 @@ expect ctrl_c_reaches_the_command $'caught\n9' 'cat >inner <<-"END"
 		yesfeed --tty sh inner >log; echo $? >>log
 	END
 	yesfeed --tty --line q sh outer >/dev/null; cat log'
-# CPU time would depend on the machine. Each look at the terminal is a read, and a spin never sleeps.
+# CPU time would depend on the machine. Each look at the command takes some reads, and a spin never sleeps.
 expect silence_burns_no_cpu $'few reads\nsleeping' '
 	yesfeed --tty sh -c "printf Working...; sleep 99" >log &
 	reads() { sed -n "s/^syscr: //p" /proc/$!/io; }

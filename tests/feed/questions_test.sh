@@ -10,19 +10,23 @@ PATH=$PWD/userspace:$PWD/build/feed:$tests:$PATH
 
 # hears KIND HEARD OPTIONS
 hears() {
-	expect "$1" "heard $2" "yesfeed $3 -- prompts ${1%%:*} | tail -n 1"
+	expect "$1" "heard $2" "yesfeed $3 -- prompts ${1%%:*} 2>log | tail -n 1"
 }
 
-# shows KIND OUTPUT OPTIONS: all that it prints, and then its status. The echo is left out: on a
-# busy machine any answer may be typed, which has one, or offered, which has none.
+# shows KIND OUTPUT OPTIONS: all that it prints, and then its status.
 shows() {
-	expect "$1" "$2" "{ yesfeed $3 -- prompts ${1%%:*}; echo \$?; } 2>&1 |
-		sed 's/^One? first$/One? /; s/^Two? second$/Two? /'"
+	expect "$1" "$2" "yesfeed $3 -- prompts ${1%%:*}; echo \$?"
+}
+
+# stops KIND WHY OPTIONS: with status 125, and before the command went on.
+stops() {
+	expect "$1" "125 yesfeed: $2" "yesfeed $3 -- prompts ${1%%:*} >/dev/null 2>log
+		echo \$? \$(grep -o '^yesfeed: .*, so ' log | sed 's/, so \$//') \$(ls went_on 2>&-)"
 }
 
 two='--answer first --answer second'
 for kind in own_line no_prompt dev_tty calls_stty flushes child_reads_ahead drains timed \
-	line_editor polls some_keys; do
+	line_editor polls polls_dev_tty some_keys; do
 	hears $kind '[first][second]' "$two"
 done
 for kind in needs_terminal silent_on_a_pipe timed_late; do
@@ -40,12 +44,53 @@ for kind in coloured two_writes; do
 	hears $kind '[n]' '--when Two=wrong --when One?=n'
 done
 hears steps_of_any_length '[n][n][n][n][n]' '--when One=n'
-shows slow_step $'Unpacking... done\nOne? \n\nheard [first]\n0' "$two"
-shows slow_last_step $'One? \nStatus: done\n\nheard [first]\n0' '--answer first'
-shows timed:log $'One? \nTwo? \n\nheard [first][second]\n0' "$two"
+shows slow_step $'Unpacking... done\nOne? first\n\nheard [first]\n0' "$two"
+shows slow_last_step $'One? first\nStatus: done\n\nheard [first]\n0' '--answer first'
+shows timed:log $'One? first\nTwo? second\n\nheard [first][second]\n0' "$two"
 for kind in password password_late; do
 	shows $kind $'Password: \n\nheard 8\n0' '--answer secret'
 done
+
+for kind in redraws_the_answered repeats_the_answered; do
+	hears $kind '[n][y]' '--when docs=n'
+done
+hears erases_a_line '[y]' '--when docs=n'
+hears asks_in_one_place '[n][n]' '--when Erase=n'
+hears has_a_default '[/srv/x][a b]' '--answer /srv/x --answer "a b"'
+hears redraws_its_line '[dddé demo]' '--answer "dddé demo"'
+hears wraps '[a long answer that wraps twice over]' '--answer "a long answer that wraps twice over"'
+hears line_editor:wraps "[$(printf %0450d 7)][second]" '--answer "$(printf %0450d 7)" --answer second'
+hears asks_where_it_is '3;3[first]' '--answer first'
+hears listens_while_it_works '[first]' '--answer first'
+hears through_tee "$(printf '[n[y%.0s' {1..20})" '--when "Keep 1=n"'
+hears computes_meanwhile '[first][second]' "$two"
+hears polls_and_sleeps '[n]' '--answer n'
+hears to_the_end 2 '--keys "Notes=a b Ctrl-D Ctrl-D"'
+for kind in spins spins_and_polls; do
+	hears $kind '[n]' '--when One=n'
+done
+expect hurries $'100\nheard [first]' 'yesfeed --answer first prompts hurries >log
+	grep -c "^Step done.$" log; tail -n 1 log'
+shows accepts_a_password $'Password: \nPassword accepted.\nHost: h\n\nheard [h]\n0' \
+	'--when Password=sesame --answer h'
+hears tells_of_passwords '[ada]' '--when Password=sesame --answer ada'
+stops tells_of_passwords:no_guess \
+	'the only rule for this question may hold a secret, which would show here' \
+	'--when Password=sesame'
+
+hears list:whole_label_first '[React]' '--when framework=React'
+hears list:start_of_a_label '[React Native]' '--when "framework=react native"'
+hears list:default '[Vue]' '--answer ""'
+hears list:keys '[Preact]' '--keys "framework=Down Down Down Up Enter"'
+hears toggle '[No]' '--when Erase=n'
+hears toggle:yes '[Yes]' --tty
+stops list:no_such_choice 'the answer is not one of these choices' '--when framework=Sol'
+stops list:guess 'the answer is not one of these choices' --tty
+stops list:two_choices 'the answer fits more than one of these choices' '--when framework=Solid'
+stops check_list 'this is a check list, which needs --keys' '--when Extras=lint'
+stops ignores_keys 'the answer had no effect, and Enter would take a default' '--when Erase=n'
+stops defaults_on_a_key 'no answer is left for this question' --strict
+stops circle 'this question came back after 100 answers or more' --tty
 
 # ended WHY QUESTION: prints what yesfeed says when it ends the command.
 ended() {
@@ -53,11 +98,18 @@ ended() {
 }
 
 none='no answer is left for this question'
-shows plain:none_left $'One? \nTwo? '"$(ended "$none" 'Two? ')" '--answer first'
-shows timed:none_left $'One? \nTwo? '"$(ended "$none" 'Two? ')" '--answer first'
+shows plain:none_left $'One? first\nTwo? '"$(ended "$none" 'Two? ')" '--answer first'
+shows timed:none_left $'One? first\nTwo? '"$(ended "$none" 'Two? ')" '--answer first'
 expect menu "$(ended 'this question came back after 100 answers or more' \
 	$'No such choice.\nChoose 1 or 2: ')"$'\n101' \
 	'yesfeed --tty prompts menu >log; echo $?; grep -c "No such" log'
 expect no_trap_lets_it_go_on $'125\nlog' \
 	'yesfeed --answer a prompts traps &>log; echo $?; sleep 0.2; ls; grep trapped log'
+# The command is a script, whose child ignores signals and is about to ask.
+for signal in TERM HUP KILL; do
+	expect "child_ends_with_$signal" gone 'mkfifo ready
+		echo "trap \"\" HUP TERM; exec 3>ready; sleep 1; read a; echo went on >&3" >child
+		yesfeed --strict sh -c "sh child; :" &>log &
+		disown; { kill -STOP $!; kill -'$signal' $!; kill -CONT $! 2>&-; cat; } <ready; echo gone'
+done
 finish

@@ -1,159 +1,122 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "answers.h"
-#include "lib/cli.h"
 
-#define MAX_REPEATS	100
-#define UTF8_MARK	"\xef\xbb\xbf"
+#define MAX_ROUNDS	100
 
-static void append(struct texts *texts, const char *text, size_t size)
+static const char *find_rule(const struct rule *rule, const struct question *question)
 {
-	char *copy = strndup(text, size);
-
-	texts->items = reallocarray(texts->items, texts->count + 1, sizeof(copy));
-	if (!copy || !texts->items)
-		fail(errno, "cannot store the answers");
-	texts->items[texts->count++] = copy;
+	return find_cue(question, rule->cue, rule->matched_last);
 }
 
-/* A message never shows the answer, which may be a password. */
-static void append_answer(struct texts *texts, const char *text, size_t size, const char *option)
+const char *find_last_cue(const struct answers *answers, const struct question *question)
 {
-	if (size > ANSWER_MAX)
-		fail(0, "answer %zu of %s is too long: a terminal's line holds %d bytes",
-		     texts->count + 1, option, ANSWER_MAX);
-	for (const unsigned char *byte = (void *)text; (char *)byte < text + size; byte++)
-		if (*byte < ' ' || *byte == 0x7f)
-			fail(0, "answer %zu of %s holds the control character ^%c, %s",
-			     texts->count + 1, option, *byte ^ 0x40, "which cannot be typed");
-	append(texts, text, size);
+	const char *last = NULL;
+
+	for (size_t i = 0; i < answers->rule_count; i++) {
+		const char *end = find_rule(&answers->rules[i], question);
+
+		if (end && (!last || end > last))
+			last = end;
+	}
+	return last;
 }
 
-void add_answer(struct answers *answers, char *text)
+/* Before its first use, only its words can tell. */
+bool may_be_secret(const struct rule *rule)
 {
-	append_answer(&answers->once, text, strlen(text), "--answer");
+	struct span reply = span_of(spell_out(rule->reply));
+
+	return rule->secret || (names_a_secret(span_of(rule->cue)) && !rule->keys && *rule->reply &&
+				!equals(reply, "yes") && !equals(reply, "no"));
 }
 
-void add_rule(struct answers *answers, char *rule)
+/* The nearest to the end, and of several the first. Sets @doubt if a guess is not safe after it. */
+static struct rule *choose_rule(const struct answers *answers, const struct question *question,
+				bool shows, bool *doubt)
 {
-	const char *equals = strchr(rule, '=');
+	const char *nearest = question->text;
+	struct rule *chosen = NULL;
 
-	if (!equals || equals == rule)
-		fail(0, "--when takes TEXT=ANSWER, where TEXT is part of the question");
-	append(&answers->cues, rule, equals - rule);
-	append_answer(&answers->replies, equals + 1, strlen(equals + 1), "--when");
-}
+	for (size_t i = 0; i < answers->rule_count; i++) {
+		struct rule *rule = &answers->rules[i];
+		const char *end = find_rule(rule, question);
 
-/* These are answers like any other, but an editor does not show them. */
-static void warn_of_blanks(const struct texts *lines, const char *path)
-{
-	for (size_t i = 0; i < lines->count; i++) {
-		const char *space = strrchr(lines->items[i], ' ');
-
-		if (space && !space[1]) {
-			complain(0, "warning: line %zu of '%s' ends in a space, which is typed",
-				 i + 1, path);
-			break;
+		if (!end || end <= nearest)
+			continue;
+		if (shows && may_be_secret(rule) && !is_on_prompt(question, end)) {
+			*doubt |= !rule->secret;
+			continue;
 		}
+		nearest = end;
+		chosen = rule;
 	}
-	if (lines->count > 1 && !*lines->items[lines->count - 1])
-		complain(0, "warning: '%s' ends in a blank line, which is typed as Enter", path);
+	return chosen;
 }
 
-static bool begins_with(struct line lines, const char *start)
+static uint64_t digest_question(const struct question *question)
 {
-	return lines.size >= strlen(start) && !memcmp(lines.bytes, start, strlen(start));
+	return digest(0, span_of(question->text), NULL);
 }
 
-void add_lines(struct answers *answers, struct line lines, const char *path)
+/* One question alone is the smallest circle. */
+static bool is_in_a_circle(const struct answers *answers, const struct question *question)
 {
-	const char *next = lines.bytes, *end = next + lines.size;
-
-	if (path && (begins_with(lines, "\xff\xfe") || begins_with(lines, "\xfe\xff")))
-		fail(0, "'%s' is in UTF-16 or UTF-32: save it as UTF-8", path);
-	if (path && begins_with(lines, UTF8_MARK))
-		next += strlen(UTF8_MARK);
-	if (next == end)
-		fail(0, "the pattern in '%s' is empty", path);
-
-	while (next < end) {
-		const char *line = next;
-
-		while (next < end && *next != '\r' && *next != '\n')
-			next++;
-		append_answer(&answers->repeated, line, next - line,
-			      path ? "--pattern-file" : "--line");
-		next += next < end && *next == '\r';
-		next += next < end && *next == '\n';
-	}
-	if (path)
-		warn_of_blanks(&answers->repeated, path);
-}
-
-const char *apply_rules(const struct answers *answers, const char *question)
-{
-	const char *reply = NULL, *nearest = question;
-
-	for (size_t i = 0; i < answers->cues.count; i++) {
-		const char *cue = answers->cues.items[i];
-
-		for (const char *at = question; (at = strstr(at, cue)); at++) {
-			if (at + strlen(cue) > nearest) {
-				nearest = at + strlen(cue);
-				reply = answers->replies.items[i];
-			}
-		}
-	}
-	return reply;
-}
-
-static const char *next_once(const struct answers *answers)
-{
-	const struct texts *once = &answers->once;
-
-	return once->used < once->count ? once->items[once->used] : NULL;
-}
-
-static const char *next_repeated(const struct answers *answers)
-{
-	const struct texts *repeated = &answers->repeated;
-
-	return repeated->count ? repeated->items[repeated->used % repeated->count] : NULL;
-}
-
-static bool is_repeat(const struct answers *answers, const char *question)
-{
-	return answers->last_question && !strcmp(answers->last_question, question);
-}
-
-const char *choose_answer(const struct answers *answers, const char *question, const char **why)
-{
-	const char *answer = apply_rules(answers, question) ?: next_once(answers) ?:
-			     next_repeated(answers);
 	/* One prompt may take a whole list of answers. */
-	size_t most = MAX(MAX_REPEATS, answers->once.count + answers->repeated.count);
+	size_t rounds = MAX(MAX_ROUNDS, answers->once.count + answers->repeated.count);
+	uint64_t hash = digest_question(question);
 
-	if (!answer)
-		*why = "no answer is left for this question";
-	else if (answers->limited && answers->given == answers->limit)
-		*why = "--lines allows no answer to this question";
-	else if (!answers->limited && answers->repeats == most && is_repeat(answers, question))
-		*why = "this question came back after 100 answers or more";
-	else
-		return answer;
-	return NULL;
+	for (size_t i = 0; i < CIRCLE_MAX; i++)
+		if (answers->history[i] == hash && answers->repeats[i] >= (rounds - 1) * (i + 1))
+			return true;
+	return false;
 }
 
-void use_answer(struct answers *answers, const char *question, const char *answer)
+struct answer choose_answer(const struct answers *answers, const struct question *question,
+			    bool shows)
 {
-	answers->once.used += answer == next_once(answers);
-	answers->repeated.used += answer == next_repeated(answers);
+	const struct texts *once = &answers->once, *lines = &answers->repeated;
+	bool doubt = false;
+	struct rule *rule = choose_rule(answers, question, shows, &doubt);
+
+	if (answers->limited && answers->given == answers->limit)
+		return (struct answer){ .why = "--lines allows no answer to this question" };
+	if (!answers->limited && is_in_a_circle(answers, question))
+		return (struct answer){ .why = "this question came back after 100 answers or more" };
+	if (rule)
+		return (struct answer){ .text = rule->reply, .rule = rule, .keys = rule->keys };
+	if (once->used < once->count)
+		return (struct answer){ .text = once->items[once->used], .source = FROM_ANSWER };
+	if (lines->count)
+		return (struct answer){ .text = lines->items[lines->used % lines->count],
+					.source = FROM_LINE };
+	if (doubt)
+		return (struct answer){ .why = "the only rule for this question may hold a secret, "
+					       "which would show here" };
+	if (answers->guessing)
+		return (struct answer){ .text = "y", .source = GUESSED };
+	return (struct answer){ .why = "no answer is left for this question" };
+}
+
+void use_answer(struct answers *answers, const struct question *question, struct answer answer)
+{
+	uint64_t hash = digest_question(question);
+
+	for (size_t i = 0; i < answers->rule_count; i++) {
+		struct rule *rule = &answers->rules[i];
+
+		rule->matched_last = find_rule(rule, question);
+		rule->matched_ever |= rule->matched_last;
+	}
+	answers->once.used += answer.source == FROM_ANSWER;
+	answers->repeated.used += answer.source == FROM_LINE;
+	answers->guesses += answer.source == GUESSED;
 	answers->given++;
-	answers->repeats = is_repeat(answers, question) ? answers->repeats + 1 : 1;
-	free(answers->last_question);
-	answers->last_question = strdup(question);
+
+	for (size_t i = 0; i < CIRCLE_MAX; i++)
+		answers->repeats[i] = answers->history[i] == hash ? answers->repeats[i] + 1 : 0;
+	memmove(answers->history + 1, answers->history, sizeof(answers->history) - sizeof(hash));
+	answers->history[0] = hash;
 }

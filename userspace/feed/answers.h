@@ -3,38 +3,50 @@
 #ifndef ANSWERS_H
 #define ANSWERS_H
 
-#include <stdbool.h>
-#include <stdint.h>
-
-#include "lib/line.h"
+#include "question.h"
 
 /* A terminal's line holds this, and its newline. */
 #define ANSWER_MAX	4095
+/* The most questions in a circle that is noticed. */
+#define CIRCLE_MAX	16
 
 struct texts {
 	char **items;
 	size_t count, used;
 };
 
-struct answers {
-	struct texts cues, replies;	/* the two halves of each --when */
-	struct texts once, repeated;
-	bool limited;			/* by --lines */
-	uint64_t limit, given;
-	char *last_question;
-	size_t repeats;			/* of that, in a row */
+struct rule {
+	const char *cue;	/* with its blanks squeezed, as a question's are */
+	const char *reply;
+	bool keys;		/* the reply is names of keys */
+	bool secret;		/* it has answered a prompt for one */
+	bool matched_last, matched_ever;
 };
 
-/* What cannot be typed ends the program. */
-void add_answer(struct answers *answers, char *text);
-void add_rule(struct answers *answers, char *rule);
-/* @path names the file that held the lines, or is NULL for --line. */
-void add_lines(struct answers *answers, struct line lines, const char *path);
+struct answers {
+	struct rule *rules;
+	size_t rule_count;
+	struct texts once, repeated;
+	bool guessing;		/* y, when nothing else applies */
+	bool strict, limited;	/* by --lines */
+	uint64_t limit, given, guesses;
+	uint64_t history[CIRCLE_MAX];	/* of questions, the latest first */
+	size_t repeats[CIRCLE_MAX];	/* how many in a row were that many questions back too */
+};
 
-/* The reply of the rule that matches nearest the end, and of several the first; or NULL. */
-const char *apply_rules(const struct answers *answers, const char *question);
-/* Uses nothing up. Returns NULL if there is no answer, and then sets @why. */
-const char *choose_answer(const struct answers *answers, const char *question, const char **why);
-void use_answer(struct answers *answers, const char *question, const char *answer);
+struct answer {
+	const char *text;	/* NULL if there is none, and then @why says why */
+	const char *why;
+	enum { FROM_RULE, FROM_ANSWER, FROM_LINE, GUESSED } source;
+	struct rule *rule;
+	bool keys;
+};
+
+/* These two use nothing up. @shows says whether typing would. */
+const char *find_last_cue(const struct answers *answers, const struct question *question);
+struct answer choose_answer(const struct answers *answers, const struct question *question,
+			    bool shows);
+void use_answer(struct answers *answers, const struct question *question, struct answer answer);
+bool may_be_secret(const struct rule *rule);
 
 #endif

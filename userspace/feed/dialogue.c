@@ -1,227 +1,180 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Telling when the command waits, and typing one answer each time. */
-#include <stdio.h>
+/* When the command is asking, and how long it has had to respond. Every timer is here. */
+#include <math.h>
 #include <string.h>
 #include <sys/param.h>
-#include <sys/prctl.h>
 
-#include "feed.h"
-#include "lib/cli.h"
-#include "lib/clock.h"
-#include "terminal.h"
+#include "dialogue.h"
 
-/* Times are seconds of silence. They are not round, since a script's own pauses are. */
-#define FIRST_LOOK	0.00001
-#define LONGEST_PAUSE	0.1
-/* A question may still be on its way, through tee for one. */
-#define SETTLE		0.04
-/* Before an offer: after what looks like a question, after other text, and after none. */
-#define AFTER_QUESTION	0.23
-#define AFTER_TEXT	1.17
-#define AFTER_NOTHING	2.3
-#define LONGEST_GAP	10
-/* How long an offer stands. A busy machine gets longer on each try. */
-#define FIRST_OFFER	0.02
-#define LONGEST_OFFER	0.16
-
-struct dialogue {
-	struct terminal terminal;
-	struct answers *answers;
-	struct termios mode;	/* one reading for all of a look, since the command may change it */
-	double quiet_since;
-	double next_offer;	/* after this much silence, once one was taken back */
-	double offer_time;
-	bool answered;		/* at least once */
-	bool typing;		/* in raw mode, the last answer has not had its Enter */
-	size_t typed;		/* bytes of it so far */
-};
-
-static void break_silence(struct dialogue *dialogue)
-{
-	dialogue->quiet_since = now();
-	dialogue->next_offer = 0;
-	dialogue->offer_time = FIRST_OFFER;
-}
-
-static bool ends_in_one_of(const char *text, const char *marks)
-{
-	size_t size = strlen(text);
-
-	while (size && text[size - 1] == ' ')
-		size--;
-	return size && strchr(marks, text[size - 1]);
-}
-
-static bool looks_like_question(const char *text)
-{
-	return ends_in_one_of(text, "?:>])");
-}
-
-/* Returns whether the command took the keys. */
-static bool try_keys(struct dialogue *dialogue, const char *keys, size_t size, bool sure)
-{
-	struct terminal *terminal = &dialogue->terminal;
-	size_t printed = terminal->question.size;
-	bool asked = dialogue->typing || looks_like_question(terminal->question.text);
-	struct offer offer = { keys, size, dialogue->mode, dialogue->offer_time, asked };
-	double silence;
-
-	if (sure)
-		type_keys(terminal, keys, size);
-	if (sure || make_offer(terminal, &offer)) {
-		break_silence(dialogue);
-		return true;
-	}
-	silence = now() - dialogue->quiet_since;
-	dialogue->next_offer = silence + MIN(silence * (asked ? 0.5 : 2), LONGEST_GAP);
-	dialogue->offer_time = MIN(2 * dialogue->offer_time, LONGEST_OFFER);
-	if (terminal->question.size != printed)
-		break_silence(dialogue);
-	return false;
-}
-
-/* Ends the command, if it really is waiting. */
-static void refuse(struct dialogue *dialogue, const char *question, const char *why, bool sure)
-{
-	struct terminal *terminal = &dialogue->terminal;
-	struct termios mode = dialogue->mode;
-	/* A null byte is no answer, and with no newline a line's reader goes on waiting. */
-	char probe[] = { '\0', mode.c_cc[VEOF] };
-
-	if (!sure && !try_keys(dialogue, probe, mode.c_lflag & ICANON ? 2 : 1, false))
-		return;
-	kill_session(terminal);
-	question = strdup(*question ? question : "(it printed nothing)") ?: "";
-	relay_last_output(terminal);
-	/* On a shared screen, the question's line is still open. */
-	fputc('\n', stderr);
-	fail(0, "%s, so '%s' was ended:\n%s", why, terminal->command.words[0], question);
-}
-
-/* Its first character, with the bytes that continue it in UTF-8. */
-static size_t first_key(const char *answer)
-{
-	size_t size = 1;
-
-	while ((answer[size] & 0xc0) == 0x80)
-		size++;
-	return size;
-}
-
-static void answer(struct dialogue *dialogue, const char *question, bool sure)
-{
-	bool raw = !(dialogue->mode.c_lflag & ICANON);
-	const char *why, *text = choose_answer(dialogue->answers, question, &why);
-	char keys[ANSWER_MAX + 2];
-	size_t size;
-
-	if (!text) {
-		refuse(dialogue, question, why, sure);
-		return;
-	}
-	size = snprintf(keys, sizeof(keys), "%s%c", text, raw ? '\r' : '\n');
-	/* It may want one key only, and the rest would answer its next question. */
-	if (raw && *text)
-		size = first_key(text);
-	if (!try_keys(dialogue, keys, size, sure))
-		return;
-	use_answer(dialogue->answers, question, text);
-	begin_question(&dialogue->terminal.question, text);
-	dialogue->answered = true;
-	dialogue->typing = raw && *text;
-	dialogue->typed = size;
-}
-
-/* It has not moved on, so it is a line editor: type the rest, and then Enter. */
-static void keep_typing(struct dialogue *dialogue)
-{
-	struct question *question = &dialogue->terminal.question;
-	const char *rest = question->echo + dialogue->typed;
-
-	if (*rest) {
-		bool echoes = dialogue->mode.c_lflag & ECHO;
-
-		if (!try_keys(dialogue, rest, strlen(rest), false))
-			return;
-		dialogue->typed += strlen(rest);
-		/* The terminal's own echo of an offer is lost, so expect none at all. */
-		if (echoes)
-			begin_question(question, question->echo);
-	} else if (try_keys(dialogue, "\r", 1, false)) {
-		begin_question(question, "");
-		dialogue->typing = false;
-	}
-}
-
-static bool is_editing(const struct dialogue *dialogue)
-{
-	return dialogue->typing && !(dialogue->mode.c_lflag & ICANON) &&
-	       is_only_echo(&dialogue->terminal.question, dialogue->typed);
-}
+#define NEVER		INFINITY
 
 /*
- * apt, script and "ssh -t" turn output processing off, and pass every key on to a
- * terminal of their own. That they take an offer shows nothing, so the text must ask.
+ * The seconds for which a prompt must stand still before it is answered. The less sure it is
+ * that the command waits, the more the screen must ask. They are not round, since a script's
+ * own pauses are.
  */
-static bool may_be_waiting(const struct dialogue *dialogue, const char *question)
+static const double stillness[READING + 1][PLAIN + 1] = {
+	/*		  NO_SIGN, FAINT, LIKELY, PLAIN */
+	/* In raw mode, it may look for a key now and then, and sleep between. */
+	[NOT_WAITING]	= { NEVER, NEVER, NEVER, 2.3 },
+	[HIDDEN]	= { NEVER, NEVER, 2.3, 1.17 },
+	[LISTENING]	= { NEVER, 5.3, 1.17, 0.13 },
+	[ATTENTIVE]	= { NEVER, 1.17, 0.13, 0.06 },
+	[ASKING]	= { 2.3, 1.17, 0.13, 0.06 },
+	[READING]	= { 0, 0, 0, 0 },
+};
+
+/* A thread that can run may be bringing the question. One that has had this long is not. */
+#define BUSY_CPU	0.1
+#define BUSY_SECONDS	3.1
+/* An event loop may draw on a timer. */
+#define REDRAW		0.31
+/* A command that took a key in silence may be acting on it. */
+#define RESPONSE	1.17
+#define BUSY_RESPONSE	5.3
+/* Keys that lie unread for this long would go to a later question. */
+#define UNREAD		3.1
+#define UNREAD_HIDDEN	0.53
+#define STALL		10
+
+void open_dialogue(struct dialogue *dialogue, struct screen *screen, struct answers *answers)
 {
-	return dialogue->mode.c_oflag & OPOST ||
-	       looks_like_question(question) || apply_rules(dialogue->answers, question);
+	memset(dialogue, 0, sizeof(*dialogue));
+	dialogue->answers = answers;
+	open_question(&dialogue->question, screen);
 }
 
-static void look(struct dialogue *dialogue, double silence)
+static void start_waiting(struct dialogue *dialogue, const struct sight *sight)
 {
-	struct terminal *terminal = &dialogue->terminal;
-	const char *question = read_question(&terminal->question);
-	double patience = looks_like_question(question) ? AFTER_QUESTION :
-			  *question ? AFTER_TEXT : AFTER_NOTHING;
-	bool open_line = *question && !ends_in_one_of(question, "\n");
-	/* A read that has its answer looks blocked until it returns, which a busy CPU can delay. */
-	bool new_read = *question || !dialogue->answered;
-
-	dialogue->mode = terminal_mode(terminal);
-	if (is_editing(dialogue)) {
-		if (silence >= MAX(SETTLE, dialogue->next_offer) && !count_unread(terminal))
-			keep_typing(dialogue);
-	} else if ((open_line || silence >= SETTLE) && has_blocked_reader(terminal)) {
-		/* It may have changed the mode, or printed more, before it blocked. */
-		dialogue->mode = terminal_mode(terminal);
-		if (relay_output(terminal))
-			break_silence(dialogue);
-		else
-			answer(dialogue, question, new_read);
-	} else if (silence >= MAX(patience, dialogue->next_offer) && !count_unread(terminal) &&
-		   may_be_waiting(dialogue, question)) {
-		answer(dialogue, question, false);
-	}
+	dialogue->waiting_since = sight->now;
+	dialogue->waited = sight->activity.wait;
+	dialogue->cpu_then = sight->activity.cpu;
 }
 
-void answer_command(struct answers *answers, char *words[])
+/* A spinner changes a line, but not its words. */
+static void watch_screen(struct dialogue *dialogue, const struct sight *sight)
 {
-	static struct dialogue dialogue;	/* too large for a small stack */
-	struct terminal *terminal = &dialogue.terminal;
-	struct pollfd master = { .events = POLLIN };
+	struct question *question = &dialogue->question;
+	uint64_t words, line;
 
-	dialogue.answers = answers;
-	begin_question(&terminal->question, "");
-	start_session(terminal, words);
-	master.fd = terminal->master;
-	/* By default a timer may ring later than a whole question takes. */
-	prctl(PR_SET_TIMERSLACK, 1UL);
-	break_silence(&dialogue);
+	read_question(question, sight->raw, dialogue->giving.stage != DONE);
+	words = digest(digest_marks(question), question->prompt, is_letter);
+	line = digest(words, question->prompt, NULL);
+	if (words != dialogue->words)
+		dialogue->words_since = sight->now;
+	if (line != dialogue->line)
+		dialogue->line_since = sight->now;
+	dialogue->words = words;
+	dialogue->line = line;
+}
 
-	while (!terminal->command.ended) {
-		/* Look often just after output, and less often as the silence goes on. */
-		double pause = MIN(FIRST_LOOK + (now() - dialogue.quiet_since) / 4, LONGEST_PAUSE);
+static bool is_busy(const struct dialogue *dialogue, const struct sight *sight)
+{
+	return sight->activity.running && sight->activity.cpu < dialogue->cpu_then + BUSY_CPU &&
+	       sight->now < dialogue->waiting_since + BUSY_SECONDS;
+}
 
-		await(&terminal->command, &master, terminal->held ? 0 : pause);
-		if (master.revents || terminal->held) {
-			relay_output(terminal);
-			break_silence(&dialogue);
-		}
-		if (!terminal->command.ended)
-			look(&dialogue, now() - dialogue.quiet_since);
+static enum patience find_patience(const struct dialogue *dialogue, const struct sight *sight)
+{
+	double still = sight->now - MAX(dialogue->waiting_since, dialogue->words_since);
+	enum wait wait = sight->activity.wait;
+
+	if (still >= (wait > LISTENING ? RESPONSE : BUSY_RESPONSE))
+		return NO_RESPONSE;
+	if (still >= REDRAW)
+		return NO_REDRAW;
+	return wait > HIDDEN ? SETTLED : TOO_SOON;
+}
+
+static bool is_asking(struct dialogue *dialogue, const struct sight *sight)
+{
+	const struct question *question = &dialogue->question;
+	const char *cue = find_last_cue(dialogue->answers, question);
+	enum wait wait = sight->activity.wait;
+	enum sign sign = judge_sign(question, cue);
+	double since = sign == PLAIN && wait ? dialogue->words_since : dialogue->line_since;
+
+	/* The far end of ssh -t cannot be seen, and would keep our keys for a later question. */
+	if (sight->relays && wait < ASKING && sign == FAINT && !cue &&
+	    !is_full_screen(question->screen))
+		return false;
+	return sight->now - MAX(since, dialogue->waiting_since) >= stillness[wait][sign];
+}
+
+static struct action answer_question(struct dialogue *dialogue, const struct sight *sight)
+{
+	struct question *question = &dialogue->question;
+	bool shows = sight->raw ? !shows_choices(question, "") : sight->echoes;
+	struct answer answer = choose_answer(dialogue->answers, question, shows);
+	const char *page = pager_key(question);
+	struct action action;
+
+	/* Text that a pager shows is no question, but its own line may have a rule. */
+	if (page && !(answer.rule && is_on_prompt(question, find_last_cue(dialogue->answers,
+									  question)))) {
+		remember_question(question, "", false);
+		return (struct action){ .keys = page };
 	}
-	relay_last_output(terminal);
-	end_like(terminal->command.status);
+	if (!answer.text)
+		return (struct action){ .stop = answer.why };
+	use_answer(dialogue->answers, question, answer);
+	dialogue->unseen = sight->activity.wait == NOT_WAITING;
+	action = begin_giving(&dialogue->giving, question, answer, sight);
+	action.began = true;
+	return action;
+}
+
+static struct action judge_unread(const struct dialogue *dialogue, const struct sight *sight)
+{
+	double limit = sight->activity.wait == HIDDEN ? UNREAD_HIDDEN : UNREAD;
+
+	if (sight->unread < dialogue->typed_size || !dialogue->typed_size ||
+	    sight->activity.running || sight->now < dialogue->typed_at + limit)
+		return (struct action){};
+	return (struct action){ .stop = "this looked like a question, but its answer was not read" };
+}
+
+static struct action decide(struct dialogue *dialogue, const struct sight *sight)
+{
+	const struct activity *activity = &sight->activity;
+	bool giving = dialogue->giving.stage != DONE;
+	bool may_wait = activity->wait || (sight->raw && (!giving || dialogue->unseen));
+
+	if (sight->unread || !may_wait || !dialogue->waiting_since ||
+	    dialogue->waited != !!activity->wait)
+		start_waiting(dialogue, sight);
+	if (sight->unread)
+		return judge_unread(dialogue, sight);
+	dialogue->typed_size = 0;
+	if (!may_wait || is_busy(dialogue, sight))
+		return (struct action){};
+
+	watch_screen(dialogue, sight);
+	if (giving)
+		return go_on_giving(&dialogue->giving, &dialogue->question, sight,
+				    find_patience(dialogue, sight));
+	if (activity->wait == READING || is_asking(dialogue, sight) ||
+	    (activity->wait && pager_key(&dialogue->question)))
+		return answer_question(dialogue, sight);
+	return (struct action){
+		.stalled = !dialogue->stalled && activity->wait && !activity->running &&
+			   sight->now > MAX(dialogue->waiting_since, dialogue->line_since) + STALL,
+	};
+}
+
+struct action step(struct dialogue *dialogue, const struct sight *sight)
+{
+	struct action action = decide(dialogue, sight);
+	struct giving *giving = &dialogue->giving;
+
+	if (action.keys) {
+		dialogue->typed_at = sight->now;
+		dialogue->typed_size = strlen(action.keys);
+		/* From when the keys are seen to have been read. */
+		dialogue->waiting_since = 0;
+	}
+	if (action.finished && giving->answer.rule)
+		giving->answer.rule->secret |= giving->secret;
+	dialogue->stalled |= action.stalled;
+	return action;
 }

@@ -5,16 +5,32 @@
 #include <stdbool.h>
 #include <stdnoreturn.h>
 
-#include "answers.h"
+#include "dialogue.h"
 #include "lib/source.h"
 
 struct request {
 	struct line pattern;
 	struct yesdev_config config;
 	struct answers answers;	/* with @tty */
-	bool direct, tty;
+	bool direct, tty, trace;
 	char **command;
 };
+
+struct report {
+	char **words;
+	bool tracing;
+	bool piped;		/* standard input may hold something, and we have not said so */
+	char *question;		/* that is being answered, for the trace */
+	uint64_t questions;
+};
+
+/* given.c: what cannot be typed ends the program. */
+void add_answer(struct answers *answers, const char *text);
+void add_rule(struct answers *answers, const char *rule);
+void add_keys(struct answers *answers, const char *rule);
+void add_rules(struct answers *answers, const char *path);
+/* @path names the file that held the lines, or is NULL for --line. */
+void add_lines(struct answers *answers, struct line lines, const char *path);
 
 /* options.c */
 struct request parse_feed_options(int argc, char *argv[]);
@@ -23,7 +39,15 @@ struct request parse_feed_options(int argc, char *argv[]);
 noreturn void feed_output(struct source *source);
 noreturn void feed_command(struct source *source, char *words[]);
 
-/* dialogue.c */
-noreturn void answer_command(struct answers *answers, char *words[]);
+/* report.c */
+void open_report(struct report *report, const struct request *request);
+void report_action(struct report *report, const struct dialogue *dialogue,
+		   const struct action *action);
+noreturn void report_stop(struct report *report, const struct dialogue *dialogue, const char *why);
+/* Fails if the command @exited, but its status must not stand. */
+void report_end(struct report *report, const struct dialogue *dialogue, bool exited);
+
+/* session.c */
+noreturn void answer_command(struct request *request);
 
 #endif

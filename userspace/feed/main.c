@@ -39,7 +39,7 @@ int main(int argc, char *argv[])
 	if (request.tty || !request.command[0])
 		check_output();
 	if (request.tty)
-		answer_command(&request.answers, request.command);
+		answer_command(&request);
 
 	source = open_source(request.pattern, request.config);
 	if (request.command[0])

@@ -20,8 +20,15 @@ static const char help[] =
 	"To answer questions one at a time:\n"
 	"  --tty                give COMMAND a terminal, and type a line when it waits\n"
 	"  --answer TEXT        the next answer, used once; repeat it for more\n"
-	"  --when TEXT=ANSWER   the answer to any question that shows TEXT\n"
-	"The last two imply --tty. With --answer, 'y' is never guessed.\n"
+	"  --when TEXT=ANSWER   the answer to any question that shows TEXT; in a menu\n"
+	"                       or a dialog, ANSWER is the name of a choice\n"
+	"  --keys TEXT=KEYS     press these keys: Up, Down, Left, Right, Space, Enter,\n"
+	"                       Tab, Escape, Backspace, Delete, Home, End, PageUp,\n"
+	"                       PageDown, Ctrl-A to Ctrl-Z, or any one character\n"
+	"  --rules FILE         rules like --when's, one a line, as TEXT => ANSWER\n"
+	"  --strict             never guess 'y', and fail if an --answer is left over\n"
+	"  --trace              show each question and its answer on standard error\n"
+	"All of these imply --tty. With --answer, 'y' is never guessed.\n"
 	"\n"
 	"Without a terminal:\n"
 	"  --bytes SIZE         end after SIZE bytes\n"
@@ -39,7 +46,8 @@ static const char help[] =
 	"Example: yesfeed --when 'Overwrite=n' --when 'licence=accept' -- ./installer\n";
 
 /* Those before ANSWER take one value. */
-enum { LINE, PATTERN_FILE, LINES, BYTES, BUFFER, ANSWER, WHEN, TTY, DIRECT };
+enum { LINE, PATTERN_FILE, LINES, BYTES, BUFFER, ANSWER, WHEN, KEYS, RULES, STRICT, TRACE, TTY,
+       DIRECT };
 
 static const struct option options[] = {
 	[LINE]		= { "line", required_argument, NULL, LINE },
@@ -49,8 +57,14 @@ static const struct option options[] = {
 	[BUFFER]	= { "buffer", required_argument, NULL, BUFFER },
 	[ANSWER]	= { "answer", required_argument, NULL, ANSWER },
 	[WHEN]		= { "when", required_argument, NULL, WHEN },
+	[KEYS]		= { "keys", required_argument, NULL, KEYS },
+	[RULES]		= { "rules", required_argument, NULL, RULES },
+	[STRICT]	= { "strict", no_argument, NULL, STRICT },
+	[TRACE]		= { "trace", no_argument, NULL, TRACE },
 	[TTY]		= { "tty", no_argument, NULL, TTY },
 	[DIRECT]	= { "direct", no_argument, NULL, DIRECT },
+	/* Scripts may abbreviate it so, and --trace must not make that ambiguous. */
+	{ "t", no_argument, NULL, TTY },
 	HELP_OPTION,
 	VERSION_OPTION,
 	{}
@@ -72,7 +86,13 @@ static void read_options(int argc, char *argv[], struct request *request, char *
 			add_answer(&request->answers, optarg);
 		else if (option == WHEN)
 			add_rule(&request->answers, optarg);
-		request->tty |= option == ANSWER || option == WHEN || option == TTY;
+		else if (option == KEYS)
+			add_keys(&request->answers, optarg);
+		else if (option == RULES)
+			add_rules(&request->answers, optarg);
+		request->answers.strict |= option == STRICT;
+		request->trace |= option == TRACE;
+		request->tty |= option >= ANSWER && option <= TTY;
 		request->direct |= option == DIRECT;
 	}
 	request->command = argv + optind;
@@ -122,8 +142,9 @@ static void plan_answers(struct request *request, char *given[])
 {
 	struct answers *answers = &request->answers;
 
-	if (given[LINE] || given[PATTERN_FILE] || !answers->once.count)
+	if (given[LINE] || given[PATTERN_FILE])
 		add_lines(answers, request->pattern, given[PATTERN_FILE]);
+	answers->guessing = !answers->once.count && !answers->strict;
 	answers->limited = given[LINES];
 	if (given[LINES])
 		answers->limit = parse_size("--lines", given[LINES], 0, YESDEV_LENGTH_MAX);

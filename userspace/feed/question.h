@@ -1,27 +1,92 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The question: what the command has printed since the last answer, as plain text. */
+/* The question: what the screen has come to show since the last key. */
 #ifndef QUESTION_H
 #define QUESTION_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "screen.h"
+#include "text.h"
 
 #define QUESTION_LINES	10
-#define QUESTION_MAX	(64 << 10)
+#define MAX_MARKS	8
+#define LABEL_MAX	256
 
-struct question {
-	char text[2 * QUESTION_MAX + 1];
-	size_t size;
-	size_t saved;		/* the size when the cursor was saved */
-	enum { IN_TEXT, IN_ESCAPE, IN_SEQUENCE, IN_STRING } state;
-	const char *echo;	/* the last answer, with which the text may begin */
+/* The screen's evidence that the command asks. It matters if the command may be at work. */
+enum sign { NO_SIGN, FAINT, LIKELY, PLAIN };
+
+/* A row of the question. */
+struct part {
+	struct row *row;
+	int number;		/* on the screen */
+	struct span text;
+	struct span line;	/* with the rows that it is wrapped to and from */
 };
 
-void begin_question(struct question *question, const char *echo);
-void extend_question(struct question *question, const char *bytes, size_t size);
-/* Its last lines, without the echo. */
-const char *read_question(const struct question *question);
-/* Whether it shows the first @typed bytes of the answer as a line editor would, or nothing. */
-bool is_only_echo(const struct question *question, size_t typed);
+/* A choice that stands out from the others. */
+struct mark {
+	char label[LABEL_MAX];
+	const struct part *part;
+	int from, to;		/* its columns */
+	bool pointed;		/* by a sign before it, and not by its shade */
+	bool boxed;		/* an item in a check list, which Enter does not tick */
+};
+
+/* How things stood at the last key. */
+struct memory {
+	const struct row *input_row;
+	uint64_t words, prompt_words;
+	char *answer;
+	bool echoed;		/* the terminal itself showed the answer */
+};
+
+struct question {
+	struct screen *screen;
+	bool raw;
+	char *text;		/* each run of blanks and borders is one space */
+	struct part parts[ROWS];
+	struct part *end;	/* of those */
+
+	/* Where typing would show: at the cursor, or a drawn one. NULL if there is no such place. */
+	const struct part *input;
+	int column;
+	const char *caret;	/* the same place, in @text */
+	bool drawn_caret;
+
+	struct span prompt;	/* the nearest line with letters, from there up */
+	struct span old;	/* the last question's line with its answer, if it still stands */
+	struct mark marks[MAX_MARKS];
+	int mark_count;
+	struct memory last;
+};
+
+/* question.c */
+void open_question(struct question *question, struct screen *screen);
+/* While an answer is being given, its question goes on whether or not it is drawn again. */
+void read_question(struct question *question, bool raw, bool giving);
+/* Call this before each key, so that what is drawn after it can be told apart. */
+void remember_question(struct question *question, const char *answer, bool echoed);
+/* The cells of a row, with a space for a blank one. Returns the end. */
+char *copy_cells(char *to, const struct row *row, int from, int until);
+/* As it stands on the screen, in a new allocation. */
+char *show_question(const struct question *question);
+bool has_new_words(const struct part *part);
+uint64_t digest_words(const struct question *question);
+/* The end of the last match that is not spent, or NULL. @matched_before is for the last answer. */
+const char *find_cue(const struct question *question, const char *cue, bool matched_before);
+
+/* marks.c */
+void find_marks(struct question *question);
+/* The column of a cursor that a program drew in @part, or -1. */
+int find_drawn_caret(const struct part *part);
+uint64_t digest_marks(const struct question *question);
+
+/* signs.c */
+enum sign judge_sign(const struct question *question, const char *cue_end);
+bool names_a_secret(struct span span);
+bool asks_for_secret(const struct question *question);
+bool is_on_prompt(const struct question *question, const char *cue_end);
+/* Whether arrows come first: a program that wants one key would take them for its answer. */
+bool shows_choices(const struct question *question, const char *answer);
+/* The key that takes a pager on, or NULL if this is none. */
+const char *pager_key(const struct question *question);
 
 #endif

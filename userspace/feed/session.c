@@ -1,110 +1,108 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Making the terminal, and the processes on it. */
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
+/* The one loop: relay the output, look at the command, and do what the dialogue says. */
 #include <stdlib.h>
-#include <sys/ioctl.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
+#include "feed.h"
 #include "lib/cli.h"
+#include "lib/clock.h"
 #include "terminal.h"
 
-/* So tall that no pager pages, and so wide that no question wraps. */
-#define ROWS		30000
-#define COLUMNS		200
+/* We look often just after output, and less often as the silence goes on. */
+#define FIRST_PAUSE	0.00001
+#define LONGEST_PAUSE	0.25
+/* Looking through /proc takes time. Unless there is a reader, it waits for a lull, or for this. */
+#define LULL		0.001
+#define LONGEST_GAP	0.05
 
-int open_slave(const struct terminal *terminal, int flags)
+struct session {
+	struct terminal terminal;
+	struct dialogue dialogue;
+	struct report report;
+	double quiet_since, looked_at, look_took;
+};
+
+static noreturn void stop(struct session *session, const char *why)
 {
-	int slave = ioctl(terminal->master, TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC | flags);
-
-	if (slave < 0)
-		fail(errno, "cannot make a terminal");
-	return slave;
+	kill_command(&session->terminal);
+	relay_last_output(&session->terminal);
+	report_stop(&session->report, &session->dialogue, why);
 }
 
-static void open_terminal(struct terminal *terminal)
+/* In line mode a reply would be echoed, and read as part of an answer. */
+static bool reply(struct terminal *terminal, const struct sight *sight)
 {
-	struct winsize window = {};
-	struct termios mode;
-	int on = 1;
+	char *replies = terminal->screen.replies;
+	bool due = *replies && sight->raw;
 
-	terminal->master = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK);
-	/* In packet mode, a byte before each read tells of a flush. */
-	if (terminal->master < 0 || unlockpt(terminal->master) ||
-	    ioctl(terminal->master, TIOCPKT, &on))
-		fail(errno, "cannot make a terminal");
-	terminal->slave = open_slave(terminal, O_NONBLOCK);
-
-	mode = terminal_mode(terminal);
-	/* Unless a terminal shows our output, it is a log, and wants no carriage returns. */
-	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window))
-		mode.c_oflag &= ~ONLCR;
-	tcsetattr(terminal->slave, TCSANOW, &mode);
-	window = (struct winsize){ .ws_row = ROWS, .ws_col = window.ws_col ?: COLUMNS };
-	ioctl(terminal->slave, TIOCSWINSZ, &window);
+	if (due)
+		type_keys(terminal, replies);
+	if (due || (sight->activity.wait > HIDDEN && !sight->activity.running))
+		*replies = '\0';
+	return due;
 }
 
-static void take_foreground(int slave)
+static void look(struct session *session)
 {
-	sighandler_t inherited = signal(SIGTTOU, SIG_IGN);
+	struct terminal *terminal = &session->terminal;
+	double start = now();
+	struct sight sight = look_at(terminal);
+	struct action action;
 
-	setpgid(0, 0);
-	tcsetpgrp(slave, getpid());
-	signal(SIGTTOU, inherited);
-}
-
-/*
- * When a session's leader ends, the kernel hangs up on the foreground. So the
- * command is not the leader, or any daemon that it had started would die with it.
- */
-static noreturn void lead_session(const struct terminal *terminal, char *words[])
-{
-	/* Opened apart, or a command that makes its input non-blocking could lose output. */
-	int input = open_slave(terminal, 0), output = open_slave(terminal, 0);
-	struct command command;
-
-	close(terminal->master);
-	if (setsid() < 0 || ioctl(input, TIOCSCTTY, 0))
-		fail(errno, "cannot give '%s' the terminal", words[0]);
-	setenv("LESS", "-FX", false);
-	setenv("MORE", "-e", false);
-	/* Without one, less stops to complain. */
-	setenv("TERM", "xterm", false);
-
-	fork_command(&command, words);
-	if (!command.pid) {
-		take_foreground(input);
-		execute(words, input, output, output);
-	}
-	/* A leader has no shell above it, and the kernel would drop a SIGTSTP. */
-	command.stop_signal = SIGSTOP;
-	while (!command.ended)
-		await(&command, NULL, FOREVER);
-	take_foreground(input);
-	end_like(command.status);
-}
-
-void start_session(struct terminal *terminal, char *words[])
-{
-	open_terminal(terminal);
-	fork_command(&terminal->command, words);
-	if (!terminal->command.pid)
-		lead_session(terminal, words);
-	terminal->command.terminal = terminal->master;
-}
-
-/* A script that traps a gentler signal would go on from its question, with the default answer. */
-void kill_session(struct terminal *terminal)
-{
-	pid_t foreground = tcgetpgrp(terminal->master);
-
-	if (terminal->command.ended)
+	sight.now = now();
+	session->looked_at = sight.now;
+	session->look_took = sight.now - start;
+	if (terminal->command.ended || reply(terminal, &sight))
 		return;
-	if (foreground > 0)
-		killpg(foreground, SIGKILL);
-	kill(terminal->command.pid, SIGKILL);
-	waitpid(terminal->command.pid, &terminal->command.status, 0);
-	terminal->command.ended = true;
+	action = step(&session->dialogue, &sight);
+	report_action(&session->report, &session->dialogue, &action);
+	if (action.stop)
+		stop(session, action.stop);
+	if (action.keys)
+		type_keys(terminal, action.keys);
+	if (action.keys || action.finished)
+		session->quiet_since = now();
+}
+
+static bool is_worth_a_look(const struct session *session)
+{
+	double gap = now() - session->looked_at;
+
+	if (has_blocked_reader(&session->terminal) && session->looked_at < session->quiet_since)
+		return true;
+	/* A build may have hundreds of processes, and needs the CPUs more than we do. */
+	return gap > 4 * session->look_took &&
+	       (now() > session->quiet_since + LULL || gap > LONGEST_GAP ||
+		has_blocked_reader(&session->terminal));
+}
+
+void answer_command(struct request *request)
+{
+	static struct session session;	/* too large for a small stack */
+	struct terminal *terminal = &session.terminal;
+	struct pollfd master = { .events = POLLIN };
+
+	open_report(&session.report, request);
+	open_terminal(terminal);
+	open_dialogue(&session.dialogue, &terminal->screen, &request->answers);
+	start_command(terminal, request->command);
+	master.fd = terminal->master;
+	/* By default a timer may ring later than a whole question takes. */
+	prctl(PR_SET_TIMERSLACK, 1UL);
+	session.quiet_since = now();
+
+	while (!terminal->command.ended) {
+		double pause = FIRST_PAUSE + (now() - session.quiet_since) / 4;
+
+		await(&terminal->command, &master, MIN(pause, LONGEST_PAUSE));
+		if (master.revents && relay_output(terminal))
+			session.quiet_since = now();
+		if (!terminal->command.ended && is_worth_a_look(&session))
+			look(&session);
+	}
+	relay_last_output(terminal);
+	report_end(&session.report, &session.dialogue, WIFEXITED(terminal->command.status));
+	end_like(terminal->command.status);
 }

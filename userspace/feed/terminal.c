@@ -1,36 +1,78 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reading, typing and looking at the command's terminal. */
+/* Making the command's terminal, and reading, typing and looking at it. */
 #include <errno.h>
-#include <limits.h>
+#include <fcntl.h>
+#include <locale.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
+#include <sys/stat.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include "lib/cli.h"
 #include "lib/io.h"
 #include "terminal.h"
 
-/* Adds to what is held. False means that all that the command has written so far was read. */
-bool read_output(struct terminal *terminal)
-{
-	char packet[PIPE_BUF];
-	ssize_t size = read(terminal->master, packet,
-			    MIN(sizeof(packet), sizeof(terminal->output) - terminal->held));
+/* So wide that few questions wrap. */
+#define COLUMNS		200
+#define LONGEST_QUERY	64
 
-	if (size <= 0)
-		return false;
-	terminal->flushed |= packet[0] & TIOCPKT_FLUSHREAD;
-	memcpy(terminal->output + terminal->held, packet + 1, size - 1);
-	terminal->held += size - 1;
-	return true;
+int open_slave(const struct terminal *terminal, int flags)
+{
+	int slave = ioctl(terminal->master, TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC | flags);
+
+	if (slave < 0)
+		fail(errno, "cannot make a terminal");
+	return slave;
 }
 
-void drop_output(struct terminal *terminal, size_t size)
+static struct termios read_mode(const struct terminal *terminal)
 {
-	terminal->held -= size;
-	memmove(terminal->output, terminal->output + size, terminal->held);
+	struct termios mode = {};
+
+	tcgetattr(terminal->slave, &mode);
+	return mode;
+}
+
+/* A reader holds a lock while it sleeps, and even an empty read needs that lock. */
+static bool is_being_read(const struct terminal *terminal)
+{
+	char none;
+
+	return read(terminal->slave, &none, 0) < 0 && errno == EAGAIN;
+}
+
+void open_terminal(struct terminal *terminal)
+{
+	struct winsize window = {};
+	struct termios mode;
+	struct stat slave;
+
+	terminal->master = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK);
+	if (terminal->master < 0 || unlockpt(terminal->master))
+		fail(errno, "cannot make a terminal");
+	terminal->slave = open_slave(terminal, O_NONBLOCK);
+	fstat(terminal->slave, &slave);
+	terminal->device = slave.st_rdev;
+	/* Under gVisor there always seems to be a reader. */
+	terminal->shows_readers = !is_being_read(terminal);
+
+	mode = read_mode(terminal);
+	terminal->watched = !ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
+	/* A log wants no carriage returns. */
+	if (!terminal->watched)
+		mode.c_oflag &= ~ONLCR;
+	tcsetattr(terminal->slave, TCSANOW, &mode);
+	window = (struct winsize){ .ws_row = ROWS, .ws_col = window.ws_col ?: COLUMNS };
+	window.ws_col = MAX(2, MIN(window.ws_col, MAX_COLUMNS));
+	ioctl(terminal->slave, TIOCSWINSZ, &window);
+
+	/* For the widths of characters alone. */
+	setlocale(LC_CTYPE, "C.UTF-8");
+	open_screen(&terminal->screen, window.ws_col, !terminal->watched);
 }
 
 /* Signals are still passed on while our reader is slow. */
@@ -47,22 +89,22 @@ static void await_room(struct command *command)
 	}
 }
 
-/* The first @size bytes that are held go to our output, and into the question. */
-void show_output(struct terminal *terminal, size_t size)
+/* All that is held, but for the last @kept bytes. */
+static void show_output(struct terminal *terminal, size_t kept)
 {
-	extend_question(&terminal->question, terminal->output, size);
-	while (size) {
+	while (terminal->held > kept) {
 		ssize_t written;
 		int error;
 
 		await_room(&terminal->command);
-		written = write_some(STDOUT_FILENO, terminal->output, MIN(size, PIPE_BUF));
+		written = write_some(STDOUT_FILENO, terminal->output,
+				     MIN(terminal->held - kept, PIPE_BUF));
 		error = errno;
 		if (written > 0) {
-			drop_output(terminal, written);
-			size -= written;
+			terminal->held -= written;
+			memmove(terminal->output, terminal->output + written, terminal->held);
 		} else if (error != EAGAIN) {
-			kill_session(terminal);
+			kill_command(terminal);
 			if (error == EPIPE)
 				end_like(SIGPIPE);
 			fail(error, "standard output");
@@ -70,13 +112,31 @@ void show_output(struct terminal *terminal, size_t size)
 	}
 }
 
-/* Returns whether there was anything to read. */
 bool relay_output(struct terminal *terminal)
 {
-	bool any = read_output(terminal);
+	char bytes[PIPE_BUF];
+	ssize_t size = read(terminal->master, bytes, sizeof(bytes));
+	struct winsize window = {};
+	size_t open;
+	bool hiding;
 
-	show_output(terminal, terminal->held);
-	return any;
+	if (size <= 0)
+		return false;
+	/* The command may have set it, with stty. */
+	ioctl(terminal->slave, TIOCGWINSZ, &window);
+	set_width(&terminal->screen, window.ws_col);
+	/* A terminal that saw a query would reply to the user's shell. In line mode it may be data. */
+	hiding = terminal->watched || !(read_mode(terminal).c_lflag & ICANON);
+	for (ssize_t i = 0; i < size; i++) {
+		size_t query = take_byte(&terminal->screen, bytes[i]);
+
+		terminal->output[terminal->held++] = bytes[i];
+		if (hiding && query <= terminal->held)
+			terminal->held -= query;
+	}
+	open = terminal->screen.parser.size;
+	show_output(terminal, hiding && open <= LONGEST_QUERY ? open : 0);
+	return true;
 }
 
 void relay_last_output(struct terminal *terminal)
@@ -85,17 +145,10 @@ void relay_last_output(struct terminal *terminal)
 	tcflow(terminal->slave, TCOOFF);
 	while (relay_output(terminal))
 		;
+	show_output(terminal, 0);
 }
 
-struct termios terminal_mode(const struct terminal *terminal)
-{
-	struct termios mode = {};
-
-	tcgetattr(terminal->master, &mode);
-	return mode;
-}
-
-size_t count_unread(const struct terminal *terminal)
+static size_t count_unread(const struct terminal *terminal)
 {
 	int count = 0;
 
@@ -105,32 +158,42 @@ size_t count_unread(const struct terminal *terminal)
 	return count;
 }
 
-/* A reader holds a lock while it sleeps, and even an empty read needs that lock. */
-static bool is_being_read(const struct terminal *terminal)
-{
-	char none;
-
-	return !count_unread(terminal) && read(terminal->slave, &none, 0) < 0 && errno == EAGAIN;
-}
-
 bool has_blocked_reader(const struct terminal *terminal)
 {
-	struct termios mode;
-
-	if (!is_being_read(terminal))
-		return false;
-	mode = terminal_mode(terminal);
-	/* A read that will not wait is no question. Looking twice rules out most of the others. */
-	return (mode.c_lflag & ICANON || mode.c_cc[VMIN]) && is_being_read(terminal);
+	return terminal->shows_readers && is_being_read(terminal);
 }
 
-void type_keys(struct terminal *terminal, const char *keys, size_t size)
+struct sight look_at(struct terminal *terminal)
+{
+	struct sight sight = { .unread = count_unread(terminal) };
+	struct survey survey = { .leader = terminal->command.pid, .terminal = terminal->device,
+				 .has_reader = has_blocked_reader(terminal) };
+	struct termios mode = read_mode(terminal);
+
+	sight.raw = !(mode.c_lflag & ICANON);
+	sight.echoes = mode.c_lflag & ECHO;
+	sight.relays = !(mode.c_oflag & OPOST);
+	survey.raw = sight.raw;
+	sight.activity = survey_command(&survey);
+	/* A read that gives up after a while may only be throwing keys away. */
+	if (sight.raw && !mode.c_cc[VMIN])
+		sight.activity.wait = MIN(sight.activity.wait, ATTENTIVE);
+
+	/* Did it go on while we looked? */
+	if (read_mode(terminal).c_lflag != mode.c_lflag ||
+	    has_blocked_reader(terminal) != survey.has_reader)
+		sight.activity = (struct activity){ .running = true, .cpu = sight.activity.cpu };
+	sight.activity.running |= relay_output(terminal);
+	return sight;
+}
+
+void type_keys(struct terminal *terminal, const char *keys)
 {
 	/* The terminal is empty, and has room for a whole line. */
-	if (write(terminal->master, keys, size) != (ssize_t)size) {
+	if (write(terminal->master, keys, strlen(keys)) != (ssize_t)strlen(keys)) {
 		int error = errno;
 
-		kill_session(terminal);
+		kill_command(terminal);
 		fail(error, "cannot type an answer");
 	}
 }

@@ -3,45 +3,35 @@
 #ifndef TERMINAL_H
 #define TERMINAL_H
 
-#include <termios.h>
+#include <limits.h>
 
+#include "dialogue.h"
 #include "lib/command.h"
-#include "question.h"
 
 struct terminal {
-	struct command command;
+	struct command command;	/* the session's leader, which ends as the command does */
 	int master, slave;	/* neither blocks */
-	struct question question;
-	bool flushed;		/* the command has thrown its input away */
-	size_t held;		/* of @output: read, and not yet shown */
-	char output[8 << 10];
+	dev_t device;
+	bool shows_readers;	/* an empty read tells whether there is one */
+	bool watched;		/* our own output is a terminal */
+	struct screen screen;
+	size_t held;		/* of @output: the start of an escape sequence */
+	char output[2 * PIPE_BUF];
 };
 
-/* session.c */
-void start_session(struct terminal *terminal, char *words[]);
-int open_slave(const struct terminal *terminal, int flags);
-void kill_session(struct terminal *terminal);
+/* leader.c */
+void start_command(struct terminal *terminal, char *words[]);
+void kill_command(struct terminal *terminal);
 
 /* terminal.c */
-bool read_output(struct terminal *terminal);
-void drop_output(struct terminal *terminal, size_t size);
-void show_output(struct terminal *terminal, size_t size);
+void open_terminal(struct terminal *terminal);
+int open_slave(const struct terminal *terminal, int flags);
+/* To our output and the screen. Returns whether there was any. */
 bool relay_output(struct terminal *terminal);
 void relay_last_output(struct terminal *terminal);
-struct termios terminal_mode(const struct terminal *terminal);
-size_t count_unread(const struct terminal *terminal);
 bool has_blocked_reader(const struct terminal *terminal);
-void type_keys(struct terminal *terminal, const char *keys, size_t size);
-
-/* offer.c */
-struct offer {
-	const char *keys;
-	size_t size;
-	struct termios mode;	/* that the keys were chosen for */
-	double seconds;		/* that it stands */
-	bool asked;		/* the command has shown a question */
-};
-
-bool make_offer(struct terminal *terminal, const struct offer *offer);
+/* All but the time. */
+struct sight look_at(struct terminal *terminal);
+void type_keys(struct terminal *terminal, const char *keys);
 
 #endif

@@ -85,29 +85,42 @@ void end_like(int status)
 	exit(128 + WTERMSIG(status));
 }
 
+/* The leader of a session has orphans to reap too. */
 static void follow(struct command *command)
 {
-	if (command->ended || waitpid(command->pid, &command->status, WNOHANG | WUNTRACED) <= 0)
-		return;
-	/* A shell gives its prompt back only when its own child stops. */
-	if (WIFSTOPPED(command->status))
-		raise_blocked(command->stop_signal);
-	else
-		command->ended = true;
+	int status;
+
+	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG | WUNTRACED)) > 0;) {
+		if (pid != command->pid)
+			continue;
+		command->status = status;
+		/* A shell gives its prompt back only when its own child stops. */
+		if (WIFSTOPPED(status))
+			raise_blocked(command->stop_signal);
+		else
+			command->ended = true;
+	}
 }
 
 static void pass_on(struct command *command, int number, bool from_kernel)
 {
-	bool typed = from_kernel && (number == SIGINT || number == SIGQUIT || number == SIGTSTP);
+	bool has_a_key = number == SIGINT || number == SIGQUIT || number == SIGTSTP;
+	bool ends = number == SIGINT || number == SIGQUIT || number == SIGTERM || number == SIGHUP;
+	pid_t foreground = command->terminal < 0 ? 0 : tcgetpgrp(command->terminal);
 
-	command->interrupted |= number == SIGINT || number == SIGQUIT || number == SIGTERM;
-	if (command->ended)
-		return;
+	command->interrupted |= ends;
 	/* What is typed at a terminal that we share has reached the command already. */
-	if (typed && command->terminal >= 0)
-		ioctl(command->terminal, TIOCSIG, number);
+	if (command->ended || (has_a_key && from_kernel && !command->apart))
+		return;
+	if (foreground > 0 && (ends || has_a_key)) {
+		/* TIOCSIG reaches other users' processes too, but qemu-user lacks it. */
+		if (!has_a_key || ioctl(command->terminal, TIOCSIG, number))
+			killpg(foreground, number);
+		if (has_a_key || getpgid(command->pid) == foreground)
+			return;
+	}
 	/* If it leads a group, all of that may have stopped. */
-	else if (!typed && (number != SIGCONT || killpg(command->pid, number)))
+	if (number != SIGCONT || killpg(command->pid, number))
 		kill(command->pid, number);
 }
 

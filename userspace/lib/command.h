@@ -19,7 +19,8 @@ struct command {
 	char **words;
 	pid_t pid;
 	int signals;		/* a signalfd */
-	int terminal;		/* the master side of its own terminal, or -1 */
+	int terminal;		/* the master side of one whose foreground gets signals, or -1 */
+	bool apart;		/* it does not share our terminal */
 	int stop_signal;	/* with which we stop when it does */
 	bool interrupted;	/* we were told to end */
 	bool ended;

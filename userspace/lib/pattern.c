@@ -7,7 +7,7 @@
 #include "pattern.h"
 #include "yesdev.h"
 
-static struct line read_pattern(const char *path)
+struct line read_file(const char *path)
 {
 	static char bytes[YESDEV_PATTERN_MAX + 1];
 	FILE *file = strcmp(path, "-") ? fopen(path, "r") : stdin;
@@ -17,8 +17,6 @@ static struct line read_pattern(const char *path)
 		fail(errno, "cannot read '%s'", path);
 	if (file != stdin)
 		fclose(file);
-	if (!size)
-		fail(0, "the pattern in '%s' is empty", path);
 	return (struct line){ bytes, size };
 }
 
@@ -28,7 +26,9 @@ struct line choose_pattern(char *line, const char *path)
 
 	if (line && path)
 		fail(0, "give --line or --pattern-file, not both");
-	pattern = path ? read_pattern(path) : join_words((char *[]){ line, NULL });
+	pattern = path ? read_file(path) : join_words((char *[]){ line, NULL });
+	if (!pattern.size)
+		fail(0, "the pattern in '%s' is empty", path);
 	if (pattern.size > YESDEV_PATTERN_MAX)
 		fail(0, "pattern too long: the limit is %d bytes", YESDEV_PATTERN_MAX);
 	return pattern;

@@ -5,6 +5,8 @@
 
 #include "line.h"
 
+/* Up to one byte more than a pattern may have, in memory that the next call uses again. */
+struct line read_file(const char *path);
 /* From --line or --pattern-file, either or both of which are NULL. */
 struct line choose_pattern(char *line, const char *path);
 

@@ -22,16 +22,23 @@ expect ssh_keygen ssh-ed25519 'yesfeed --answer "$PWD/key" --when passphrase=ses
 expect python $'Name: \nPassword: \nAda 6' 'yesfeed --answer Ada --answer secret python3 -c "
 import getpass
 print(input(\"Name: \"), len(getpass.getpass()))" | sed "1s/Ada//"'
-# shows_licence PAGER [SET_UP]
+# shows_licence PAGER
 shows_licence() {
 	expect "licence_in_$1" $'900\naccept' 'seq 900 >licence
-		env -u LESS -u MORE -u TERM yesfeed --answer accept bash -c "'"${2:-}$1"' licence
+		env -u LESS -u MORE -u TERM yesfeed --answer accept bash -c "'"$1"' licence
 			read -p Well? a; echo \$a >got" | grep -o 900; cat got'
 }
 
 shows_licence more
-# less takes time by the square of the window's height: for all of ours, 30 s under emulation.
-shows_licence less "${YESDEV_MODULE:+stty rows 1000; }"
+shows_licence less
+for pager in more less; do
+	expect "long_licence_in_$pager" $'2500\naccept' 'seq 2500 >licence
+		env -u LESS -u MORE -u TERM yesfeed --answer accept bash -c "LESS= '$pager' licence
+			read -p Well? a; echo \$a >got" | grep -o 2500 | uniq; cat got'
+done
+expect script_asks_on_its_own_line $'0\nfirst second' 'yesfeed --answer first --answer second \
+	script -qc "echo Name?; read a; echo Give another; read b; echo \$a \$b >got" /dev/null >log
+	echo $?; cat got'
 expect script_passes_keys_on $'0\nfirst' 'yesfeed --answer first script -qc "printf Well?
 	head -n 1 >got; echo Working; sleep 2" /dev/null >log; echo $?; cat got'
 # In a guest alone. APT's whole world is the test's folder, and its dpkg only takes notes.
@@ -53,4 +60,12 @@ expect script_passes_keys_on $'0\nfirst' 'yesfeed --answer first script -qc "pri
 	const lines = require(\"readline\").createInterface(process.stdin, process.stdout);
 	lines.question(\"One? \", a => lines.question(\"Two? \", b => {
 		lines.close(); console.log(a, b) }))" | tail -n 1'
+[[ ${YESDEV_MODULE:-} ]] || expect node_works_with_readline_open first 'yesfeed --answer first \
+	node -e "
+	const lines = require(\"readline\").createInterface(process.stdin, process.stdout);
+	process.stdout.write(\"Step 1 of 2\");
+	setTimeout(() => lines.question(\"Name? \", a => { lines.close(); console.log(a) }), 2500)" |
+	tail -n 1'
+[[ ${YESDEV_MODULE:-} ]] || expect rules_in_utf16 'heard [é][y][y]' 'printf "One => é\r\n" | iconv -f UTF-8 -t UTF-16 >rules
+	yesfeed --rules rules '"$PWD"'/tests/feed/prompts plain | tail -n 1'
 finish

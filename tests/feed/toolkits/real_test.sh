@@ -1,0 +1,100 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# yesfeed answers real prompt libraries, judged by what they wrote. tests/long/toolkits runs this.
+# shellcheck disable=SC2016
+set -euo pipefail
+# shellcheck source=tests/lib/tap.sh
+. "$(dirname "$0")/../tap.sh"
+PATH=$PWD/userspace:$PWD/build/feed:$tests:$TOOLKITS:$PATH
+: "${TAP_JOBS:=4}"
+export LC_ALL=C.UTF-8 TERM=xterm PYTHONPATH=$TOOLKITS/python
+export frameworks='Vue Preact React-Native Solid Lit Qwik Ember Alpine Svelte React Angular'
+
+ln -s "$TOOLKITS/node_modules" "$scratch"
+cat >"$scratch/inquirer.mjs" <<'END'
+import * as ask from '@inquirer/prompts';
+import fs from 'fs';
+fs.writeFileSync('got', [
+	await ask.input({ message: 'Project name', default: 'my-app' }),
+	await ask.confirm({ message: 'Install docs?' }),
+	await ask.confirm({ message: 'Wipe?', default: false }),
+	await ask.password({ message: 'Password' }),
+	await ask.select({ message: 'Pick a framework', choices: process.argv.slice(2) }),
+].join(' '));
+END
+cat >"$scratch/clack.mjs" <<'END'
+import * as ask from '@clack/prompts';
+import fs from 'fs';
+const heard = [
+	await ask.text({ message: 'Project name', initialValue: 'my-app' }),
+	await ask.confirm({ message: 'Install docs?' }),
+	await ask.confirm({ message: 'Wipe?', initialValue: false }),
+	await ask.password({ message: 'Password' }),
+];
+const spinner = ask.spinner();
+spinner.start('Fetching the docs');
+await new Promise(done => setTimeout(done, 2000));
+spinner.stop('Fetched');
+heard.push(await ask.select({ message: 'Pick a framework', maxItems: 6,
+	options: process.argv.slice(2).map(value => ({ value, hint: 'a hint' })) }));
+fs.writeFileSync('got', heard.join(' '));
+END
+export questionary='import questionary as ask, sys
+print(ask.text("Project name", default="my-app").ask(), ask.confirm("Install docs?").ask(),
+      ask.confirm("Wipe?", default=False).ask(), ask.password("Password").ask(),
+      ask.select("Pick a framework", sys.argv[1:]).ask(), file=open("got", "w"))'
+
+for command in 'inquirer node $scratch/inquirer.mjs' 'clack node $scratch/clack.mjs' \
+	'questionary python3 -c "$questionary"' 'survey survey'; do
+	name=${command%% *} command="${command#* } \$frameworks"
+	expect "$name" '0 demo app false true sesame React' 'yesfeed --when "name=demo app" \
+		--when "Install docs=n" --when Password=sesame --when framework=React -- '"$command"' >log
+		echo $? $(sed "s/True/true/; s/False/false/" got); grep -o sesame log'
+	expect "${name}_has_no_such_choice" '125 log' 'yesfeed --when framework=Elm -- '"$command"' &>log
+		echo $? $(ls)'
+done
+expect inquirer_check_list $'125\nb' 'cat >"$scratch/$$.mjs" <<-"END"
+		import { checkbox } from "@inquirer/prompts";
+		import fs from "fs";
+		fs.writeFileSync("got", String(await checkbox({ message: "Extras", choices: ["a", "b"] })));
+	END
+	rm -f got; yesfeed --when Extras=b node "$scratch/$$.mjs" &>log; echo $?
+	yesfeed --keys "Extras=Down Space Enter" node "$scratch/$$.mjs" >log; cat got'
+
+for box in whiptail dialog; do
+	# in_box NAME HEARD OPTIONS BOX: its status, and what it wrote.
+	in_box() {
+		expect "${box}_$1" "$2" "rm -f got; yesfeed $3 -- bash -c '$box $4 2>heard
+			echo \$? \$(<heard) >got' &>log || echo \$?; cat got 2>&-"
+	}
+	in_box no 1 '--when "Erase the database=n"' '--yesno "Erase the database?" 8 18'
+	in_box yes 0 --tty '--defaultno --yesno "Erase the database?" 8 40'
+	in_box message 0 --tty '--msgbox Hello 8 40'
+	in_box text '0 /srv/a/path/that/is/longer' '--when Folder=/srv/a/path/that/is/longer' \
+		'--inputbox Folder 9 20 /opt/app'
+	in_box password '0 sesame' '--when Password=sesame' '--passwordbox Password 9 40'
+	menu='--menu Framework 12 40 3 $(printf "%s\n" $frameworks | cat -n)'
+	in_box menu '0 10' '--when Framework=React' "$menu"
+	in_box menu_by_tag '0 5' '--when Framework=5' "$menu"
+	in_box menu_cancelled 1 '--when Framework=Cancel' "$menu"
+	in_box menu_without_a_guess 125 --tty "$menu"
+	in_box check_list 125 '--when Extras=b' '--checklist Extras 12 40 3 a A off b B off'
+	in_box ticked '0 b' '--keys "Extras=Down Space Enter"' \
+		'--separate-output --checklist Extras 12 40 3 a A off b B off'
+done
+expect one_dialog_after_another '1 0 1' 'rm -f got; yesfeed --when Erase=n bash -c "
+	for text in Erase Keep Erase; do whiptail --yesno \$text? 8 40; echo \$? >>got; done" >log
+	echo $(<got)'
+
+expect readline_with_a_default /srv/x 'yesfeed --answer /srv/x python3 -c "import readline
+readline.set_startup_hook(lambda: readline.insert_text(\"/opt/app\"))
+print(input(\"Folder: \"), file=open(\"got\", \"w\"))" >log; cat got'
+expect ffmpeg_is_left_alone first 'yesfeed --answer first bash -c "
+	ffmpeg -re -f lavfi -i anullsrc -t 4 -f null - && read -p Name? a && echo \$a >got" >log
+	cat got'
+expect under_qemu_user 'heard [n][y][y]' \
+	'qemu-x86_64 "$(type -P yesfeed)" --when One=n prompts plain | tail -n 1'
+expect ctrl_c_under_qemu_user 9 'rm -f ready; mkfifo ready; set -m
+	qemu-x86_64 "$(type -P yesfeed)" --tty sh -c "trap \"exit 9\" INT; echo >ready; sleep 170" >log &
+	set +m; read <ready; kill -INT $!; wait $!; echo $?'
+finish

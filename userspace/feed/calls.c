@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <limits.h>
+#include <link.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "calls.h"
+#include "lib/cli.h"
+
+#define DEV_TTY		makedev(5, 0)
+#define LONG_BITS	(8 * sizeof(long))
+
+/* The linker's name for this program's own header. */
+extern const ElfW(Ehdr) __ehdr_start;
+
+struct sleeper {
+	const struct thread *thread;
+	unsigned long arguments[6];
+	int terminals, others;	/* among the descriptors that it waits to read */
+	bool hidden;
+};
+
+static void count_descriptor(struct sleeper *sleeper, int fd)
+{
+	struct stat file;
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/%d/fd/%d", sleeper->thread->process, fd);
+	if (!stat(path, &file) && S_ISCHR(file.st_mode) &&
+	    (file.st_rdev == sleeper->thread->terminal || file.st_rdev == DEV_TTY))
+		sleeper->terminals++;
+	else
+		sleeper->others++;
+}
+
+static bool peek(struct sleeper *sleeper, unsigned long address, void *bytes, size_t size)
+{
+	int memory = open_proc(sleeper->thread->process, "mem");
+
+	sleeper->hidden |= pread(memory, bytes, size, address) != (ssize_t)size;
+	close(memory);
+	return !sleeper->hidden;
+}
+
+static void list_read(struct sleeper *sleeper)
+{
+	count_descriptor(sleeper, sleeper->arguments[0]);
+}
+
+/* A terminal is among a program's first descriptors, so these two look at the first 1,024. */
+static void list_poll(struct sleeper *sleeper)
+{
+	struct pollfd files[FD_SETSIZE];
+	size_t count = MIN(sleeper->arguments[1], FD_SETSIZE);
+
+	if (!peek(sleeper, sleeper->arguments[0], files, count * sizeof(*files)))
+		return;
+	while (count--)
+		if (files[count].fd >= 0 && files[count].events & (POLLIN | POLLRDNORM))
+			count_descriptor(sleeper, files[count].fd);
+}
+
+static void list_select(struct sleeper *sleeper)
+{
+	size_t count = MIN((unsigned int)sleeper->arguments[0], FD_SETSIZE);
+	fd_set files;
+
+	if (!sleeper->arguments[1] ||
+	    !peek(sleeper, sleeper->arguments[1], &files, howmany(count, LONG_BITS) * sizeof(long)))
+		return;
+	while (count--)
+		if (FD_ISSET(count, &files))
+			count_descriptor(sleeper, count);
+}
+
+static void list_epoll(struct sleeper *sleeper)
+{
+	FILE *info = fdopen(open_proc(sleeper->thread->process, "fdinfo/%d",
+				      (int)sleeper->arguments[0]), "r");
+	unsigned int events;
+	char line[256];
+	int fd;
+
+	sleeper->hidden = !info;
+	if (!info)
+		return;
+	while (fgets(line, sizeof(line), info))
+		if (sscanf(line, "tfd: %d events: %x", &fd, &events) == 2 && events & EPOLLIN)
+			count_descriptor(sleeper, fd);
+	fclose(info);
+}
+
+/* A call that a stop has interrupted goes on under this name, whatever it was. */
+static void list_nothing(struct sleeper *sleeper)
+{
+	sleeper->hidden = true;
+}
+
+static const struct waiting_call {
+	long number;
+	void (*list)(struct sleeper *sleeper);
+	int timeout;		/* which argument that is */
+	int for_ever;		/* its value for no limit: -1 milliseconds, or a null pointer */
+} waiting_calls[] = {
+	{ SYS_read, list_read, 0, 0 },
+	{ SYS_readv, list_read, 0, 0 },
+	{ SYS_ppoll, list_poll, 2, 0 },
+	{ SYS_pselect6, list_select, 4, 0 },
+	{ SYS_epoll_pwait, list_epoll, 3, -1 },
+	{ SYS_restart_syscall, list_nothing, 0, 0 },
+#ifdef SYS_poll
+	{ SYS_poll, list_poll, 2, -1 },
+	{ SYS_epoll_wait, list_epoll, 3, -1 },
+#endif
+#ifdef SYS__newselect
+	{ SYS__newselect, list_select, 4, 0 },
+#elif defined(SYS_select)
+	{ SYS_select, list_select, 4, 0 },
+#endif
+#ifdef SYS_ppoll_time64
+	{ SYS_ppoll_time64, list_poll, 2, 0 },
+	{ SYS_pselect6_time64, list_select, 4, 0 },
+#endif
+#ifdef SYS_epoll_pwait2
+	{ SYS_epoll_pwait2, list_epoll, 3, 0 },
+#endif
+};
+
+/* Each architecture numbers the calls in its own way. */
+static bool has_our_architecture(pid_t process)
+{
+	int program = open_proc(process, "exe");
+	ElfW(Ehdr) header;
+	bool same = read(program, &header, sizeof(header)) == sizeof(header) &&
+		    header.e_ident[EI_CLASS] == __ehdr_start.e_ident[EI_CLASS] &&
+		    header.e_machine == __ehdr_start.e_machine;
+
+	close(program);
+	return same;
+}
+
+struct call inspect_call(const struct thread *thread)
+{
+	struct sleeper sleeper = { .thread = thread };
+	unsigned long *arguments = sleeper.arguments;
+	char name[32], text[256];
+	long number;
+
+	snprintf(name, sizeof(name), "task/%d/syscall", thread->id);
+	if (!read_proc(thread->process, name, text, sizeof(text)) ||
+	    !has_our_architecture(thread->process))
+		return (struct call){ .kind = UNKNOWN_CALL };
+	if (sscanf(text, "%ld %lx %lx %lx %lx %lx", &number, &arguments[0], &arguments[1],
+		   &arguments[2], &arguments[3], &arguments[4]) != 6)
+		return (struct call){};
+
+	for (size_t i = 0; i < ARRAY_SIZE(waiting_calls); i++) {
+		const struct waiting_call *call = &waiting_calls[i];
+		unsigned long timeout = arguments[call->timeout];
+
+		if (call->number != number)
+			continue;
+		call->list(&sleeper);
+		if (!sleeper.terminals)
+			break;
+		return (struct call){ .kind = call->list == list_read ? READ_CALL : POLL_CALL,
+				      .timed = call->for_ever ? (int)timeout >= 0 : timeout,
+				      .alone = !sleeper.others };
+	}
+	return (struct call){ .kind = sleeper.hidden ? UNKNOWN_CALL : OTHER_CALL };
+}

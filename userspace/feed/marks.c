@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finding the marked choice of a menu, a toggle or a dialog, and a cursor that is only drawn. */
+#include <string.h>
+#include <sys/param.h>
+
+#include "question.h"
+
+#define POINTERS	"❯>»›▸▶►→➜➤"
+#define FULL_BULLETS	"●◉"
+#define EMPTY_BULLETS	"○◯"
+#define CHECK_BOXES	FULL_BULLETS EMPTY_BULLETS "◻◼□■☐☑☒✔✓⬡⬢"
+#define SCROLL_SIGNS	"↑↓"
+#define BLOCK		"█"
+
+static const char *text_at(const struct row *row, int column)
+{
+	return column >= 0 && column < row->used ? row->cells[column].text : "";
+}
+
+static bool is_blank_at(const struct row *row, int column)
+{
+	return *text_at(row, column) != WIDE_TAIL && is_blank(text_at(row, column));
+}
+
+static int skip_blanks(const struct row *row, int column)
+{
+	while (column < row->used && is_blank_at(row, column))
+		column++;
+	return column;
+}
+
+/* A sign of one cell, or one such as [x] or ( ). */
+static bool has_box_at(const struct row *row, int column)
+{
+	return is_one_of(text_at(row, column), CHECK_BOXES) ||
+	       (is_one_of(text_at(row, column), "[(") && is_one_of(text_at(row, column + 2), "])") &&
+		(is_blank_at(row, column + 1) || is_one_of(text_at(row, column + 1), "xX*•✓✔")));
+}
+
+static void add_mark(struct question *question, const struct part *part, int from, int to,
+		     bool pointed)
+{
+	struct mark *mark = &question->marks[question->mark_count];
+	char cells[MAX_COLUMNS * CELL_BYTES];
+	struct span label = trim((struct span){ cells, copy_cells(cells, part->row, from, to) });
+	int first = skip_blanks(part->row, 0);
+
+	if (question->mark_count == MAX_MARKS || !digest(0, label, is_alphanumeric))
+		return;
+	*mark = (struct mark){ .part = part, .from = from, .to = to, .pointed = pointed };
+	mark->boxed = has_box_at(part->row, skip_blanks(part->row, from)) ||
+		      (!pointed && first < from && has_box_at(part->row, first));
+	if (strchr("<[", *label.start) && strchr(">]", label.end[-1]) && !mark->boxed)
+		label = trim((struct span){ label.start + 1, label.end - 1 });
+	memcpy(mark->label, label.start, MIN(label.end - label.start, LABEL_MAX - 1));
+	question->mark_count++;
+}
+
+/* Whether the row has nothing before @column but signs of a list, and then some text. */
+static bool starts_item(const struct row *row, int column)
+{
+	for (int before = 0; before < column; before++)
+		if (!is_blank_at(row, before) && !is_one_of(text_at(row, before), SCROLL_SIGNS))
+			return false;
+	return skip_blanks(row, column) <= column + 1 && column < row->used;
+}
+
+/* A description may stand between two items. */
+static bool has_sibling(const struct question *question, const struct part *part, int column)
+{
+	for (int step = -3; step <= 3; step++)
+		if (step && step >= question->parts - part && step < question->end - part &&
+		    part[step].number == part->number + step && starts_item(part[step].row, column))
+			return true;
+	return false;
+}
+
+/* A bullet marks a choice only beside empty ones: logs have bullets too. */
+static void find_bullet(struct question *question, const struct part *part)
+{
+	const struct row *row = part->row;
+
+	for (int column = 0; column < row->used; column++) {
+		int end = column + 1;
+
+		if (!is_one_of(text_at(row, column), FULL_BULLETS))
+			continue;
+		while (end < row->used && !is_one_of(text_at(row, end), EMPTY_BULLETS))
+			end++;
+		/* Past the " / " between the two sides of a toggle. */
+		if (end < row->used && *text_at(row, end - 2) == '/')
+			end -= 2;
+		add_mark(question, part, column + 1, end, true);
+		return;
+	}
+}
+
+static void find_pointer(struct question *question, const struct part *part)
+{
+	int pointer = skip_blanks(part->row, 0), label = skip_blanks(part->row, pointer + 1);
+
+	if (is_one_of(text_at(part->row, pointer), POINTERS) && has_sibling(question, part, label))
+		add_mark(question, part, label, part->row->used, true);
+}
+
+static bool has_border(const struct row *row, int from, int to)
+{
+	for (int column = from; column < to; column++)
+		if (*text_at(row, column) & 0x80 && is_blank_at(row, column))
+			return true;
+	return false;
+}
+
+/* A run of one shade, unless it is the dialog's box or the wall behind that. */
+static void find_shades(struct question *question, const struct part *part)
+{
+	const struct cell *cells = part->row->cells;
+	int used = part->row->used, wall = 0;
+
+	for (int from = 0, to; from < used; from = to) {
+		for (to = from; to < used && cells[to].shade == cells[from].shade;)
+			to++;
+		if (has_border(part->row, from, to))
+			wall = cells[from].shade;
+		else if (cells[from].shade && cells[from].shade != wall &&
+			 to - from < question->screen->columns &&
+			 (to - from > 1 || !(cells[from].shade & REVERSE) ||
+			  !question->screen->hidden_cursor))
+			add_mark(question, part, from, to, false);
+	}
+}
+
+/* A button with no shade, on a screen that has none. */
+static void find_button_at_cursor(struct question *question, const struct part *part)
+{
+	int from = question->screen->cursor.column, to = from;
+
+	if (!is_letter(text_at(part->row, from)))
+		return;
+	while (from && is_blank_at(part->row, from - 1))
+		from--;
+	while (to < part->row->used && !is_one_of(text_at(part->row, to), ">]"))
+		to++;
+	if (is_one_of(text_at(part->row, from - 1), "<[") && to < part->row->used)
+		add_mark(question, part, from, to, false);
+}
+
+static bool has_empty_bullet(const struct question *question)
+{
+	for (const struct part *part = question->parts; part < question->end; part++)
+		for (int column = 0; column < part->row->used; column++)
+			if (is_one_of(text_at(part->row, column), EMPTY_BULLETS))
+				return true;
+	return false;
+}
+
+/* The surest kind of mark that is there decides. */
+void find_marks(struct question *question)
+{
+	void (*const finders[])(struct question *, const struct part *) = {
+		find_pointer, has_empty_bullet(question) ? find_bullet : NULL, find_shades,
+	};
+
+	for (size_t i = 0; i < 3 && !question->mark_count; i++)
+		for (const struct part *part = question->parts; part < question->end; part++)
+			if (finders[i])
+				finders[i](question, part);
+	for (const struct part *part = question->parts; part < question->end; part++)
+		if (!question->mark_count && part->number == question->screen->cursor.row)
+			find_button_at_cursor(question, part);
+}
+
+int find_drawn_caret(const struct part *part)
+{
+	const struct row *row = part->row;
+
+	for (int column = row->used - 1; column >= 0; column--) {
+		bool alone = (!column || !(row->cells[column - 1].shade & REVERSE)) &&
+			     (column + 1 == row->used || !(row->cells[column + 1].shade & REVERSE));
+
+		if (row->cells[column].shade & REVERSE && alone)
+			return column;
+		/* A progress bar has several blocks, and goes on after them. */
+		if (is_one_of(text_at(row, column), BLOCK))
+			return skip_blanks(row, column + 1) == row->used &&
+			       !is_one_of(text_at(row, column - 1), BLOCK) ? column : -1;
+	}
+	return -1;
+}
+
+uint64_t digest_marks(const struct question *question)
+{
+	uint64_t hash = 0;
+
+	for (int i = 0; i < question->mark_count; i++)
+		hash = digest(hash, span_of(question->marks[i].label), NULL);
+	return hash;
+}

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "processes.h"
+
+struct walk {
+	void (*visit)(const struct thread *thread, void *data);
+	void *data;
+};
+
+int open_proc(pid_t id, const char *format, ...)
+{
+	char path[64];
+	int size = snprintf(path, sizeof(path), "/proc/%d/", id);
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(path + size, sizeof(path) - size, format, arguments);
+	va_end(arguments);
+	return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+bool read_proc(pid_t id, const char *name, char *text, size_t size)
+{
+	int fd = open_proc(id, "%s", name);
+	ssize_t got = fd < 0 ? -1 : read(fd, text, size - 1);
+
+	if (fd >= 0)
+		close(fd);
+	text[got < 0 ? 0 : got] = '\0';
+	return got >= 0;
+}
+
+static struct thread read_thread(pid_t process, pid_t id)
+{
+	struct thread thread = { .process = process, .id = id };
+	char name[32], text[512], *fields;
+	unsigned int terminal = 0;
+
+	snprintf(name, sizeof(name), "task/%d/stat", id);
+	read_proc(process, name, text, sizeof(text));
+	/* Its name comes first, and may hold anything. */
+	fields = strrchr(text, ')');
+	if (!fields || sscanf(fields, ") %c %*d %d %*d %u %d %*u %*u %*u %*u %*u %*u %*u %*d %*d %*d %*d %d",
+			      &thread.state, &thread.group, &terminal, &thread.foreground,
+			      &thread.threads) != 5)
+		/* One that has only just gone may have woken its parent. */
+		thread.state = kill(id, 0) && errno == ESRCH ? 'R' : 0;
+	thread.terminal = terminal;
+	return thread;
+}
+
+static void visit_process(const struct walk *walk, pid_t process);
+
+/* Returns how many, or -1. */
+static int visit_children(const struct walk *walk, pid_t process, pid_t id)
+{
+	FILE *list = fdopen(open_proc(process, "task/%d/children", id), "r");
+	int count = 0;
+
+	if (!list)
+		return -1;
+	for (pid_t child; fscanf(list, "%d", &child) == 1; count++)
+		visit_process(walk, child);
+	fclose(list);
+	return count;
+}
+
+static void visit_thread(const struct walk *walk, struct thread thread)
+{
+	thread.has_children = visit_children(walk, thread.process, thread.id) > 0;
+	walk->visit(&thread, walk->data);
+}
+
+static void visit_process(const struct walk *walk, pid_t process)
+{
+	struct thread first = read_thread(process, process);
+	DIR *threads = first.threads > 1 ? fdopendir(open_proc(process, "task")) : NULL;
+	struct dirent *entry;
+
+	visit_thread(walk, first);
+	if (!threads)
+		return;
+	while ((entry = readdir(threads)))
+		if (atoi(entry->d_name) && atoi(entry->d_name) != process)
+			visit_thread(walk, read_thread(process, atoi(entry->d_name)));
+	closedir(threads);
+}
+
+bool visit_descendants(pid_t ancestor, void (*visit)(const struct thread *, void *), void *data)
+{
+	return visit_children(&(struct walk){ visit, data }, ancestor, ancestor) >= 0;
+}
+
+struct sending {
+	int number;
+	bool sent;
+};
+
+static void send_signal(const struct thread *thread, void *data)
+{
+	struct sending *sending = data;
+
+	if (thread->id == thread->process && thread->terminal && thread->state != 'Z')
+		sending->sent |= !kill(thread->process, sending->number);
+}
+
+bool signal_descendants(pid_t ancestor, int number)
+{
+	struct sending sending = { .number = number };
+
+	visit_descendants(ancestor, send_signal, &sending);
+	return sending.sent;
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The descendants of a process, from /proc. */
+#ifndef PROCESSES_H
+#define PROCESSES_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+struct thread {
+	pid_t process, id;
+	char state;		/* as in proc(5), or 0 if /proc hides it */
+	pid_t group, foreground;
+	dev_t terminal;		/* that controls it, or 0 */
+	int threads;
+	bool has_children;
+};
+
+/* Opens a file of /proc/@id. */
+int open_proc(pid_t id, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Reads the start of one, as text. Returns false, with errno set, if it cannot. */
+bool read_proc(pid_t id, const char *name, char *text, size_t size);
+/* Returns false if the kernel does not list children. */
+bool visit_descendants(pid_t ancestor, void (*visit)(const struct thread *, void *), void *data);
+/* Those that have a terminal: a daemon that has left it is spared. Returns whether any has. */
+bool signal_descendants(pid_t ancestor, int number);
+
+#endif

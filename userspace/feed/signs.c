@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What kind of question the screen shows, if any. */
+#include <string.h>
+#include <sys/param.h>
+
+#include "lib/cli.h"
+#include "question.h"
+
+#define SPINNERS	"|/-\\"
+
+static bool contains(struct span span, const char *text)
+{
+	return span.start < span.end && memmem(span.start, span.end - span.start, text, strlen(text));
+}
+
+static bool ends_with_one_of(struct span span, const char *set)
+{
+	span = trim(span);
+	return span.start < span.end && is_one_of(previous_character(span.end, span.start), set);
+}
+
+static bool offers_yes_or_no(struct span span)
+{
+	return find_word(span, "y/n", false) || find_word(span, "yes/no", false);
+}
+
+/* The line from its start, or from the end of the last answer, to where typing would show. */
+static struct span open_line(const struct question *question)
+{
+	struct span line = { question->caret, question->caret };
+
+	if (question->input && question->column)
+		line.start = question->input->line.start;
+	if (line.start >= question->old.start && line.start < question->old.end)
+		line.start = MIN(question->old.end, line.end);
+	return trim(line);
+}
+
+static enum sign judge_open_line(struct span line)
+{
+	if (ends_with_one_of(line, "?？") || contains(line, "? ") || offers_yes_or_no(line))
+		return PLAIN;
+	if (ends_with_one_of(line, ".…%"))
+		return NO_SIGN;
+	if (ends_with_one_of(line, SPINNERS))
+		line.end--;
+	return ends_with_one_of(line, ":：>›»❯])") ? LIKELY : FAINT;
+}
+
+/* The command has finished its line, so only the last few can be asking. */
+static enum sign judge_finished_lines(const struct question *question)
+{
+	int lines = 0;
+
+	for (const struct part *part = question->end; part-- > question->parts && lines < 2;) {
+		struct span line = part->line;
+
+		if (!has_letters(line))
+			continue;
+		if (!has_new_words(part) ||
+		    (line.start >= question->old.start && line.start < question->old.end))
+			break;
+		if (ends_with_one_of(line, "?？") ||
+		    (ends_with_one_of(line, ":])") && (contains(line, "? ") || offers_yes_or_no(line))))
+			return PLAIN;
+		if (!lines++ && ends_with_one_of(line, ":：>"))
+			return FAINT;
+	}
+	return NO_SIGN;
+}
+
+bool is_on_prompt(const struct question *question, const char *cue_end)
+{
+	struct span rest = { cue_end, question->prompt.end };
+
+	/* Not in an earlier sentence, as in "Password accepted. Host:". */
+	return cue_end > question->prompt.start && cue_end <= rest.end &&
+	       !contains(trim(rest), ". ") && !contains(trim(rest), "! ");
+}
+
+enum sign judge_sign(const struct question *question, const char *cue_end)
+{
+	struct span line = open_line(question);
+	enum sign sign = judge_finished_lines(question);
+	bool open = line.start < line.end;
+	bool drawn = false;
+
+	if (open)
+		sign = MAX(sign, judge_open_line(line));
+	if (question->drawn_caret || shows_choices(question, ""))
+		sign = PLAIN;
+	else if (cue_end && sign && is_on_prompt(question, cue_end))
+		sign = MIN(sign + 1, PLAIN);
+	else if (cue_end)
+		sign = MAX(sign, FAINT);
+
+	for (const struct part *part = question->parts; part < question->end; part++)
+		drawn |= part->row->written && has_letters(part->text);
+	if (drawn && !open && (question->screen->hidden_cursor || is_full_screen(question->screen)))
+		sign = MAX(sign, FAINT);
+	/* It may still be thinking about the last answer. */
+	if (digest_words(question) == question->last.words && question->raw)
+		return drawn ? MIN(sign, FAINT) : NO_SIGN;
+	return sign;
+}
+
+bool names_a_secret(struct span span)
+{
+	static const char *const starts[] = {
+		"passw", "passphrase", "pass phrase", "passcode", "secret", "token", "api key",
+		"access key", "private key", "kennwort", "mot de passe", "contraseña", "senha",
+	};
+	static const char *const anywhere[] = { "ароль", "密码", "密碼", "パスワード", "비밀번호" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(starts); i++)
+		if (find_word(span, starts[i], false))
+			return true;
+	for (size_t i = 0; i < ARRAY_SIZE(anywhere); i++)
+		if (contains(span, anywhere[i]))
+			return true;
+	return find_word(span, "pin", true) || find_word(span, "otp", true);
+}
+
+bool asks_for_secret(const struct question *question)
+{
+	struct span prompt = question->prompt;
+
+	if (prompt.start >= question->old.start && prompt.start < question->old.end)
+		prompt.start = MIN(question->old.end, prompt.end);
+	return names_a_secret(prompt) && !offers_yes_or_no(prompt);
+}
+
+/* A field of text has a shade too, but its cursor is past the text, or among underscores. */
+static bool is_under_cursor(const struct question *question, const struct mark *mark)
+{
+	const struct cursor *cursor = &question->screen->cursor;
+
+	return mark->part->number == cursor->row && cursor->column >= mark->from &&
+	       cursor->column < mark->to && !strstr(mark->label, "__") &&
+	       is_alphanumeric(mark->part->row->cells[cursor->column].text);
+}
+
+bool shows_choices(const struct question *question, const char *answer)
+{
+	const struct screen *screen = question->screen;
+	bool typing = !screen->hidden_cursor && (screen->cursor.column || is_full_screen(screen));
+
+	if (spell_out(answer) != answer && offers_yes_or_no(question->prompt))
+		return false;
+	for (const struct mark *mark = question->marks;
+	     mark < question->marks + question->mark_count; mark++) {
+		if (typing && (is_under_cursor(question, mark) ||
+			       (mark->pointed && mark->part->number > screen->cursor.row)))
+			return true;
+		if (!typing && (mark->pointed || screen->hidden_cursor ||
+				(*answer && find_word(span_of(question->text), spell_out(answer), true))))
+			return true;
+	}
+	return false;
+}
+
+const char *pager_key(const struct question *question)
+{
+	const struct part *input = question->input;
+	struct span line = open_line(question);
+	bool reversed;
+
+	if (!question->raw || !input || question->screen->hidden_cursor || line.start == line.end)
+		return NULL;
+	reversed = input->row->cells[0].shade & input->row->cells[question->column - 1].shade &
+		   REVERSE;
+	if (reversed && contains(line, "(END)"))
+		return "q";
+	if (contains(line, "--More--") ||
+	    (input->number == ROWS - 1 && (equals(line, ":") ||
+					   (reversed && judge_open_line(line) != PLAIN))))
+		return " ";
+	return NULL;
+}
