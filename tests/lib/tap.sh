@@ -22,7 +22,7 @@ judge() {
 		# The status is cat's, so it tells of the limit alone. And the limit covers a child
 		# that keeps the output open.
 		# shellcheck disable=SC2016
-		if ! seen=$(timeout -s KILL "$limit" sh -c 'bash -c "$0" 2>&1 | cat' "$3"); then
+		if ! seen=$(timeout -s KILL "$limit" bash -c 'bash -c "$0" 2>&1 | cat' "$3"); then
 			seen="(it hung, and was killed after $limit seconds)"$'\n'$seen
 		fi
 		[[ $seen != "$2" ]] || continue

@@ -21,6 +21,7 @@ judged() {
 }
 
 judged right_output ok 170 'expect planted a "echo a; exit 124"'
+judged exported_function ok 170 'f() { echo a; }; export -f f; expect planted a f'
 judged wrong_output 'not ok' 170 'expect planted a "echo b"'
 judged success ok 170 'succeeds planted "echo noise"'
 judged failure 'not ok' 170 'succeeds planted "false; true"'
