@@ -87,6 +87,7 @@ hears toggle:yes '[Yes]' --tty
 stops list:no_such_choice 'the answer is not one of these choices' '--when framework=Sol'
 stops list:guess 'the answer is not one of these choices' --tty
 stops list:two_choices 'the answer fits more than one of these choices' '--when framework=Solid'
+stops buttons 'the screen does not show which choice is marked' '--when Erase=n'
 stops check_list 'this is a check list, which needs --keys' '--when Extras=lint'
 stops ignores_keys 'the answer had no effect, and Enter would take a default' '--when Erase=n'
 stops defaults_on_a_key 'no answer is left for this question' --strict

@@ -80,6 +80,24 @@ void begin_search(struct search *search, const struct question *question, const 
 	search->steps = 0;
 	search->best = NO_MATCH;
 	search->returning = false;
+	for (int i = 0; i < MAX_MARKS; i++)
+		memcpy(search->fixed[i], question->marks[i].label, LABEL_MAX);
+	for (int i = question->mark_count > 1 ? question->mark_count : 0; i < MAX_MARKS; i++)
+		*search->fixed[i] = '\0';
+}
+
+/* Of several marks, any may be mere decoration, until it has been seen to move. */
+static bool is_in_doubt(struct search *search, const struct question *question,
+			const struct mark *mark)
+{
+	bool doubt = false;
+
+	for (int i = 0; i < MAX_MARKS; i++) {
+		if (!is_marked(question, search->fixed[i]))
+			*search->fixed[i] = '\0';
+		doubt |= !strcmp(search->fixed[i], mark->label);
+	}
+	return doubt && !is_under_cursor(question, mark);
 }
 
 /* Returns the mark if it is the choice. A lesser match must wait until all have been seen. */
@@ -89,9 +107,10 @@ static const struct mark *weigh_marks(struct search *search, const struct questi
 	for (const struct mark *mark = question->marks;
 	     mark < question->marks + question->mark_count; mark++) {
 		int match = match_label(question, mark->label, answer);
+		bool sure = match == EXACT || (match == BUT_FOR_CASE && spell_out(answer) != answer) ||
+			    (search->returning && !strcmp(mark->label, search->label));
 
-		if (match == EXACT || (match == BUT_FOR_CASE && spell_out(answer) != answer) ||
-		    mark->boxed || (search->returning && !strcmp(mark->label, search->label)))
+		if ((!is_in_doubt(search, question, mark) && sure) || mark->boxed)
 			return mark;
 		if (match > search->best) {
 			search->best = match;
@@ -132,7 +151,8 @@ const char *search_on(struct search *search, const struct question *question, co
 	search->directions += *search->directions == ' ';
 	search->steps = 0;
 	if (!*search->directions) {
-		*why = search->best ? "the answer fits more than one of these choices" :
+		*why = search->returning ? "the screen does not show which choice is marked" :
+		       search->best ? "the answer fits more than one of these choices" :
 				      "the answer is not one of these choices";
 		if (!search->best || search->ambiguous || search->returning)
 			return NULL;

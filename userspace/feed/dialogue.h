@@ -31,6 +31,7 @@ struct search {
 	const char *directions;	/* the names of the keys to try, the present one first */
 	uint64_t seen[MAX_PRESSES];	/* in this direction */
 	int steps;
+	char fixed[MAX_MARKS][LABEL_MAX];	/* marks that have never been seen to move */
 	int best;		/* how well any choice has matched */
 	char label[LABEL_MAX];	/* that one */
 	bool ambiguous;

@@ -5,7 +5,7 @@
 
 #include "question.h"
 
-#define POINTERS	"❯>»›▸▶►→➜➤"
+#define POINTERS	"❯>»›‣▸▶►→➜➤"
 #define FULL_BULLETS	"●◉"
 #define EMPTY_BULLETS	"○◯"
 #define CHECK_BOXES	FULL_BULLETS EMPTY_BULLETS "◻◼□■☐☑☒✔✓⬡⬢"
@@ -111,6 +111,16 @@ static bool has_border(const struct row *row, int from, int to)
 	return false;
 }
 
+/* One shaded cell, in place of the terminal's own cursor. In a dialog it may be a shadow. */
+static bool is_caret(const struct screen *screen, const struct row *row, int column)
+{
+	int shade = row->cells[column].shade;
+
+	return screen->hidden_cursor && (shade & REVERSE || (shade && !is_full_screen(screen))) &&
+	       (!column || row->cells[column - 1].shade != shade) &&
+	       (column + 1 == row->used || row->cells[column + 1].shade != shade);
+}
+
 /* A run of one shade, unless it is the dialog's box or the wall behind that. */
 static void find_shades(struct question *question, const struct part *part)
 {
@@ -124,8 +134,7 @@ static void find_shades(struct question *question, const struct part *part)
 			wall = cells[from].shade;
 		else if (cells[from].shade && cells[from].shade != wall &&
 			 to - from < question->screen->columns &&
-			 (to - from > 1 || !(cells[from].shade & REVERSE) ||
-			  !question->screen->hidden_cursor))
+			 !is_caret(question->screen, part->row, from))
 			add_mark(question, part, from, to, false);
 	}
 }
@@ -170,15 +179,12 @@ void find_marks(struct question *question)
 			find_button_at_cursor(question, part);
 }
 
-int find_drawn_caret(const struct part *part)
+int find_drawn_caret(const struct screen *screen, const struct part *part)
 {
 	const struct row *row = part->row;
 
 	for (int column = row->used - 1; column >= 0; column--) {
-		bool alone = (!column || !(row->cells[column - 1].shade & REVERSE)) &&
-			     (column + 1 == row->used || !(row->cells[column + 1].shade & REVERSE));
-
-		if (row->cells[column].shade & REVERSE && alone)
+		if (is_caret(screen, row, column))
 			return column;
 		/* A progress bar has several blocks, and goes on after them. */
 		if (is_one_of(text_at(row, column), BLOCK))
@@ -186,6 +192,24 @@ int find_drawn_caret(const struct part *part)
 			       !is_one_of(text_at(row, column - 1), BLOCK) ? column : -1;
 	}
 	return -1;
+}
+
+/* A field of text has a shade too, but its cursor is past the text, or among underscores. */
+bool is_under_cursor(const struct question *question, const struct mark *mark)
+{
+	const struct cursor *cursor = &question->screen->cursor;
+
+	return mark->part->number == cursor->row && cursor->column >= mark->from &&
+	       cursor->column < mark->to && !strstr(mark->label, "__") &&
+	       is_alphanumeric(mark->part->row->cells[cursor->column].text);
+}
+
+bool is_marked(const struct question *question, const char *label)
+{
+	for (int i = 0; i < question->mark_count; i++)
+		if (equals(span_of(question->marks[i].label), label))
+			return true;
+	return false;
 }
 
 uint64_t digest_marks(const struct question *question)

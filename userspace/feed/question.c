@@ -88,7 +88,7 @@ static void find_input(struct question *question)
 	question->input = NULL;
 	question->drawn_caret = false;
 	for (struct part *part = question->parts; part < question->end; part++) {
-		int column = parked && !question->mark_count ? find_drawn_caret(part) : -1;
+		int column = parked && !question->mark_count ? find_drawn_caret(screen, part) : -1;
 
 		if (column >= 0) {
 			question->input = part;

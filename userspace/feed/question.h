@@ -76,7 +76,9 @@ const char *find_cue(const struct question *question, const char *cue, bool matc
 /* marks.c */
 void find_marks(struct question *question);
 /* The column of a cursor that a program drew in @part, or -1. */
-int find_drawn_caret(const struct part *part);
+int find_drawn_caret(const struct screen *screen, const struct part *part);
+bool is_under_cursor(const struct question *question, const struct mark *mark);
+bool is_marked(const struct question *question, const char *label);
 uint64_t digest_marks(const struct question *question);
 
 /* signs.c */

@@ -130,22 +130,15 @@ bool asks_for_secret(const struct question *question)
 	return names_a_secret(prompt) && !offers_yes_or_no(prompt);
 }
 
-/* A field of text has a shade too, but its cursor is past the text, or among underscores. */
-static bool is_under_cursor(const struct question *question, const struct mark *mark)
-{
-	const struct cursor *cursor = &question->screen->cursor;
-
-	return mark->part->number == cursor->row && cursor->column >= mark->from &&
-	       cursor->column < mark->to && !strstr(mark->label, "__") &&
-	       is_alphanumeric(mark->part->row->cells[cursor->column].text);
-}
-
 bool shows_choices(const struct question *question, const char *answer)
 {
 	const struct screen *screen = question->screen;
 	bool typing = !screen->hidden_cursor && (screen->cursor.column || is_full_screen(screen));
 
-	if (spell_out(answer) != answer && offers_yes_or_no(question->prompt))
+	/* If both buttons have a shade, the screen does not say which is marked. */
+	if (spell_out(answer) != answer &&
+	    (offers_yes_or_no(question->prompt) ||
+	     (is_marked(question, "yes") && is_marked(question, "no"))))
 		return false;
 	for (const struct mark *mark = question->marks;
 	     mark < question->marks + question->mark_count; mark++) {

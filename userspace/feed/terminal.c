@@ -22,7 +22,7 @@
 
 int open_slave(const struct terminal *terminal, int flags)
 {
-	int slave = ioctl(terminal->master, TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC | flags);
+	int slave = open(ptsname(terminal->master) ?: "", O_RDWR | O_NOCTTY | O_CLOEXEC | flags);
 
 	if (slave < 0)
 		fail(errno, "cannot make a terminal");

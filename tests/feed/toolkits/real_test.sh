@@ -75,6 +75,7 @@ for box in whiptail dialog; do
 	in_box password '0 sesame' '--when Password=sesame' '--passwordbox Password 9 40'
 	menu='--menu Framework 12 40 3 $(printf "%s\n" $frameworks | cat -n)'
 	in_box menu '0 10' '--when Framework=React' "$menu"
+	in_box first_in_menu '0 1' '--when Framework=Vue' "$menu"
 	in_box menu_by_tag '0 5' '--when Framework=5' "$menu"
 	in_box menu_cancelled 1 '--when Framework=Cancel' "$menu"
 	in_box menu_without_a_guess 125 --tty "$menu"
