@@ -13,7 +13,7 @@ LOCAL_HDRS := $(wildcard */*.h ../*.h ../userspace/*/*.h)
 SANITIZE ?= -fsanitize=address,undefined -fno-sanitize-recover=all
 
 TEST_GEN_PROGS := $(basename $(wildcard $(subjects:=/*_test.c)))
-TEST_GEN_PROGS_EXTENDED := check/mangler feed/prompter readme_example socket-relay
+TEST_GEN_PROGS_EXTENDED := check/mangler feed/prompter feed/render readme_example socket-relay
 TEST_PROGS := $(wildcard $(subjects:=/*_test.sh))
 TEST_FILES := run lib/tap.sh bench/released docs/folder.sh feed/prompts
 
@@ -52,9 +52,15 @@ parsers := $(wildcard ../userspace/*/options.c) \
 $(OUTPUT)/options/parsers_test: $(parsers:../userspace/%.c=$(OUTPUT)/sanitized/%.o)
 $(OUTPUT)/options/parsers_test: LDLIBS += $(SANITIZE)
 
+# The parts of yesfeed that make no system calls.
+dialogue := $(addprefix feed/,answers choices dialogue escapes given giving keys marks options \
+	question screen signs text) $(addprefix lib/,cli line pattern size)
+$(OUTPUT)/feed/dialogue_test $(OUTPUT)/feed/render: $(dialogue:%=$(OUTPUT)/sanitized/%.o)
+$(OUTPUT)/feed/dialogue_test $(OUTPUT)/feed/render: LDLIBS += $(SANITIZE)
+
 $(OUTPUT)/sanitized/%.o: ../userspace/%.c Makefile $(wildcard ../*.h ../userspace/*/*.h)
 	mkdir -p $(@D)
-	$(COMPILE.c) $(SANITIZE) -O0 $< -o $@
+	$(COMPILE.c) $(SANITIZE) -O0 -DYESDEV_VERSION='""' $< -o $@
 
 $(OUTPUT)/readme_example: ../README.md
 	sed -n '/^```c$$/,/^```$$/{/^```/!p}' $< | $(CC) -Wall $(USERCFLAGS) -x c - -o $@

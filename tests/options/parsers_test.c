@@ -132,7 +132,7 @@ TEST_F_TIMEOUT(parsers, yesfeed, 600)
 {
 	static const char *const options[] = { "--line", "--pattern-file", "--lines", "--bytes",
 					       "--buffer", "--direct", "--help", "--answer",
-					       "--when", "--tty" };
+					       "--when", "--tty", "--keys", "--rules" };
 
 	fuzz(_metadata, parse_yesfeed, options, ARRAY_SIZE(options));
 }

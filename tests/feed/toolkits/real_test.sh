@@ -98,4 +98,34 @@ expect under_qemu_user 'heard [n][y][y]' \
 expect ctrl_c_under_qemu_user 9 'rm -f ready; mkfifo ready; set -m
 	qemu-x86_64 "$(type -P yesfeed)" --tty sh -c "trap \"exit 9\" INT; echo >ready; sleep 170" >log &
 	set +m; read <ready; kill -INT $!; wait $!; echo $?'
+expect under_gvisor $'heard [n][y][y]\nheard [No]' 'for kind in plain toggle; do
+	runsc --rootless --network=none --ignore-cgroups do "$(type -P yesfeed)" --line y \
+		--when One=n --when Erase=n "$(type -P prompts)" $kind </dev/null | tail -n 1; done'
+
+# What tmux and xterm differ in is left out: backspace in the first column, and inserting a row
+# outside those that scroll.
+export scribble='BEGIN {
+	srand(seed)
+	split("A B C D E F G H J K L M P X @ S T d", finals)
+	split("\r|\n|\r\n|\033[5G\b|\0337|\0338|\033M|\033[7m|\033[m|\033[r|\033]0;a title\a|" \
+	      "\033[2;9r\033[9H\n\n\033[3H\033[L\033[2H\033M\033[r", others, "|")
+	for (i = 0; i < 400; i++) {
+		kind = rand()
+		if (kind < 0.4)
+			printf "%s\033[%dG", substr("the quick brown fox jumps over it", 1, rand() * 34), 1 + rand() * 9
+		else if (kind < 0.7)
+			printf "\033[%d%s", rand() * 2, finals[1 + int(rand() * 18)]
+		else
+			printf "%s", others[1 + int(rand() * 12)]
+	}
+	printf "\033[r\033[900H漢字 é e\314\201\033[9Gx\033[?1049hgone\033[?1049l end"
+}'
+expect screen_agrees_with_tmux '' 'for seed in 1 2 3 4 5; do
+		awk -v seed=$seed "$scribble" >bytes
+		tmux="tmux -S socket$seed -f /dev/null"
+		$tmux new -d -x 30 -y 1000 "stty -opost; cat bytes; read a"
+		until $tmux capture-pane -p >theirs && grep -q "x end" theirs; do sleep 0.1; done
+		$tmux kill-server
+		ASAN_OPTIONS=detect_leaks=0 render 30 <bytes | sed "s/ *$//" | diff theirs -
+	done'
 finish

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The dialogue's rules, from tables of events. Time is a number here, so nothing sleeps. */
+#include "feed/feed.h"
+#include "harness.h"
+#include "lib/cli.h"
+#include "support.h"
+
+#define COLUMNS		40
+#define TICK		0.05
+#define LINE_MODE	0
+#define RAW		1
+#define SILENT		2	/* line mode, with no echo */
+#define STOPS		"(stops)"
+#define DOWN		"\033[B"
+#define UP		"\033[A"
+#define ERASE		"\r\033[K"
+
+/* The command prints, and then stays in one state for @seconds, or until it gets keys. */
+struct event {
+	const char *prints;
+	int mode;
+	enum wait wait;
+	double seconds;
+	const char *gets;	/* NULL for nothing */
+	bool running, unread;
+};
+
+static const struct script {
+	const char *name, *options[5];
+	struct event events[12];
+} scripts[] = {
+	{ "a reader is answered at once", { "--answer=a" }, {
+		{ "", LINE_MODE, NOT_WAITING, 60 },
+		{ "", LINE_MODE, READING, 0, "a\n" },
+		{ "a\n", LINE_MODE, READING, 0, STOPS } } },
+	{ "the question may be on its way", { "--when=Wipe=n" }, {
+		{ "Checking... ", LINE_MODE, READING, 2, .running = true },
+		{ "done\nWipe? ", LINE_MODE, READING, 0, "n\n" } } },
+	{ "a job in the background only delays", { "--tty" }, {
+		{ "Go? ", LINE_MODE, READING, 4, "y\n", .running = true } } },
+	{ "a listener must ask", { "--tty" }, {
+		{ "Press [q] to stop, [?] for help\nframe=1\r", RAW, LISTENING, 60 },
+		{ "\nWorking... ", RAW, ATTENTIVE, 60 },
+		{ "\nStep 1", RAW, LISTENING, 5 },
+		{ "\nGo? ", RAW, LISTENING, 0.2, "y" } } },
+	{ "a hidden command goes by its text", { "--tty" }, {
+		{ "Unpacking", LINE_MODE, HIDDEN, 60 },
+		{ "\nStatus: ", LINE_MODE, HIDDEN, 2 },
+		{ "", LINE_MODE, HIDDEN, 1, "y\n" },
+		{ "y\n", LINE_MODE, HIDDEN, 1, STOPS, .unread = true } } },
+	{ "an old question is spent", { "--when=docs=n" }, {
+		{ "Add docs? ", RAW, READING, 0, "n" },
+		{ ERASE "+ Add docs? Never\nWipe? ", RAW, READING, 0.1, "y" } } },
+	{ "a question asked again is not", { "--when=docs=n", "--strict" }, {
+		{ "Add docs to a?\n> ", RAW, READING, 0, "n" },
+		{ UP ERASE "Add docs to b?\n> ", RAW, READING, 0.1, "n" } } },
+	{ "clearing the screen forgets", { "--when=Erase=n" }, {
+		{ "Erase a\n? ", LINE_MODE, READING, 0, "n\n" },
+		{ "n\n\033[H\033[2JErase b\nand c\n? ", LINE_MODE, READING, 0, "n\n" } } },
+	{ "a status line is no question", { "--when=Progress=n" }, {
+		{ "\033[1;999r\0337\033[1000HProgress\0338Go? ", RAW, READING, 0, "y" } } },
+	{ "a secret never goes where it shows", { "--when=Code=s", "--line=h" }, {
+		{ "Code: ", SILENT, READING, 0, "s\n" },
+		{ "\nCode accepted. Host: ", LINE_MODE, READING, 0, "h\n" },
+		{ "h\nCode: ", LINE_MODE, READING, 0, "s\n" } } },
+	{ "a default is erased", { "--answer=ab" }, {
+		{ "Dir: x", RAW, READING, 0, "a" },
+		{ "a", RAW, READING, 0, "\177" },
+		{ "\b \b", RAW, READING, 0, "\177" },
+		{ "\b \b", RAW, READING, 0, "\177" },
+		{ "", RAW, READING, 0.4, "a" },
+		{ "a", RAW, READING, 0, "b" },
+		{ "b", RAW, READING, 0, "\r" } } },
+	{ "a refused character stops it", { "--answer=1x" }, {
+		{ "Port: ", RAW, READING, 0, "1" },
+		{ "1", RAW, READING, 0, "x" },
+		{ "\a", RAW, READING, 2, STOPS } } },
+	{ "half an answer stops it", { "--answer=abc" }, {
+		{ "Name: ", RAW, READING, 0, "a" },
+		{ "a", RAW, READING, 0, "b" },
+		{ "b\nNext? ", LINE_MODE, READING, 0, STOPS } } },
+	{ "a hidden password is typed whole", { "--answer=abc" }, {
+		{ "Password: ", RAW, READING, 0, "a" },
+		{ "", RAW, READING, 0.4, "bc" },
+		{ "", RAW, READING, 0.4, "\r" } } },
+	{ "an ignored key never leads to Enter", { "--answer=n" }, {
+		{ "Erase? ", RAW, LISTENING, 0.2, "n" },
+		{ "", RAW, LISTENING, 5 },
+		{ "", RAW, LISTENING, 1, STOPS } } },
+	{ "a menu may draw late", { "--answer=Bb" }, {
+		{ "\033[?25l\033[?1hPick\n> Aa\n  Bb", RAW, READING, 0, "\033OB" },
+		{ "", RAW, READING, 0.2 },
+		{ UP ERASE "  Aa\n> Bb", RAW, READING, 0, "\r" } } },
+	{ "a pager uses no answer", { "--answer=a" }, {
+		{ "\033[1000H:", RAW, READING, 0, " " },
+		{ ERASE "\033[7m(END)\033[m", RAW, READING, 0, "q" },
+		{ ERASE "Well? ", LINE_MODE, READING, 0, "a\n" } } },
+	{ "text that is not UTF-8 is matched", { "--when=\351t\351 ?=n" }, {
+		{ "L'\351t\351 ? ", LINE_MODE, READING, 0, "n\n" } } },
+};
+
+const char *__asan_default_options(void)
+{
+	return "detect_leaks=0:verify_asan_link_order=0";
+}
+
+FIXTURE(dialogue) {
+	struct request request;
+	struct screen screen;
+	struct dialogue dialogue;
+	double now;
+};
+
+FIXTURE_SETUP(dialogue)
+{
+}
+
+FIXTURE_TEARDOWN(dialogue)
+{
+}
+
+static void begin(FIXTURE_DATA(dialogue) *self, const char *const options[])
+{
+	char *argv[8] = { "yesfeed" };
+	int argc = 1;
+
+	while (*options)
+		argv[argc++] = (char *)*options++;
+	argv[argc++] = "command";
+	optind = 0;
+	self->request = parse_feed_options(argc, argv);
+	open_screen(&self->screen, COLUMNS, true);
+	open_dialogue(&self->dialogue, &self->screen, &self->request.answers);
+	self->now = 1;
+}
+
+/* Returns the keys, STOPS, or "". */
+static const char *play(FIXTURE_DATA(dialogue) *self, const struct event *event)
+{
+	struct sight sight = { .activity = { event->wait, event->running },
+			       .unread = event->unread ? ANSWER_MAX : 0,
+			       .raw = event->mode == RAW, .echoes = event->mode == LINE_MODE };
+
+	for (const char *byte = event->prints; *byte; byte++)
+		take_byte(&self->screen, *byte);
+	for (int ticks = event->seconds / TICK; ticks >= 0; ticks--) {
+		struct action action;
+
+		self->now += TICK;
+		sight.now = self->now;
+		action = step(&self->dialogue, &sight);
+		if (action.keys || action.stop)
+			return action.keys ?: STOPS;
+	}
+	return "";
+}
+
+TEST_F(dialogue, follows_each_script)
+{
+	for (const struct script *script = scripts; script < scripts + ARRAY_SIZE(scripts); script++) {
+		begin(self, script->options);
+		for (const struct event *event = script->events; event->prints; event++) {
+			const char *got = play(self, event);
+
+			EXPECT_STREQ(event->gets ?: "", got)
+				TH_LOG("%s: event %td", script->name, event - script->events);
+		}
+	}
+}
+
+TEST_F(dialogue, circle_of_any_size_ends_after_100_rounds)
+{
+	for (int size = 1; size <= CIRCLE_MAX; size += 5) {
+		char text[32];
+		int asked = 0;
+
+		begin(self, (const char *[]){ "--tty", NULL });
+		do
+			snprintf(text, sizeof(text), "y\nStep %d? ", asked++ % size);
+		while (asked < 9999 &&
+		       *play(self, &(struct event){ text + 2 * (asked == 1), .wait = READING }) == 'y');
+		EXPECT_LT(100 * size, asked);
+		EXPECT_GE(100 * size + 2, asked);
+	}
+}
+
+TEST_F(dialogue, queries_get_replies_and_are_told_from_other_output)
+{
+	static const char *const queries[][2] = {
+		{ "\033[6n", "\033[2;3R" }, { "\033[5n", "\033[0n" }, { "\033[c", "\033[?1;2c" },
+		{ "\033]11;?\033\\", "" }, { "\033]10;?\a", "" }, { "\033P+q544e\033\\", "" },
+	};
+
+	begin(self, (const char *[]){ "--tty", NULL });
+	for (const char *byte = "\n\033]0;Why?\aab\033[1m"; *byte; byte++)
+		EXPECT_EQ(0, take_byte(&self->screen, *byte));
+	for (int i = 0; i < ARRAY_SIZE(queries); i++) {
+		size_t size = 0;
+
+		*self->screen.replies = '\0';
+		for (const char *byte = queries[i][0]; *byte; byte++)
+			size += take_byte(&self->screen, *byte);
+		EXPECT_EQ(strlen(queries[i][0]), size);
+		EXPECT_STREQ(queries[i][1], self->screen.replies);
+	}
+}
+
+/* Under ASan and UBSan. */
+TEST_F(dialogue, any_output_leaves_the_cursor_on_the_screen)
+{
+	static const char *const pieces[] = {
+		"\033", "\033[", "\033[7m", "\033[44m", "\033[m", "\033[?25l", "\033[?25h", "\033=",
+		"\033[?1049h", "\033[?1049l", "\033[?7l", "\033[4h", "\033(0", "\033(B", "\0337",
+		"\n", "\r", "\b", "\t", " ", "> ", "● ", "○ ", "█", "漢", "\314\201", "\342", "<", "]",
+		"9", ";", "?", "@", "A", "B", "C", "H", "J", "K", "L", "M", "P", "X", "b", "r", "u",
+		"Yes", "Password: ", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", "\033[999;999H",
+	};
+
+	seed_random(0);
+	for (int i = rounds(1500, 100000); i; i--) {
+		struct event event = { .mode = random_below(3), .wait = random_below(READING + 1),
+				       .seconds = random_below(8) * TICK };
+		char text[512] = "", *end = text;
+
+		if (i % 100 == 0)
+			begin(self, (const char *[]){ "--when=Pass=é x", "--when=a b=Yes", NULL });
+		for (int count = random_below(12); count; count--)
+			end = stpcpy(end, pieces[random_below(ARRAY_SIZE(pieces))]);
+		event.prints = text;
+		if (!strcmp(play(self, &event), STOPS))
+			self->dialogue.giving.stage = DONE;
+		free(show_question(&self->dialogue.question));
+		ASSERT_GT(ROWS, (unsigned int)self->screen.cursor.row);
+		ASSERT_GE(COLUMNS, (unsigned int)self->screen.cursor.column);
+	}
+}
+
+TEST_HARNESS_MAIN
