@@ -63,6 +63,35 @@ static const struct script {
 		{ "Code: ", SILENT, READING, 0, "s\n" },
 		{ "\nCode accepted. Host: ", LINE_MODE, READING, 0, "h\n" },
 		{ "h\nCode: ", LINE_MODE, READING, 0, "s\n" } } },
+	{ "nor under a line that only speaks of it", { "--when=Code=s", "--line=h" }, {
+		{ "Code: ", SILENT, READING, 0, "s\n" },
+		{ "\nCode accepted.\n> ", LINE_MODE, READING, 0, "h\n" },
+		{ "h\nCode accepted, now the host: ", LINE_MODE, READING, 0, "h\n" } } },
+	{ "a secret's own prompt may have hints", { "--when=token=s", "--answer=a" }, {
+		{ "A token (e.g. t1). Or none: ", LINE_MODE, READING, 0, "s\n" },
+		{ "s\nAnother token\nSee the site\n> ", LINE_MODE, READING, 0, "s\n" } } },
+	{ "a banner is no choice", { "--when=Wipe=n" }, {
+		{ "\033[?25l\033[46m create-app \033[m\n\n* Working...", RAW, LISTENING, 60 },
+		{ "\n\033[41m WARNING \033[m\n No way back.\nWipe? ", RAW, READING, 0, "n" } } },
+	{ "the start of a label must be whole words", { "--answer=n" }, {
+		{ "\033[?25lErase?\n> No backup\n  Yes", RAW, READING, 0, DOWN },
+		{ "", RAW, READING, 0.4, UP },
+		{ "", RAW, READING, 0.4, STOPS } } },
+	{ "a field that holds more stops it", { "--answer=8" }, {
+		{ "Port ", RAW, READING, 0, "8" },
+		{ "8", RAW, READING, 0, "\177" },
+		{ "\b \b", RAW, READING, 0, "\177" },
+		{ "", RAW, READING, 0.4, "8" },
+		{ "88", RAW, READING, 0.4, STOPS } } },
+	{ "an order to a listener is a question", { "--tty" }, {
+		{ "Press Enter to continue...", RAW, ATTENTIVE, 1.3, "y" },
+		{ "", RAW, ATTENTIVE, 0.4, "\r" } } },
+	{ "a key that is offered may be taken in silence", { "--tty" }, {
+		{ "Go? [y/n] ", RAW, LISTENING, 0.2, "y" },
+		{ "", RAW, LISTENING, 60 } } },
+	{ "a no is never typed blind", { "--answer=n" }, {
+		{ "Reset the password? ", RAW, READING, 0, "n" },
+		{ "", RAW, READING, 2, STOPS } } },
 	{ "a default is erased", { "--answer=ab" }, {
 		{ "Dir: x", RAW, READING, 0, "a" },
 		{ "a", RAW, READING, 0, "\177" },

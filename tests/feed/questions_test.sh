@@ -73,10 +73,10 @@ expect hurries $'100\nheard [first]' 'yesfeed --answer first prompts hurries >lo
 	grep -c "^Step done.$" log; tail -n 1 log'
 shows accepts_a_password $'Password: \nPassword accepted.\nHost: h\n\nheard [h]\n0' \
 	'--when Password=sesame --answer h'
-hears tells_of_passwords '[ada]' '--when Password=sesame --answer ada'
-stops tells_of_passwords:no_guess \
-	'the only rule for this question may hold a secret, which would show here' \
-	'--when Password=sesame'
+hears tells_of_passwords '[ada]' '--when Password=sesame --when User=ada'
+stops tells_of_passwords:in_doubt \
+	'the rule for this question may hold a secret, which would show here' \
+	'--when Password=sesame --answer ada'
 
 hears list:whole_label_first '[React]' '--when framework=React'
 hears list:start_of_a_label '[React Native]' '--when "framework=react native"'

@@ -27,30 +27,26 @@ const char *find_last_cue(const struct answers *answers, const struct question *
 /* Before its first use, only its words can tell. */
 bool may_be_secret(const struct rule *rule)
 {
-	struct span reply = span_of(spell_out(rule->reply));
-
 	return rule->secret || (names_a_secret(span_of(rule->cue)) && !rule->keys && *rule->reply &&
-				!equals(reply, "yes") && !equals(reply, "no"));
+				!is_yes_or_no(rule->reply));
 }
 
-/* The nearest to the end, and of several the first. Sets @doubt if a guess is not safe after it. */
+/* The nearest to the end, and of several the first. Sets @nearest to where it matched. */
 static struct rule *choose_rule(const struct answers *answers, const struct question *question,
-				bool shows, bool *doubt)
+				bool shows, const char **nearest)
 {
-	const char *nearest = question->text;
 	struct rule *chosen = NULL;
 
+	*nearest = question->text;
 	for (size_t i = 0; i < answers->rule_count; i++) {
 		struct rule *rule = &answers->rules[i];
 		const char *end = find_rule(rule, question);
 
-		if (!end || end <= nearest)
+		if (!end || end <= *nearest ||
+		    (shows && rule->secret && !is_asked_for(question, end) &&
+		     rule->prompt != digest(0, question->prompt, is_letter)))
 			continue;
-		if (shows && may_be_secret(rule) && !is_on_prompt(question, end)) {
-			*doubt |= !rule->secret;
-			continue;
-		}
-		nearest = end;
+		*nearest = end;
 		chosen = rule;
 	}
 	return chosen;
@@ -78,13 +74,18 @@ struct answer choose_answer(const struct answers *answers, const struct question
 			    bool shows)
 {
 	const struct texts *once = &answers->once, *lines = &answers->repeated;
-	bool doubt = false;
-	struct rule *rule = choose_rule(answers, question, shows, &doubt);
+	const char *cue;
+	struct rule *rule = choose_rule(answers, question, shows, &cue);
 
 	if (answers->limited && answers->given == answers->limit)
 		return (struct answer){ .why = "--lines allows no answer to this question" };
 	if (!answers->limited && is_in_a_circle(answers, question))
 		return (struct answer){ .why = "this question came back after 100 answers or more" };
+	/* "Passwords need a digit" may stand above "User:", and "Your token" above "Value:". */
+	if (rule && shows && !rule->secret && may_be_secret(rule) && !is_on_prompt(question, cue) &&
+	    has_own_prompt(question) && !is_full_screen(question->screen))
+		return (struct answer){ .why = "the rule for this question may hold a secret, "
+					       "which would show here" };
 	if (rule)
 		return (struct answer){ .text = rule->reply, .rule = rule, .keys = rule->keys };
 	if (once->used < once->count)
@@ -92,9 +93,6 @@ struct answer choose_answer(const struct answers *answers, const struct question
 	if (lines->count)
 		return (struct answer){ .text = lines->items[lines->used % lines->count],
 					.source = FROM_LINE };
-	if (doubt)
-		return (struct answer){ .why = "the only rule for this question may hold a secret, "
-					       "which would show here" };
 	if (answers->guessing)
 		return (struct answer){ .text = "y", .source = GUESSED };
 	return (struct answer){ .why = "no answer is left for this question" };
@@ -110,6 +108,8 @@ void use_answer(struct answers *answers, const struct question *question, struct
 		rule->matched_last = find_rule(rule, question);
 		rule->matched_ever |= rule->matched_last;
 	}
+	if (answer.rule && !answer.rule->secret)
+		answer.rule->prompt = digest(0, question->prompt, is_letter);
 	answers->once.used += answer.source == FROM_ANSWER;
 	answers->repeated.used += answer.source == FROM_LINE;
 	answers->guesses += answer.source == GUESSED;

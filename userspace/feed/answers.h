@@ -20,6 +20,7 @@ struct rule {
 	const char *reply;
 	bool keys;		/* the reply is names of keys */
 	bool secret;		/* it has answered a prompt for one */
+	uint64_t prompt;	/* the letters of that */
 	bool matched_last, matched_ever;
 };
 

@@ -46,9 +46,14 @@ static enum match match_label(const struct question *question, const char *text,
 	if (!strcmp(name, "yes") && equals(label, "ok") && question->mark_count == 1 && button &&
 	    !strchr(button + 1, '<'))
 		return BUT_FOR_CASE;
-	if (is_a_field(label, name, is_full_screen(question->screen)))
+	if (is_a_field(label, name, false) ||
+	    is_a_field(label, answer, is_full_screen(question->screen)))
 		return FIELD;
-	return find_word(label, name, true) == text ? START : NO_MATCH;
+	if (find_word(label, name, true) != text)
+		return NO_MATCH;
+	/* "No, thanks" is a no, and "No backup" is not. */
+	return text[strlen(name)] == ',' || (text[strlen(name)] == ' ' && name == answer) ?
+	       START : NO_MATCH;
 }
 
 /* Whether the answer stands on the row of a mark, or of the buttons. */

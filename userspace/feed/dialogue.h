@@ -48,6 +48,7 @@ struct giving {
 	/* The screen at the last key. */
 	uint64_t words, marks, field;
 	char before[LABEL_MAX], after[LABEL_MAX];	/* on its line, about the caret */
+	char empty[LABEL_MAX];	/* the line, before the answer was typed */
 	struct search search;
 	char keys[ANSWER_MAX + 2];
 };

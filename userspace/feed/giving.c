@@ -13,11 +13,21 @@
 #define MASKS		"*•▪●·"
 /* How much of what was typed must be seen. A narrow field scrolls. */
 #define TAIL		4
+#define PROMPT_SIGNS	":?>›»❯‣"
 #define WAIT		((struct action){})
 
 static void copy_text(char to[LABEL_MAX], struct span span)
 {
 	snprintf(to, LABEL_MAX, "%.*s", (int)(span.end - span.start), span.start);
+}
+
+static size_t count_alphanumeric(struct span span)
+{
+	size_t count = 0;
+
+	for (const char *at = span.start; at < span.end; at += character_size(at))
+		count += is_alphanumeric(at);
+	return count;
 }
 
 static struct span before_caret(const struct question *question)
@@ -178,12 +188,29 @@ static bool is_same_line(const struct giving *giving, const struct question *que
 /* "Name: " cannot hold a default. Some editors have no Backspace, so it is used only if needed. */
 static bool is_bare_prompt(const char *line)
 {
-	const char *first = NULL;
+	const char *end = strchr(line, '\0');
 
-	for (const char *at = line; *at && !first; at++)
-		if (at > line + 1 && strchr(":?>", *at) && at[1] == ' ')
-			first = at;
-	return !*line || (first && !first[2]);
+	for (const char *at = line; *at; at += character_size(at))
+		if (is_one_of(at, PROMPT_SIGNS) && at[character_size(at)] == ' ' &&
+		    has_letters((struct span){ line, at }))
+			return end[-1] == ' ' && !digest(0, span_of(at), is_alphanumeric);
+	return !*line;
+}
+
+static struct action begin_typing(struct giving *giving, struct question *question)
+{
+	memcpy(giving->empty, giving->before, sizeof(giving->empty));
+	return type_next(giving, question, TYPING);
+}
+
+/* Whether the line has more in it than it had while it was empty, and the answer. */
+static bool holds_more(const struct giving *giving, const struct question *question)
+{
+	size_t room = count_alphanumeric(span_of(giving->empty)) +
+		      count_alphanumeric(span_of(giving->answer.text));
+
+	return strlen(giving->empty) < LABEL_MAX - 1 &&
+	       count_alphanumeric(before_caret(question)) > room;
 }
 
 static struct action begin_editing(struct giving *giving, struct question *question,
@@ -198,16 +225,40 @@ static struct action begin_editing(struct giving *giving, struct question *quest
 	/* With the terminal's own echo, there is no editing. */
 	if (sight->echoes || is_bare_prompt(before) ||
 	    (masked && !is_one_of(previous_character(strchr(before, '\0'), before), MASKS)))
-		return type_next(giving, question, TYPING);
+		return begin_typing(giving, question);
 	giving->typed = 0;
 	return press(giving, question, "Backspace", CLEARING);
+}
+
+/* The first key changed no word on the screen. */
+static struct action judge_silence(struct giving *giving, struct question *question,
+				   const struct sight *sight, enum patience patience)
+{
+	const char *text = giving->answer.text, *rest = text + giving->typed;
+	bool redrawn = question->input && question->input->row->written;
+
+	/* A yes or a no is never a secret, whatever the question speaks of. */
+	giving->secret = !is_yes_or_no(text) && may_hide_typing(question);
+	if (question->mark_count && !giving->secret)
+		return begin_seeking(giving, question);
+	if ((giving->secret && !*rest) || (!strcmp(text, "y") && asks_for_enter(question->prompt)))
+		return press(giving, question, "Enter", DONE);
+	if (giving->secret) {
+		giving->typed += snprintf(giving->keys, sizeof(giving->keys), "%s", rest);
+		return type(giving, question, BLIND, false);
+	}
+	/* It is a key that the question offers, so it asks again, or is at work. */
+	if (spell_out(text) != text && offers_yes_or_no(question->prompt) &&
+	    (redrawn || sight->activity.wait <= LISTENING))
+		return finish(giving);
+	if (patience < NO_RESPONSE)
+		return WAIT;
+	return (struct action){ .stop = "the answer had no effect, and Enter would take a default" };
 }
 
 static struct action judge_first_key(struct giving *giving, struct question *question,
 				     const struct sight *sight, enum patience patience)
 {
-	const char *rest = giving->answer.text + giving->typed;
-
 	if (digest_field(question) != giving->field && is_same_line(giving, question) &&
 	    (shows_tail(giving, question) || shows_mask(question))) {
 		/* One key may have been all that it wanted, and it may be about to say so. */
@@ -219,17 +270,7 @@ static struct action judge_first_key(struct giving *giving, struct question *que
 		return finish(giving);
 	if (patience < NO_REDRAW)
 		return WAIT;
-	if (question->mark_count && !giving->secret)
-		return begin_seeking(giving, question);
-	if (giving->secret && !*rest)
-		return press(giving, question, "Enter", DONE);
-	if (giving->secret) {
-		giving->typed += snprintf(giving->keys, sizeof(giving->keys), "%s", rest);
-		return type(giving, question, BLIND, false);
-	}
-	if (patience < NO_RESPONSE)
-		return WAIT;
-	return (struct action){ .stop = "the answer had no effect, and Enter would take a default" };
+	return judge_silence(giving, question, sight, patience);
 }
 
 static struct action judge_backspace(struct giving *giving, struct question *question,
@@ -245,7 +286,7 @@ static struct action judge_backspace(struct giving *giving, struct question *que
 	/* The first Backspace has at least our own key to remove. */
 	if (giving->presses == 2)
 		return (struct action){ .stop = "this field may hold a default, and has no Backspace" };
-	return type_next(giving, question, TYPING);
+	return begin_typing(giving, question);
 }
 
 static struct action judge_typing(struct giving *giving, struct question *question,
@@ -254,7 +295,11 @@ static struct action judge_typing(struct giving *giving, struct question *questi
 	bool shown = shows_tail(giving, question) || (giving->secret && shows_mask(question));
 	bool whole = !giving->answer.text[giving->typed];
 
-	if (shown && (digest_field(question) != giving->field || patience >= NO_REDRAW))
+	if (shown && whole && holds_more(giving, question) && patience >= NO_REDRAW &&
+	    question->input->row == question->last.input_row)
+		return (struct action){ .stop = "this field holds more than the answer" };
+	if (shown && !(whole && holds_more(giving, question)) &&
+	    (digest_field(question) != giving->field || patience >= NO_REDRAW))
 		return type_next(giving, question, TYPING);
 	/* As "read -n 6" does, it took the answer with no Enter. */
 	if (whole && patience >= NO_REDRAW && question->input &&

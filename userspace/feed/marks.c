@@ -47,11 +47,14 @@ static void add_mark(struct question *question, const struct part *part, int fro
 
 	if (question->mark_count == MAX_MARKS || !digest(0, label, is_alphanumeric))
 		return;
-	*mark = (struct mark){ .part = part, .from = from, .to = to, .pointed = pointed };
+	*mark = (struct mark){ .part = part, .from = from, .to = to, .pointed = pointed,
+			       .listed = pointed };
 	mark->boxed = has_box_at(part->row, skip_blanks(part->row, from)) ||
 		      (!pointed && first < from && has_box_at(part->row, first));
-	if (strchr("<[", *label.start) && strchr(">]", label.end[-1]) && !mark->boxed)
+	if (strchr("<[", *label.start) && strchr(">]", label.end[-1]) && !mark->boxed) {
+		mark->listed |= *label.start == '<';
 		label = trim((struct span){ label.start + 1, label.end - 1 });
+	}
 	memcpy(mark->label, label.start, MIN(label.end - label.start, LABEL_MAX - 1));
 	question->mark_count++;
 }
@@ -65,10 +68,10 @@ static bool starts_item(const struct row *row, int column)
 	return skip_blanks(row, column) <= column + 1 && column < row->used;
 }
 
-/* A description may stand between two items. */
-static bool has_sibling(const struct question *question, const struct part *part, int column)
+static bool has_sibling(const struct question *question, const struct part *part, int column,
+			int reach)
 {
-	for (int step = -3; step <= 3; step++)
+	for (int step = -reach; step <= reach; step++)
 		if (step && step >= question->parts - part && step < question->end - part &&
 		    part[step].number == part->number + step && starts_item(part[step].row, column))
 			return true;
@@ -99,7 +102,9 @@ static void find_pointer(struct question *question, const struct part *part)
 {
 	int pointer = skip_blanks(part->row, 0), label = skip_blanks(part->row, pointer + 1);
 
-	if (is_one_of(text_at(part->row, pointer), POINTERS) && has_sibling(question, part, label))
+	/* A description may stand between two items. */
+	if (is_one_of(text_at(part->row, pointer), POINTERS) &&
+	    has_sibling(question, part, label, 3))
 		add_mark(question, part, label, part->row->used, true);
 }
 
@@ -121,6 +126,52 @@ static bool is_caret(const struct screen *screen, const struct row *row, int col
 	       (column + 1 == row->used || row->cells[column + 1].shade != shade);
 }
 
+static bool has_words(const struct row *row, int from, int to)
+{
+	while (from < to && !is_letter(text_at(row, from)))
+		from++;
+	return from < to;
+}
+
+/* Whether the row takes typing, so that what stands above it is no longer to be chosen from. */
+static bool is_open_prompt(const struct question *question, const struct part *part)
+{
+	const struct screen *screen = question->screen;
+	char cells[MAX_COLUMNS * CELL_BYTES];
+
+	if (find_drawn_caret(screen, part) >= 0)
+		return true;
+	copy_cells(cells, part->row, 0, part->row->used);
+	return part->number == screen->cursor.row && screen->cursor.column &&
+	       !is_full_screen(screen) && (strstr(cells, "? ") || strstr(cells, ": "));
+}
+
+/* Banners, badges and title bars have a shade too, but no other choice beside them. */
+static bool is_a_choice(const struct question *question, struct mark *mark)
+{
+	const struct row *row = mark->part->row;
+	int label = skip_blanks(row, mark->from);
+	bool asked = has_words(row, 0, mark->from);
+
+	for (const struct part *part = question->parts; part < question->end; part++) {
+		if (part > mark->part && is_open_prompt(question, part))
+			return false;
+		asked |= part < mark->part && has_words(part->row, 0, part->row->used);
+	}
+	mark->listed |= has_sibling(question, mark->part, label, 1);
+	return mark->listed || is_under_cursor(question, mark) ||
+	       (asked && (has_words(row, 0, mark->from) || has_words(row, mark->to, row->used)));
+}
+
+static void add_shaded(struct question *question, const struct part *part, int from, int to)
+{
+	int count = question->mark_count;
+
+	add_mark(question, part, from, to, false);
+	if (question->mark_count > count && !is_a_choice(question, &question->marks[count]))
+		question->mark_count = count;
+}
+
 /* A run of one shade, unless it is the dialog's box or the wall behind that. */
 static void find_shades(struct question *question, const struct part *part)
 {
@@ -135,7 +186,7 @@ static void find_shades(struct question *question, const struct part *part)
 		else if (cells[from].shade && cells[from].shade != wall &&
 			 to - from < question->screen->columns &&
 			 !is_caret(question->screen, part->row, from))
-			add_mark(question, part, from, to, false);
+			add_shaded(question, part, from, to);
 	}
 }
 

@@ -27,6 +27,7 @@ struct mark {
 	const struct part *part;
 	int from, to;		/* its columns */
 	bool pointed;		/* by a sign before it, and not by its shade */
+	bool listed;		/* it has a neighbour that is surely another choice */
 	bool boxed;		/* an item in a check list, which Enter does not tick */
 };
 
@@ -83,8 +84,14 @@ uint64_t digest_marks(const struct question *question);
 
 /* signs.c */
 enum sign judge_sign(const struct question *question, const char *cue_end);
+bool offers_yes_or_no(struct span span);
+bool asks_for_enter(struct span span);
 bool names_a_secret(struct span span);
 bool asks_for_secret(const struct question *question);
+/* For a prompt that has shown nothing of a key. */
+bool may_hide_typing(const struct question *question);
+bool has_own_prompt(const struct question *question);
+bool is_asked_for(const struct question *question, const char *cue_end);
 bool is_on_prompt(const struct question *question, const char *cue_end);
 /* Whether arrows come first: a program that wants one key would take them for its answer. */
 bool shows_choices(const struct question *question, const char *answer);

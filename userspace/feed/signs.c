@@ -19,9 +19,24 @@ static bool ends_with_one_of(struct span span, const char *set)
 	return span.start < span.end && is_one_of(previous_character(span.end, span.start), set);
 }
 
-static bool offers_yes_or_no(struct span span)
+bool offers_yes_or_no(struct span span)
 {
-	return find_word(span, "y/n", false) || find_word(span, "yes/no", false);
+	return find_word(span, "y/n", false) || find_word(span, "yes/no", false) ||
+	       find_word(span, "y or n", true);
+}
+
+bool asks_for_enter(struct span span)
+{
+	return (find_word(span, "press", true) || find_word(span, "hit", true)) &&
+	       (find_word(span, "enter", true) || find_word(span, "return", true)) &&
+	       !find_word(span, "help", true);
+}
+
+static bool gives_an_order(struct span line)
+{
+	line = trim(line);
+	return asks_for_enter(line) || find_word(line, "any key", true) ||
+	       find_word(line, "enter", true) == line.start || find_word(line, "please enter", true);
 }
 
 /* The line from its start, or from the end of the last answer, to where typing would show. */
@@ -41,7 +56,7 @@ static enum sign judge_open_line(struct span line)
 	if (ends_with_one_of(line, "?？") || contains(line, "? ") || offers_yes_or_no(line))
 		return PLAIN;
 	if (ends_with_one_of(line, ".…%"))
-		return NO_SIGN;
+		return gives_an_order(line) ? FAINT : NO_SIGN;
 	if (ends_with_one_of(line, SPINNERS))
 		line.end--;
 	return ends_with_one_of(line, ":：>›»❯])") ? LIKELY : FAINT;
@@ -63,7 +78,7 @@ static enum sign judge_finished_lines(const struct question *question)
 		if (ends_with_one_of(line, "?？") ||
 		    (ends_with_one_of(line, ":])") && (contains(line, "? ") || offers_yes_or_no(line))))
 			return PLAIN;
-		if (!lines++ && ends_with_one_of(line, ":：>"))
+		if (!lines++ && (ends_with_one_of(line, ":：>") || gives_an_order(line)))
 			return FAINT;
 	}
 	return NO_SIGN;
@@ -71,11 +86,25 @@ static enum sign judge_finished_lines(const struct question *question)
 
 bool is_on_prompt(const struct question *question, const char *cue_end)
 {
-	struct span rest = { cue_end, question->prompt.end };
+	return cue_end > question->prompt.start && cue_end <= question->prompt.end;
+}
 
-	/* Not in an earlier sentence, as in "Password accepted. Host:". */
-	return cue_end > question->prompt.start && cue_end <= rest.end &&
-	       !contains(trim(rest), ". ") && !contains(trim(rest), "! ");
+/* A widget's field may stand under its question. Otherwise the line of the cursor is the prompt. */
+bool has_own_prompt(const struct question *question)
+{
+	return !question->input || question->drawn_caret || is_full_screen(question->screen) ||
+	       question->input->line.end == question->prompt.end;
+}
+
+/* Not in an earlier clause, as in "Password accepted. Host:". */
+bool is_asked_for(const struct question *question, const char *cue_end)
+{
+	if (!is_on_prompt(question, cue_end) || !has_own_prompt(question))
+		return false;
+	for (const char *at = cue_end; at + 2 < question->prompt.end && !strchr("([", *at); at++)
+		if (strchr(".!,;", *at) && at[1] == ' ' && is_letter(at + 2))
+			return false;
+	return true;
 }
 
 enum sign judge_sign(const struct question *question, const char *cue_end)
@@ -130,11 +159,32 @@ bool asks_for_secret(const struct question *question)
 	return names_a_secret(prompt) && !offers_yes_or_no(prompt);
 }
 
+bool may_hide_typing(const struct question *question)
+{
+	static const char *const words[] = { "code", "key", "masked", "hidden" };
+	const struct screen *screen = question->screen;
+
+	/* A dialog's field has the cursor, while its default button is marked. */
+	for (int i = 0; i < question->mark_count; i++)
+		if (!is_full_screen(screen) || screen->hidden_cursor ||
+		    is_under_cursor(question, &question->marks[i]))
+			return false;
+	if (is_full_screen(screen) ? names_a_secret(span_of(question->text)) :
+				     asks_for_secret(question))
+		return true;
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		if (find_word(question->prompt, words[i], true))
+			return !find_word(question->prompt, "press", true);
+	return false;
+}
+
 bool shows_choices(const struct question *question, const char *answer)
 {
 	const struct screen *screen = question->screen;
 	bool typing = !screen->hidden_cursor && (screen->cursor.column || is_full_screen(screen));
 
+	if (find_word(question->prompt, "any key", true))
+		return false;
 	/* If both buttons have a shade, the screen does not say which is marked. */
 	if (spell_out(answer) != answer &&
 	    (offers_yes_or_no(question->prompt) ||
@@ -145,8 +195,9 @@ bool shows_choices(const struct question *question, const char *answer)
 		if (typing && (is_under_cursor(question, mark) ||
 			       (mark->pointed && mark->part->number > screen->cursor.row)))
 			return true;
-		if (!typing && (mark->pointed || screen->hidden_cursor ||
-				(*answer && find_word(span_of(question->text), spell_out(answer), true))))
+		if (!typing && (mark->listed || is_under_cursor(question, mark) ||
+				find_word(span_of(question->text), *answer ? spell_out(answer) : "yes",
+					  true)))
 			return true;
 	}
 	return false;

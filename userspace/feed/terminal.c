@@ -4,11 +4,13 @@
 #include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -163,6 +165,22 @@ bool has_blocked_reader(const struct terminal *terminal)
 	return terminal->shows_readers && is_being_read(terminal);
 }
 
+/* Behind a relay such as script, it is the mode of the far terminal that counts. */
+static void look_behind_relay(struct sight *sight)
+{
+	struct termios mode;
+	char path[32];
+	int inner;
+
+	snprintf(path, sizeof(path), "/dev/pts/%u", minor(sight->activity.inner));
+	inner = open(path, O_RDONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+	if (!tcgetattr(inner, &mode)) {
+		sight->raw = !(mode.c_lflag & ICANON);
+		sight->echoes = mode.c_lflag & ECHO;
+	}
+	close(inner);
+}
+
 struct sight look_at(struct terminal *terminal)
 {
 	struct sight sight = { .unread = count_unread(terminal) };
@@ -178,6 +196,8 @@ struct sight look_at(struct terminal *terminal)
 	/* A read that gives up after a while may only be throwing keys away. */
 	if (sight.raw && !mode.c_cc[VMIN])
 		sight.activity.wait = MIN(sight.activity.wait, ATTENTIVE);
+	if (sight.activity.inner)
+		look_behind_relay(&sight);
 
 	/* Did it go on while we looked? */
 	if (read_mode(terminal).c_lflag != mode.c_lflag ||

@@ -116,6 +116,11 @@ const char *spell_out(const char *answer)
 	return !strcasecmp(answer, "y") ? "yes" : !strcasecmp(answer, "n") ? "no" : answer;
 }
 
+bool is_yes_or_no(const char *answer)
+{
+	return !strcasecmp(spell_out(answer), "yes") || !strcasecmp(spell_out(answer), "no");
+}
+
 uint64_t digest(uint64_t hash, struct span span, bool (*counts)(const char *text))
 {
 	for (const char *at = span.start; at < span.end; at += character_size(at))

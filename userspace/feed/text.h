@@ -31,6 +31,7 @@ bool equals(struct span span, const char *text);
 const char *find_word(struct span span, const char *word, bool whole);
 /* "yes" for "y", "no" for "n", and otherwise @answer. */
 const char *spell_out(const char *answer);
+bool is_yes_or_no(const char *answer);
 
 /* Adds the characters of @span that @counts, or all of them, to a hash. */
 uint64_t digest(uint64_t hash, struct span span, bool (*counts)(const char *text));

@@ -11,6 +11,7 @@ struct tally {
 	bool inspecting;
 	enum wait ours;
 	enum wait inner;	/* on a terminal that the command made, as script and apt do */
+	dev_t inner_terminal;
 	bool has_inner;
 	bool running;
 	double cpu;
@@ -53,6 +54,8 @@ static void count_thread(const struct thread *thread, void *data)
 	    thread->group != thread->foreground)
 		return;
 	wait = judge_thread(thread, survey->raw);
+	if (inner && wait > tally->inner)
+		tally->inner_terminal = thread->terminal;
 	if (inner)
 		tally->inner = MAX(tally->inner, wait);
 	else
@@ -71,13 +74,15 @@ static struct tally take_tally(const struct survey *survey, bool inspecting)
 struct activity survey_command(const struct survey *survey)
 {
 	struct tally first = take_tally(survey, survey->raw || !survey->has_reader);
-	struct activity activity = { first.ours, first.running, first.cpu };
+	struct activity activity = { first.ours, first.running, first.cpu, 0 };
 
 	if (survey->has_reader && first.ours != ASKING)
 		activity.wait = READING;
 	/* A relay takes any key, so it is the program behind it that counts. */
-	if (survey->raw && first.has_inner && activity.wait > HIDDEN)
+	if (survey->raw && first.has_inner && activity.wait > HIDDEN) {
 		activity.wait = MIN(first.inner, ASKING);
+		activity.inner = first.inner_terminal;
+	}
 
 	/* Output may have passed from a thread that was seen late to one that was seen early. */
 	if (activity.wait && !activity.running && first.threads > 1) {

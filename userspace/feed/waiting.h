@@ -20,6 +20,7 @@ struct activity {
 	enum wait wait;
 	bool running;		/* some thread can run, so output may be on its way */
 	double cpu;		/* seconds, of all the processes */
+	dev_t inner;		/* the terminal that is waited on, if the command made it */
 };
 
 struct survey {

@@ -39,6 +39,8 @@ done
 expect script_asks_on_its_own_line $'0\nfirst second' 'yesfeed --answer first --answer second \
 	script -qc "echo Name?; read a; echo Give another; read b; echo \$a \$b >got" /dev/null >log
 	echo $?; cat got'
+expect script_hides_a_line sesame 'yesfeed --answer sesame script -qc "stty -echo; printf Word:
+	head -n 1 >got" /dev/null >log; cat got; grep sesame log'
 expect script_passes_keys_on $'0\nfirst' 'yesfeed --answer first script -qc "printf Well?
 	head -n 1 >got; echo Working; sleep 2" /dev/null >log; echo $?; cat got'
 # In a guest alone. APT's whole world is the test's folder, and its dpkg only takes notes.

@@ -72,7 +72,8 @@ for box in whiptail dialog; do
 	in_box message 0 --tty '--msgbox Hello 8 40'
 	in_box text '0 /srv/a/path/that/is/longer' '--when Folder=/srv/a/path/that/is/longer' \
 		'--inputbox Folder 9 20 /opt/app'
-	in_box password '0 sesame' '--when Password=sesame' '--passwordbox Password 9 40'
+	in_box password '0 sesame' '--when Password=sesame' \
+		'--passwordbox "Password, please. It is not shown." 10 24'
 	menu='--menu Framework 12 40 3 $(printf "%s\n" $frameworks | cat -n)'
 	in_box menu '0 10' '--when Framework=React' "$menu"
 	in_box first_in_menu '0 1' '--when Framework=Vue' "$menu"
