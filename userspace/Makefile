@@ -27,13 +27,13 @@ yescheck: $(filter check/%,$(objects)) lib/shared.a
 yesbench: $(filter bench/%,$(objects)) lib/shared.a
 yes: override LDFLAGS += $(STATIC)
 yesbench: LDLIBS += -lm
-yescheck: LDLIBS += -pthread
+yescheck yesfeed: LDLIBS += -pthread
 
 $(programs):
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
 
 # An archive, so that each program links only what it uses.
-lib/shared.a: $(filter lib/%,$(objects))
+lib/shared.a: $(filter lib/% stream/%,$(objects))
 	$(RM) $@
 	$(AR) rcs $@ $^
 

@@ -123,6 +123,16 @@ TEST_F(yes, names_faults_in_whole_buffers_and_at_the_ends)
 	expect_named(_metadata, right, (struct damage){ "copy", "flip", LENGTH - 1, 1 });
 }
 
+/* A buffer of whole periods could be lost, and the place not be found. */
+TEST_F(yes, no_buffer_is_whole_periods)
+{
+	char *argv[6] = { "yescheck", "--bytes=40M", in_tree("mangler"), "sizes" };
+	struct outcome seen = run(in_tree("userspace/yescheck"), argv, NULL);
+
+	EXPECT_EQ(0, seen.status)
+		TH_LOG("%s", seen.output);
+}
+
 TEST_F(yes, total_shows_whole_periods_and_only_their_swap_is_hidden)
 {
 	EXPECT_STREQ("ended early: 65521 bytes missing at offset 548879\n",

@@ -2,6 +2,7 @@
 /*
  * mangler splice|copy drop|repeat|swap|flip OFFSET SIZE GAP OTHER: a relay with one fault, in the
  * SIZE bytes at OFFSET. A swap trades them for the OTHER bytes that begin GAP bytes after them.
+ * mangler sizes: a sound relay, which fails if one of its buffers is whole periods.
  */
 #include "support.h"
 
@@ -30,12 +31,32 @@ static int hold(size_t size)
 	return ends[0];
 }
 
+/* A pipe of one slot takes one buffer. */
+static int check_sizes(void)
+{
+	ssize_t size;
+	int one[2];
+
+	make_pipe(one, PAGE);
+	while ((size = must(splice(STDIN_FILENO, NULL, one[1], NULL, MIB, 0)))) {
+		if (size % 65521 == 0)
+			return 1;
+		move(one[0], STDOUT_FILENO, size);
+	}
+	return 0;
+}
+
 int main(int argc, char *argv[])
 {
-	size_t size = atol(argv[4]), gap = atol(argv[5]), other = atol(argv[6]);
+	size_t size, gap, other;
 	int held, second[2];
 	char *bytes;
 
+	if (argc == 2)
+		return check_sizes();
+	size = atol(argv[4]);
+	gap = atol(argv[5]);
+	other = atol(argv[6]);
 	copying = !strcmp(argv[1], "copy");
 	move(STDIN_FILENO, STDOUT_FILENO, atol(argv[3]));
 	held = hold(size);

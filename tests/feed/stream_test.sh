@@ -83,7 +83,7 @@ fails full_output 125 "standard output: No space left on device" '>/dev/full'
 fails closed_output 125 "standard output: Bad file descriptor" '>&-'
 fails output_is_for_reading 125 "standard output: Bad file descriptor" '1< <(echo)'
 expect output_that_takes_nothing $'yesfeed: standard output: No space left on device\n125' \
-	'strace -o /dev/null -e inject=write:retval=0:when=1 yesfeed >>out; echo $?'
+	'strace -o /dev/null -e inject=write,writev:retval=0:when=1 yesfeed >>out; echo $?'
 
 # refused NAME MESSAGE STRACE_OPTIONS: the options end with the calls to refuse.
 refused() {
@@ -96,8 +96,8 @@ refused prctl "cannot tie 'sleep' to this process" '-f -e inject=prctl'
 refused poll "cannot wait for 'sleep'" '-e inject=/poll'
 refused poll_before_the_command_is_tied "cannot wait for 'sleep'" \
 	'-f -e inject=prctl:delay_enter=500ms -e inject=/poll'
-expect waits_for_a_full_output $'y\ny' \
-	'strace -o /dev/null -e inject=/splice:error=EAGAIN:when=1 yesfeed --lines 2'
+expect waits_for_a_full_output $'y\ny' 'strace -o /dev/null \
+	-e inject=/splice:error=EAGAIN:when=1 yesfeed --buffer 64K --lines 2'
 expect unknown_option 125 'yesfeed --nope 2>/dev/null; echo $?'
 expect help_and_version $'Usage:\nyesfeed' \
 	'for option in --help --version; do yesfeed $option | sed -n "1s/ .*//p"; done'

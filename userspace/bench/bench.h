@@ -44,12 +44,16 @@ enum kind {
 	NAMED		= 1 << 13,	/* beside PEER: the user added it, so it is on every row */
 	FILE_LIMIT	= 1 << 14,	/* input that costs nothing to produce */
 	ZERO_LIMIT	= 1 << 15,
+	COPY_LIMIT	= 1 << 16,	/* a bare copy of as many bytes */
+	FEED		= 1 << 17,	/* yesfeed's stream */
+	CHECK		= 1 << 18,	/* yescheck, at both ends of a relay */
+	PLAIN_ENDS	= 1 << 19,	/* our yes and a discarding reader there */
 };
 
-#define LIMITS	(FILE_LIMIT | ZERO_LIMIT)
+#define LIMITS	(FILE_LIMIT | ZERO_LIMIT | COPY_LIMIT)
 #define PEERS	(RIVAL | PEER)
 /* Those whose ratios --precision makes certain. */
-#define SUBJECTS (OURS | OURS_ALONE | CAT | SOURCE | ANSWERER | RELAY | NAMED)
+#define SUBJECTS (OURS | OURS_ALONE | CAT | SOURCE | ANSWERER | RELAY | NAMED | FEED | CHECK)
 
 struct row;
 
@@ -92,6 +96,7 @@ struct row {
 	const char *unit;
 	const char *remark;
 	const char *const *reader;	/* the words of one of the system's programs */
+	const char *const *relay;	/* likewise; or a producer's name, for its program */
 	bool new_pv;			/* the one that --pv names */
 	const char *pv_option;		/* besides PV_FLAGS */
 	double amount;			/* that a script gets through */
@@ -143,6 +148,7 @@ void add_peer(char *name_and_path);
 char *find_ours(const char *name);
 const char *find_our_yes(void);
 void find_producers(void);
+const char *find_relay(const struct row *row);
 void keep_producers(const char *names);
 pid_t start_producer(const struct trial *trial, int output);
 
@@ -182,6 +188,7 @@ void checking_reader(struct trial *trial);
 void socket_reader(struct trial *trial);
 void tcp_reader(struct trial *trial);
 bool has_loopback(void);
+void relay_reader(struct trial *trial);
 void direct_reader(struct trial *trial);
 void verify_file(struct trial *trial, int file, uint64_t size);
 
@@ -198,6 +205,8 @@ bool can_count_reads(const struct row *row);
 /* scripts.c */
 extern const struct producer scripts[];
 void script_output(struct trial *trial);
+void exact_output(struct trial *trial);
+void checked_output(struct trial *trial);
 
 /* rows.c */
 struct row *choose_rows(const char *patterns);

@@ -143,6 +143,9 @@ const struct producer builtins[] = {
 	{ .name = "/dev/zero", .kind = SOURCE, .path = "/dev/zero" },
 	{ .name = "limit-file", .kind = FILE_LIMIT },
 	{ .name = "limit-zero", .kind = ZERO_LIMIT },
+	{ .name = "limit-copy", .kind = COPY_LIMIT },
+	{ .name = "checked", .kind = CHECK },
+	{ .name = "unchecked", .kind = PLAIN_ENDS | REFERENCE },
 	{ .name = "memcpy", .kind = SOURCE | REFERENCE },
 	{}
 };

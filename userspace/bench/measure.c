@@ -87,8 +87,9 @@ static void run_round(struct row *row, int round)
 {
 	for (int i = 0; i < row->cell_count; i++) {
 		struct cell *cell = &row->cells[(i + round) % row->cell_count];
+		bool compared = cell->producer->kind & (SUBJECTS | PEERS | REFERENCE | LIMITS);
 
-		if (!cell->failed)
+		if (!cell->failed && (round <= settings.repeats || compared))
 			take_sample(row, cell, !round);
 	}
 	fputc('.', stderr);

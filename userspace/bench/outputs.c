@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/resource.h>
@@ -163,6 +164,8 @@ const char *find_obstacle(const struct row *row)
 		return "pv is not installed";
 	if (row->reader && !can_count_reads(row))
 		return "its reader is missing, or does not use read()";
+	if (row->relay && (!find_relay(row) || (!strcmp(row->relay[0], "pv") && !*machine.pv)))
+		return "its relay is missing";
 	if (row->output == tcp_reader && !succeeds_in_a_child(has_loopback))
 		return "there is no loopback network";
 	if (row->huge_pages && !succeeds_in_a_child(has_huge_pages))

@@ -17,6 +17,7 @@
 struct producer producers[MAX_PRODUCERS + 1] = {
 	{ .name = "yesdev", .kind = OURS, .needs_device = true },
 	{ .name = "yesdev-alone", .kind = OURS_ALONE },
+	{ .name = "yesfeed-bytes", .kind = FEED },
 	{ .name = "gnu-9.11", .kind = RIVAL, .advice = FROM_CONDA },
 	{ .name = "uutils", .kind = RIVAL, .advice = FROM_CARGO },
 	{ .name = "gnu-9.1", .kind = PEER, .advice = FROM_DEBIAN },
@@ -24,6 +25,9 @@ struct producer producers[MAX_PRODUCERS + 1] = {
 	{ .name = "cat-9.11", .kind = CAT, .advice = FROM_CONDA, .needs_device = true },
 	{ .name = "cat-9.1", .kind = CAT, .advice = FROM_DEBIAN, .needs_device = true },
 };
+
+/* For the rows that use it as a relay, whatever --only drops. */
+static const char *cat_path;
 
 /* The end of the list if there is none of that name. */
 static struct producer *look_up(const char *name)
@@ -170,6 +174,8 @@ void find_producers(void)
 	for (producer = producers; producer->name; producer++) {
 		if (producer->kind & (OURS | OURS_ALONE) && !producer->path)
 			producer->path = ours;
+		if (producer->kind == FEED && !producer->path)
+			producer->path = find_ours("yesfeed");
 		if (!producer->path)
 			producer->missing = "not found";
 		else
@@ -178,12 +184,19 @@ void find_producers(void)
 				     producer->version);
 	}
 
+	cat_path = look_up("cat-9.11")->path;
 	for (const struct producer *builtin = builtins; builtin->name; builtin++)
 		*producer_named(builtin->name) = *builtin;
 	for (const struct producer *script = scripts; script->name; script++)
 		add_script(script);
 	for (producer = producers; producer->name; producer++)
 		producer->missing = producer->missing ?: find_hindrance(producer);
+}
+
+/* NULL if it is the peer cat-9.11, and that is missing. */
+const char *find_relay(const struct row *row)
+{
+	return strcmp(row->relay[0], "cat-9.11") ? row->relay[0] : cat_path;
 }
 
 /* Drop all but those with the comma-separated @names. */
@@ -228,6 +241,8 @@ pid_t start_producer(const struct trial *trial, int output)
 	if (producer->kind == CAT) {
 		argv[0] = "cat";
 		argv[1] = YESDEV_PATH;
+	} else if (producer->kind == FEED) {
+		argv[1] = "--bytes=4E";
 	} else if (trial->row->line_size) {
 		argv[1] = strndup(trial->line.bytes, trial->line.size - 1);
 	}

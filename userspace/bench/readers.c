@@ -170,7 +170,10 @@ void discarding_reader(struct trial *trial)
 
 void copying_reader(struct trial *trial)
 {
-	read_pipe(trial, copy);
+	if (trial->producer->kind == COPY_LIMIT)
+		direct_reader(trial);
+	else
+		read_pipe(trial, copy);
 }
 
 void verifying_reader(struct trial *trial)
@@ -222,6 +225,27 @@ void tcp_reader(struct trial *trial)
 	if (!make_tcp_pair(ends))
 		fail(errno, "cannot connect on the loopback");
 	read_producer(trial, ends, copy);
+}
+
+/* The three programs share the row's CPUs, as those of a pipeline do. */
+void relay_reader(struct trial *trial)
+{
+	int input[2], output[2];
+	struct reader reader;
+	pid_t yes, relay;
+
+	pin(0, trial->row->cpus);
+	if (trial->producer->kind == CHECK)
+		return checked_output(trial);
+	make_pipe(input);
+	make_pipe(output);
+	yes = spawn(find_our_yes(), (const char *[]){ "yes", NULL }, -1, input[1], -1);
+	relay = spawn(find_relay(trial->row), trial->row->relay, input[0], output[1], -1);
+	close(output[1]);
+	reader = make_reader(trial, output[0], trial->checking ? verify : discard);
+	time_reader(&reader, yes);
+	stop_child(relay);
+	stop_child(yes);
 }
 
 void direct_reader(struct trial *trial)

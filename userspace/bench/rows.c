@@ -16,11 +16,16 @@
 #define ROW(name_, output_, cpus_, kinds_, ...) \
 	{ .name = name_, .output = output_, .cpus = cpus_, .kinds = kinds_, __VA_ARGS__ }
 
+#define ON_1_AND_2(name, output, ...) \
+	ROW(name "-1", output, 1, __VA_ARGS__), ROW(name "-2", output, 2, __VA_ARGS__)
+#define RELAY_ROWS(name, ...) \
+	ON_1_AND_2(name, relay_reader, CHECK | PLAIN_ENDS, \
+		   .relay = ((const char *const[]){ __VA_ARGS__, NULL }))
+
 static const struct row plain_rows[] = {
-	ROW("discard-1", discarding_reader, 1, EVERYONE),
-	ROW("discard-2", discarding_reader, 2, EVERYONE),
-	ROW("copy-1", copying_reader, 1, EVERYONE | CLASSIC),
-	ROW("copy-2", copying_reader, 2, EVERYONE),
+	ON_1_AND_2("discard", discarding_reader, EVERYONE | FEED),
+	ROW("copy-1", copying_reader, 1, EVERYONE | FEED | COPY_LIMIT | CLASSIC),
+	ROW("copy-2", copying_reader, 2, EVERYONE | FEED | COPY_LIMIT),
 	ROW("verify-2", verifying_reader, 2, CONTENDERS),
 	ROW("vouch-2", checking_reader, 2, OURS | RIVAL | NAMED,
 	    .remark = "the driver vouches for ours untouched; the peers' are read and compared"),
@@ -39,6 +44,12 @@ static const struct row plain_rows[] = {
 	ROW("line-3", discarding_reader, 2, CONTENDERS, .line_size = 3),
 	ROW("line-13", discarding_reader, 2, CONTENDERS, .line_size = 13),
 	ROW("line-4097", discarding_reader, 2, CONTENDERS, .line_size = 4097),
+	ON_1_AND_2("long-40K", discarding_reader, CONTENDERS, .line_size = 40 * KIB),
+	ON_1_AND_2("long-128K", discarding_reader, CONTENDERS, .line_size = 128 * KIB),
+	ON_1_AND_2("exact", exact_output, FEED | RIVAL | NAMED, .amount = 1),
+	RELAY_ROWS("relay-cat", "cat-9.11"),
+	RELAY_ROWS("relay-pv", "pv", "-q"),
+	RELAY_ROWS("relay-dd", "dd", "bs=128K", "status=none"),
 	ROW("questions", script_output, 0, ANSWERER, .unit = "ask", .amount = 2000),
 	ROW("relay", script_output, 0, RELAY, .amount = 1),
 };
@@ -49,14 +60,14 @@ static const struct program {
 	enum kind limits;
 	const char *words[4];
 } programs[] = {
-	{ "head-c", LIMITS, { "head", "-c", "1000000000000000" } },
+	{ "head-c", FILE_LIMIT | ZERO_LIMIT, { "head", "-c", "1000000000000000" } },
 	{ "head-n", FILE_LIMIT, { "head", "-n", "1000000000000000" } },
-	{ "wc-l", LIMITS, { "wc", "-l" } },
+	{ "wc-l", FILE_LIMIT | ZERO_LIMIT, { "wc", "-l" } },
 	{ "dd-4K", ZERO_LIMIT, { "dd", "bs=4K" } },
 	{ "dd-64K", ZERO_LIMIT, { "dd", "bs=64K" } },
 	{ "dd-1M", ZERO_LIMIT, { "dd", "bs=1M" } },
-	{ "cat", LIMITS, { "cat" } },
-	{ "cksum", LIMITS, { "cksum" } },
+	{ "cat", FILE_LIMIT | ZERO_LIMIT, { "cat" } },
+	{ "cksum", FILE_LIMIT | ZERO_LIMIT, { "cksum" } },
 	{ "grep-c", FILE_LIMIT, { "grep", "-c", "y" } },
 	{ "tr", ZERO_LIMIT, { "tr", "y", "n" } },
 };

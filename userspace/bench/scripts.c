@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Whole jobs, each timed from start to exit. A script fails unless it got the job right. */
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "bench.h"
@@ -29,9 +30,9 @@ const struct producer scripts[] = {
 	{}
 };
 
-void script_output(struct trial *trial)
+static void run_script(struct trial *trial, const char *script)
 {
-	const char *argv[6] = { "bash", "-o", "pipefail", "-c", trial->producer->script, NULL };
+	const char *argv[7] = { "bash", "-o", "pipefail", "-c", script, trial->producer->path };
 	char amount[32];
 	int status;
 
@@ -48,4 +49,42 @@ void script_output(struct trial *trial)
 	trial->end = now();
 	if (status)
 		fail(0, "%s: the job failed", trial->producer->name);
+}
+
+void script_output(struct trial *trial)
+{
+	run_script(trial, trial->producer->script);
+}
+
+/* An exact amount, counted. The peers need head for that, and are ended by it. */
+void exact_output(struct trial *trial)
+{
+	pin(0, trial->row->cpus);
+	run_script(trial, trial->producer->kind == FEED ?
+		   "(($(\"$0\" --bytes ${AMOUNT}G | wc -c) == AMOUNT << 30))" :
+		   "(($( (exec -a yes \"$0\") | head -c ${AMOUNT}G | wc -c) == AMOUNT << 30))");
+}
+
+static double read_key(const char *json, const char *key)
+{
+	const char *found = strstr(json, key);
+
+	return found ? atof(found + strlen(key)) : 0;
+}
+
+/* The speed is the one that yescheck reports, for its usual second. */
+void checked_output(struct trial *trial)
+{
+	const char *argv[8] = { "yescheck", "--json", find_relay(trial->row) };
+	char json[512] = {};
+	int ends[2], status;
+
+	for (int i = 1; trial->row->relay[i]; i++)
+		argv[2 + i] = trial->row->relay[i];
+	make_pipe(ends);
+	trial->cpu_seconds = reap(spawn(find_ours("yescheck"), argv, -1, ends[1], -1), &status);
+	if (status || read(ends[0], json, sizeof(json) - 1) <= 0)
+		fail(0, "yescheck did not find '%s' intact", argv[2]);
+	trial->amount = read_key(json, "\"received\":") / GIB;
+	trial->end = read_key(json, "\"seconds\":");
 }

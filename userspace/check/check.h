@@ -2,13 +2,18 @@
 #ifndef CHECK_H
 #define CHECK_H
 
-#include "lib/source.h"
+#include <sys/types.h>
+
+#include "lib/device.h"
+#include "stream/stream.h"
 
 /* A prime, so that no size that programs like is a whole number of periods. */
 #define PERIOD		65521
 /* Any run of this many bytes is found only once in a period. */
 #define WINDOW		16
-#define UNKNOWN		UINT64_MAX
+#define UNKNOWN		ENDLESS
+/* The most that is read and compared at once. */
+#define SPAN		(128 << 10)
 
 struct check_request {
 	struct line pattern;
@@ -30,8 +35,9 @@ struct evidence {
 };
 
 struct checker {
-	struct source source;
-	int sink;			/* the driver's, or -1 */
+	struct line pattern;
+	const char *copies;		/* of it, enough for a SPAN from any place */
+	int device, sink;		/* or -1 */
 	bool splicing;			/* to the sink */
 	uint64_t received;
 	struct evidence wrong;
@@ -58,6 +64,7 @@ struct line make_telling_pattern(uint64_t length);
 
 /* checker.c */
 void open_checker(struct checker *checker, struct line pattern);
+const char *right_bytes(const struct checker *checker, uint64_t position);
 ssize_t check_some(struct checker *checker, int input, uint64_t limit);
 uint64_t count_referenced(const struct checker *checker);
 

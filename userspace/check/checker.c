@@ -3,34 +3,42 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
 #include <unistd.h>
 
 #include "check.h"
+#include "lib/cli.h"
 
-/* Under a period, even in the smallest cache: a whole period could be swapped unseen. */
-#define BUFFER_SIZE	(32 << 10)
 #define SPLICE_SIZE	(1 << 30)
 
 void open_checker(struct checker *checker, struct line pattern)
 {
-	struct yesdev_config config = { .flags = YESDEV_BUFFER,
-					.buffer_size = MAX(BUFFER_SIZE, getpagesize()) };
+	char *copies = malloc(pattern.size + SPAN);
 
-	*checker = (struct checker){ .source = open_source(pattern, config) };
-	checker->sink = ioctl(checker->source.device, YESDEV_OPEN_SINK, 0);
+	if (!copies)
+		fail(errno, "cannot store the pattern");
+	repeat_line(pattern, copies, pattern.size + SPAN);
+	*checker = (struct checker){ .pattern = pattern, .copies = copies,
+				     .device = open_stream(pattern, (struct yesdev_config){}) };
+	checker->sink = ioctl(checker->device, YESDEV_OPEN_SINK, 0);
 	checker->splicing = checker->sink >= 0;
+}
+
+const char *right_bytes(const struct checker *checker, uint64_t position)
+{
+	return checker->copies + position % checker->pattern.size;
 }
 
 static ssize_t read_and_compare(struct checker *checker, int input, uint64_t limit)
 {
-	static char bytes[SOURCE_SPAN];
+	static char bytes[SPAN] __attribute__((aligned(64)));
 	ssize_t got = read(input, bytes, MIN(limit, sizeof(bytes)));
 
 	if (got > 0 && (checker->wrong.count ||
-			memcmp(bytes, source_bytes(&checker->source, checker->received), got)))
+			memcmp(bytes, right_bytes(checker, checker->received), got)))
 		note_wrong_bytes(checker, bytes, got);
 	return got;
 }

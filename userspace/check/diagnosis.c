@@ -6,9 +6,9 @@
 #include "check.h"
 
 /* Follow the @size bytes that arrived at @position, at or after the first wrong one. */
-static void follow(struct evidence *wrong, const struct source *source, uint64_t position,
-		   const char *bytes, size_t size)
+static void follow(struct checker *checker, uint64_t position, const char *bytes, size_t size)
 {
+	struct evidence *wrong = &checker->wrong;
 	size_t taken = MIN(size, WINDOW - wrong->window_size);
 
 	memcpy(wrong->window + wrong->window_size, bytes, taken);
@@ -16,19 +16,19 @@ static void follow(struct evidence *wrong, const struct source *source, uint64_t
 	if (wrong->window_size < WINDOW)
 		return;
 	if (taken) {
-		const char *found = memmem(source->block, source->pattern.size + WINDOW - 1,
+		const char *found = memmem(checker->copies, checker->pattern.size + WINDOW - 1,
 					   wrong->window, WINDOW);
 
-		wrong->resumes = found ? (uint64_t)(found - source->block) : UNKNOWN;
+		wrong->resumes = found ? (uint64_t)(found - checker->copies) : UNKNOWN;
 	}
 	wrong->strayed |= wrong->resumes == UNKNOWN ||
-		memcmp(bytes, source_bytes(source, wrong->resumes + position - wrong->first), size);
+		memcmp(bytes, right_bytes(checker, wrong->resumes + position - wrong->first), size);
 }
 
 /* For the bytes that follow those received, if they or any earlier ones hold a wrong one. */
 void note_wrong_bytes(struct checker *checker, const char *bytes, size_t size)
 {
-	const char *right = source_bytes(&checker->source, checker->received);
+	const char *right = right_bytes(checker, checker->received);
 	struct evidence *wrong = &checker->wrong;
 	size_t start = 0;
 
@@ -46,7 +46,7 @@ void note_wrong_bytes(struct checker *checker, const char *bytes, size_t size)
 		wrong->surplus[(unsigned char)bytes[i]]++;
 		wrong->surplus[(unsigned char)right[i]]--;
 	}
-	follow(wrong, &checker->source, checker->received + start, bytes + start, size - start);
+	follow(checker, checker->received + start, bytes + start, size - start);
 }
 
 static bool are_the_right_bytes_elsewhere(const struct evidence *wrong)
@@ -64,7 +64,7 @@ static bool is_one_jump(const struct checker *checker, const struct result *resu
 	uint64_t rest = result->received - wrong->first;
 
 	return !wrong->strayed && rest <= result->expected &&
-	       !memcmp(wrong->window, source_bytes(&checker->source, result->expected - rest),
+	       !memcmp(wrong->window, right_bytes(checker, result->expected - rest),
 		       wrong->window_size);
 }
 

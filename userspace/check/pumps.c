@@ -5,6 +5,7 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -13,19 +14,20 @@
 #include "lib/io.h"
 #include "pumps.h"
 
-#define SEND_SIZE	(1 << 20)
 /* Unless it is given a length, the stream ends after this time, or when the relay holds this. */
 #define DEFAULT_SECONDS	1
 #define MAX_HELD	(256 << 20)
 /* Beyond the whole stream twice. It covers a send that is not yet counted. */
-#define MAX_EXCESS	SEND_SIZE
-#define STOP_CHECK_MS	50
+#define MAX_EXCESS	(PIPE_SLOTS * YESDEV_PRIVATE_CACHE_MAX)
+/* It only interrupts a call. */
+#define WAKE_UP		SIGURG
+#define WAKE_UP_US	1000
 
 /* A stream with no length yet gets one: the pattern's next end. */
-static void settle_length(struct source *source)
+static void settle_length(struct pumps *pumps)
 {
-	if (source->length == UNKNOWN)
-		source->length = roundup(source->position + 1, source->pattern.size);
+	if (pumps->length == UNKNOWN)
+		pumps->length = roundup(pumps->stream.position + 1, pumps->stream.line.size);
 }
 
 /* A read takes all that the pipe holds, so it must hold no more. The command may have grown it. */
@@ -40,36 +42,38 @@ static size_t limit_to_chunk(int fd, size_t chunk, uint64_t position)
 	return MIN(page, chunk - position % chunk);
 }
 
-/* False if the pumps were told to stop first. */
-static bool await_turn(const struct pumps *pumps, struct pump *pump)
+static void steer(struct stream *stream)
 {
-	while (!pumps->stopping)
-		if (poll(&pump->end, 1, STOP_CHECK_MS) > 0)
-			return true;
-	return false;
+	struct pumps *pumps = stream->context;
+
+	pumps->input.moved = stream->position;
+	if (pumps->length == UNKNOWN && (now() - pumps->start > DEFAULT_SECONDS ||
+					 stream->position > pumps->output.moved + MAX_HELD))
+		settle_length(pumps);
+	stream->length = pumps->stopping ? stream->position : pumps->length;
+	if (pumps->request->chunk)
+		stream->sized = limit_to_chunk(stream->output, pumps->request->chunk,
+					       stream->position);
 }
 
 static void *fill_input(void *context)
 {
 	struct pumps *pumps = context;
-	struct source *source = &pumps->checker->source;
-	size_t chunk = pumps->request->chunk;
-	int fd = pumps->input.end.fd;
+	struct stream *stream = &pumps->stream;
+	int error;
 
-	while (await_turn(pumps, &pumps->input)) {
-		size_t limit = chunk ? limit_to_chunk(fd, chunk, source->position) : SEND_SIZE;
-		ssize_t sent = send_some(source, fd, limit);
-
-		if (!sent || (sent < 0 && errno == EPIPE))
-			break;
-		if (sent < 0 && errno != EAGAIN)
-			fail(errno, "cannot feed '%s'", pumps->request->command[0]);
-		pumps->input.moved = source->position;
-		if (now() - pumps->start > DEFAULT_SECONDS ||
-		    source->position > pumps->output.moved + MAX_HELD)
-			settle_length(source);
-	}
-	close(fd);
+	stream->line = pumps->checker->pattern;
+	stream->output = pumps->input.fd;
+	stream->uneven = true;
+	stream->max_slots = PIPE_SLOTS;
+	stream->device = &pumps->checker->device;
+	stream->on_progress = steer;
+	stream->context = pumps;
+	steer(stream);
+	error = pour(stream);
+	if (error && error != EPIPE)
+		fail(error, "cannot feed '%s'", pumps->request->command[0]);
+	close(stream->output);
 	pumps->input.done = true;
 	return NULL;
 }
@@ -80,11 +84,12 @@ static void *drain_output(void *context)
 	struct checker *checker = pumps->checker;
 	ssize_t got = 1;
 
-	while (got && !pumps->overrun && await_turn(pumps, &pumps->output)) {
-		got = check_some(checker, pumps->output.end.fd, UNKNOWN);
-		if (got < 0 && errno != EAGAIN)
+	while (got && !pumps->overrun && !pumps->stopping) {
+		got = check_some(checker, pumps->output.fd, UNKNOWN);
+		if (got < 0 && errno != EINTR)
 			fail(errno, "cannot read from '%s'", pumps->request->command[0]);
-		pumps->last_output = now();
+		if (got >= 0)
+			pumps->last_output = now();
 		pumps->output.moved = checker->received;
 		if (checker->received > 2 * pumps->input.moved + MAX_EXCESS)
 			pumps->overrun = true;
@@ -93,10 +98,16 @@ static void *drain_output(void *context)
 	return NULL;
 }
 
+static void wake_up(int number)
+{
+}
+
 void start_pumps(struct pumps *pumps)
 {
 	int error;
 
+	sigaction(WAKE_UP, &(struct sigaction){ .sa_handler = wake_up }, NULL);
+	pumps->length = pumps->request->length;
 	pumps->start = now();
 	pumps->last_output = pumps->start;
 	error = pthread_create(&pumps->input.thread, NULL, fill_input, pumps) ?:
@@ -105,10 +116,19 @@ void start_pumps(struct pumps *pumps)
 		fail(error, "cannot start a thread");
 }
 
+static void stop_pump(struct pump *pump)
+{
+	while (!pump->done) {
+		pthread_kill(pump->thread, WAKE_UP);
+		usleep(WAKE_UP_US);
+	}
+	pthread_join(pump->thread, NULL);
+}
+
 void stop_pumps(struct pumps *pumps)
 {
 	pumps->stopping = true;
-	pthread_join(pumps->input.thread, NULL);
-	pthread_join(pumps->output.thread, NULL);
-	settle_length(&pumps->checker->source);
+	stop_pump(&pumps->input);
+	stop_pump(&pumps->output);
+	settle_length(pumps);
 }

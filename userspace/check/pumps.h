@@ -3,7 +3,6 @@
 #ifndef PUMPS_H
 #define PUMPS_H
 
-#include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
 
@@ -12,7 +11,7 @@
 #define PIPE_SLOTS	64
 
 struct pump {
-	struct pollfd end;	/* ours, of the command's pipe */
+	int fd;			/* our end of the command's pipe */
 	pthread_t thread;
 	atomic_ullong moved;
 	atomic_bool done;
@@ -22,7 +21,9 @@ struct pump {
 struct pumps {
 	struct checker *checker;
 	const struct check_request *request;
+	struct stream stream;
 	struct pump input, output;
+	uint64_t length;	/* of the stream, or UNKNOWN until that is settled */
 	double start, last_output;
 	atomic_bool overrun;	/* the command prints far more than it was fed */
 	atomic_bool stopping;

@@ -22,18 +22,16 @@ static void start_relay(struct command *command, struct pumps *pumps)
 	char **words = pumps->request->command;
 	int input[2], output[2];
 
-	if (pipe2(input, O_CLOEXEC) || fcntl(input[1], F_SETFL, O_NONBLOCK) ||
-	    pipe2(output, O_CLOEXEC) || fcntl(output[0], F_SETFL, O_NONBLOCK))
+	if (pipe2(input, O_CLOEXEC) || pipe2(output, O_CLOEXEC))
 		fail(errno, "cannot make a pipe");
-	grow_pipe(input[1], PIPE_SLOTS);
 	grow_pipe(output[0], PIPE_SLOTS);
 	fork_command(command, words);
 	if (!command->pid)
 		execute(words, input[0], output[1], -1);
 	close(input[0]);
 	close(output[1]);
-	pumps->input.end = (struct pollfd){ input[1], POLLOUT, 0 };
-	pumps->output.end = (struct pollfd){ output[0], POLLIN, 0 };
+	pumps->input.fd = input[1];
+	pumps->output.fd = output[0];
 	start_pumps(pumps);
 }
 
@@ -61,11 +59,12 @@ static const char *watch_relay(struct command *command, const struct pumps *pump
 void check_relay(struct checker *checker, const struct check_request *request,
 		 struct result *result)
 {
-	struct pumps pumps = { .checker = checker, .request = request };
+	static struct pumps pumps;
 	struct command command;
 
 	open_checker(checker, request->pattern);
-	checker->source.length = request->length;
+	pumps.checker = checker;
+	pumps.request = request;
 	start_relay(&command, &pumps);
 	result->killed = watch_relay(&command, &pumps);
 	if (command.ended)
@@ -76,7 +75,7 @@ void check_relay(struct checker *checker, const struct check_request *request,
 
 	result->seconds = pumps.last_output - pumps.start;
 	result->has_totals = !result->killed;
-	result->expected = checker->source.length;
+	result->expected = pumps.length;
 	result->received = checker->received;
 	result->referenced = count_referenced(checker);
 }

@@ -6,7 +6,8 @@
 #include <stdnoreturn.h>
 
 #include "dialogue.h"
-#include "lib/source.h"
+#include "lib/device.h"
+#include "stream/stream.h"
 
 struct request {
 	struct line pattern;
@@ -36,8 +37,7 @@ void add_lines(struct answers *answers, struct line lines, const char *path);
 struct request parse_feed_options(int argc, char *argv[]);
 
 /* pipe.c */
-noreturn void feed_output(struct source *source);
-noreturn void feed_command(struct source *source, char *words[]);
+noreturn void feed_command(struct stream *stream, char *words[]);
 
 /* report.c */
 void open_report(struct report *report, const struct request *request);

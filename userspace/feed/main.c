@@ -2,12 +2,13 @@
 /* yesfeed: give a command its input through a pipe, or answer its questions on a terminal. */
 #include <errno.h>
 #include <fcntl.h>
+#include <unistd.h>
 
 #include "feed.h"
 #include "lib/cli.h"
 #include "lib/command.h"
 
-static int open_device(const struct request *request)
+static int open_directly(const struct request *request)
 {
 	int device = open_stream(request->pattern, request->config);
 
@@ -29,20 +30,31 @@ static int open_device(const struct request *request)
 
 int main(int argc, char *argv[])
 {
+	static struct stream stream;
 	struct request request;
-	struct source source;
+	int device, error;
 
 	failure_status = OWN_FAILURE;
 	request = parse_feed_options(argc, argv);
 	if (request.direct)
-		execute(request.command, open_device(&request), -1, -1);
+		execute(request.command, open_directly(&request), -1, -1);
 	if (request.tty || !request.command[0])
 		check_output();
 	if (request.tty)
 		answer_command(&request);
 
-	source = open_source(request.pattern, request.config);
+	stream.line = request.pattern;
+	stream.length = request.config.flags & YESDEV_LENGTH ? request.config.length : ENDLESS;
+	if (request.config.flags & YESDEV_BUFFER) {
+		device = open_stream(request.pattern, request.config);
+		stream.device = &device;
+		stream.sized = YESDEV_SHARED_CACHE_MAX;
+	}
 	if (request.command[0])
-		feed_command(&source, request.command);
-	feed_output(&source);
+		feed_command(&stream, request.command);
+	stream.output = STDOUT_FILENO;
+	error = pour(&stream);
+	if (error)
+		fail(error, "standard output");
+	return 0;
 }

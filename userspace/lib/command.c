@@ -146,7 +146,7 @@ bool await(struct command *command, struct pollfd *file, double seconds)
 	if (file)
 		events[1] = *file;
 	ready = ppoll(events, ARRAY_SIZE(events), seconds < 0 ? NULL : &limit, NULL);
-	if (ready < 0)
+	if (ready < 0 && errno != EINTR)
 		fail(errno, "cannot wait for '%s'", command->words[0]);
 	if (file)
 		*file = events[1];

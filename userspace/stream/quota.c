@@ -8,16 +8,18 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "shim.h"
+#include "engine.h"
 
 #define SEATS		8
 #define SEATED_SLOTS	256
-#define OTHER_SLOTS	32
 
-/* A seat is a lock on one byte of this program's file, which goes when we do. */
+/*
+ * A seat is a lock on one byte of a file, which goes when we do. This file is never on
+ * NFS, and nothing else locks it. Each container has its own.
+ */
 size_t claim_slots(void)
 {
-	int self = open("/proc/self/exe", O_RDONLY);
+	int seats = open("/proc/version", O_RDONLY | O_CLOEXEC);
 
 	for (int seat = 0; seat < SEATS; seat++) {
 		struct flock mine = { .l_type = F_RDLCK, .l_len = 1,
@@ -26,12 +28,12 @@ size_t claim_slots(void)
 
 		rival.l_type = F_WRLCK;
 		/* Where there are no locks, there is room for all. */
-		if (fcntl(self, F_SETLK, &mine) || fcntl(self, F_GETLK, &rival) ||
+		if (fcntl(seats, F_SETLK, &mine) || fcntl(seats, F_GETLK, &rival) ||
 		    rival.l_type == F_UNLCK)
 			return SEATED_SLOTS;
 		mine.l_type = F_UNLCK;
-		fcntl(self, F_SETLK, &mine);
+		fcntl(seats, F_SETLK, &mine);
 	}
-	close(self);
-	return OTHER_SLOTS;
+	close(seats);
+	return FEW_SLOTS;
 }

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "lib/io.h"
-#include "shim.h"
+#include "engine.h"
 
 #define CACHE_LINE	64
 
@@ -44,15 +44,27 @@ struct iovec next_lines(struct stream *stream, uint64_t position, size_t limit)
 	return (struct iovec){ stream->block + offset, size - offset };
 }
 
+size_t up_to_the_end(const struct stream *stream, size_t size)
+{
+	return MIN(size, stream->length - stream->position);
+}
+
+bool goes_on(const struct stream *stream, int error)
+{
+	return !error && stream->position < stream->length;
+}
+
 /* Take the result of a call that moves bytes. Returns 0 to go on, or else its error. */
 int advance(struct stream *stream, ssize_t moved)
 {
 	if (moved >= 0)
 		stream->position += moved;
 	else if (errno == EAGAIN)
-		poll(&(struct pollfd){ STDOUT_FILENO, POLLOUT, 0 }, 1, -1);
+		poll(&(struct pollfd){ stream->output, POLLOUT, 0 }, 1, -1);
 	else if (errno != EINTR)
 		return errno;
+	if (stream->on_progress)
+		stream->on_progress(stream);
 	return 0;
 }
 
@@ -61,11 +73,11 @@ int write_until(struct stream *stream, size_t size, uint64_t end)
 {
 	int error = 0;
 
-	while (!error && stream->position < end) {
+	while (goes_on(stream, error) && stream->position < end) {
 		struct iovec next = next_lines(stream, stream->position, size);
 
-		next.iov_len = MIN(next.iov_len, end - stream->position);
-		error = advance(stream, write_some(STDOUT_FILENO, next.iov_base, next.iov_len));
+		next.iov_len = up_to_the_end(stream, MIN(next.iov_len, end - stream->position));
+		error = advance(stream, write_some(stream->output, next.iov_base, next.iov_len));
 	}
 	return error;
 }

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "shim.h"
+#include "engine.h"
 
 /* Enough for a huge page of 32 MiB. */
 #define MAX_PARTS	512
@@ -22,25 +22,26 @@ static ssize_t write_block(struct stream *stream, uint64_t start, uint64_t block
 	struct iovec parts[MAX_PARTS];
 	int count = 0;
 
-	for (end -= end % line_size; next < end && count < MAX_PARTS; count++) {
+	end = MIN(end - end % line_size, stream->length);
+	for (; next < end && count < MAX_PARTS; count++) {
 		parts[count] = next_lines(stream, next, WRITE_SIZE);
 		parts[count].iov_len = MIN(parts[count].iov_len, end - next);
 		next += parts[count].iov_len;
 	}
-	return writev(STDOUT_FILENO, parts, count);
+	return writev(stream->output, parts, count);
 }
 
 int fill_file(struct stream *stream)
 {
-	off_t offset = lseek(STDOUT_FILENO, 0, SEEK_CUR);
+	off_t offset = lseek(stream->output, 0, SEEK_CUR);
 	uint64_t start = offset - stream->position;	/* where in the file the stream began */
 	struct stat status;
 	int error = 0;
 
 	/* A terminal has no offset, and so no blocks. */
-	if (offset < 0 || fstat(STDOUT_FILENO, &status))
+	if (offset < 0 || fstat(stream->output, &status))
 		return errno;
-	while (!error) {
+	while (goes_on(stream, error)) {
 		ssize_t written = write_block(stream, start, MAX(status.st_blksize, WRITE_SIZE));
 
 		if (!written)

@@ -11,7 +11,7 @@
 
 #include "lib/clock.h"
 #include "lib/io.h"
-#include "shim.h"
+#include "engine.h"
 
 #define PLAIN_START	(128 << 10)
 /* Readers size their buffers from FIONREAD, so a pipe never holds more. */
@@ -28,19 +28,18 @@
 
 struct pipe {
 	size_t slots;
-	bool grown;
 	struct batch large, small;	/* each fills the slots */
 	double nap_time, nap_position;	/* when the last nap began */
 };
 
 /* Enlarge the pipe once the reader has earned it: 2.4x to 10x. */
-static bool grow(struct pipe *pipe, const struct stream *stream, size_t buffer_size)
+static bool grow(struct stream *stream, size_t slots, size_t buffer_size)
 {
-	if (pipe->grown ||
-	    stream->position / MIN(buffer_size, SMALL_BUFFER) <= DRAINS_TO_GROW * pipe->slots)
+	if (stream->grown ||
+	    stream->position / MIN(buffer_size, SMALL_BUFFER) <= DRAINS_TO_GROW * slots)
 		return false;
-	grow_pipe(STDOUT_FILENO, MIN(MAX_QUEUED / buffer_size, stream->max_slots));
-	pipe->grown = true;
+	grow_pipe(stream->output, MIN(MAX_QUEUED / buffer_size, stream->max_slots));
+	stream->grown = true;
 	return true;
 }
 
@@ -51,10 +50,10 @@ static struct batch reload(struct batch old, struct batch buffer, size_t size, s
 }
 
 /* Keep the batches the size of the pipe, which the reader too may change. */
-static bool fit_batches(struct pipe *pipe, const struct stream *stream, struct batch buffer)
+static bool fit_batches(struct pipe *pipe, struct stream *stream, struct batch buffer)
 {
-	bool grew = grow(pipe, stream, buffer.size);
-	size_t slots = count_slots(STDOUT_FILENO), large, small;
+	bool grew = grow(stream, pipe->slots, buffer.size);
+	size_t slots = count_slots(stream->output), large, small;
 
 	if (slots == pipe->slots && pipe->small.size && !grew)
 		return true;
@@ -63,7 +62,10 @@ static bool fit_batches(struct pipe *pipe, const struct stream *stream, struct b
 	small = whole_groups(stream->line, MIN(large, SMALL_BUFFER));
 	slots = MIN(slots, stream->max_slots);
 	pipe->small = reload(pipe->small, buffer, small, slots);
-	pipe->large = reload(pipe->large, buffer, pipe->grown && large > small ? large : 0, slots);
+	/* With no seat, a second batch would take too much of the quota. */
+	if (!stream->grown || large == small || stream->max_slots <= FEW_SLOTS)
+		large = 0;
+	pipe->large = reload(pipe->large, buffer, large, slots);
 	return pipe->small.size;
 }
 
@@ -90,16 +92,16 @@ static int tee_forever(struct pipe *pipe, struct stream *stream, struct batch bu
 	bool behind = false;
 	int error = 0;
 
-	for (unsigned int tees = 0; !error; tees++) {
+	for (unsigned int tees = 0; goes_on(stream, error); tees++) {
 		struct batch from;
 		ssize_t moved;
 
-		if (!(pipe->grown && tees % TEES_PER_CHECK) && !fit_batches(pipe, stream, buffer))
+		if (!(stream->grown && tees % TEES_PER_CHECK) && !fit_batches(pipe, stream, buffer))
 			break;
 		from = !behind && pipe->large.size ? pipe->large : pipe->small;
 		if (behind)
 			nap(pipe, stream->position, from.size);
-		moved = tee(from.fd, STDOUT_FILENO, from.size, 0);
+		moved = tee(from.fd, stream->output, up_to_the_end(stream, from.size), 0);
 		behind = moved > 0 && (size_t)moved < from.size;
 		error = advance(stream, moved);
 	}
@@ -109,27 +111,35 @@ static int tee_forever(struct pipe *pipe, struct stream *stream, struct batch bu
 	return error;
 }
 
+static void grow_for_pieces(struct stream *stream)
+{
+	if (!stream->grown)
+		grow(stream, count_slots(stream->output), SOCKET_BUFFER);
+}
+
 int fill_pipe(struct stream *stream)
 {
-	struct pipe pipe = { count_slots(STDOUT_FILENO), .large = NO_BATCH, .small = NO_BATCH };
-	struct staging staging;
-	struct batch buffer;
-	int error;
+	struct pipe pipe = { count_slots(stream->output), .large = NO_BATCH, .small = NO_BATCH };
+	struct batch batch;
+	int error = 0;
 
-	/* Most readers want a few lines, and never need the set-up: 1.05x for head -n 1. */
-	error = write_until(stream, SMALL_WRITE, whole_groups(stream->line, PLAIN_START));
-	if (error)
+	/* 1.05x for head -n 1. */
+	if (stream->plain_start)
+		error = write_until(stream, SMALL_WRITE, whole_groups(stream->line, PLAIN_START));
+	if (!goes_on(stream, error))
 		return error;
 
-	stream->max_slots = claim_slots();
-	buffer = load_buffer(stream->line);
-	if (buffer.size)
-		return tee_forever(&pipe, stream, buffer);
+	stream->max_slots = stream->max_slots ?: claim_slots();
+	batch = stream->uneven ? NO_BATCH : load_buffer(stream);
+	if (batch.size)
+		return tee_forever(&pipe, stream, batch);
 
 	/* No buffer holds a whole line. */
-	if (open_staging(&staging, stream))
-		while (!(error = advance(stream, send_staged(&staging))))
-			grow(&pipe, stream, getpagesize());
-	close_staging(&staging);
-	return error;
+	batch = load_pieces(stream);
+	/* The caller's device must be the source, even when the quota has no room for a batch. */
+	if (!batch.size && stream->device) {
+		stream->sized = SOCKET_BUFFER;
+		return fill_pipe_in_sizes(stream);
+	}
+	return send_staged(stream, batch.size ? batch : load_pages(stream), grow_for_pieces);
 }

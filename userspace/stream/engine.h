@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Gains named in comments are from yesbench, against a build without the feature. */
+#ifndef ENGINE_H
+#define ENGINE_H
+
+#include <sys/uio.h>
+
+#include "stream.h"
+
+/* The size of GNU's writes, on which dd's users rely. Larger datagrams risk EMSGSIZE. */
+#define SMALL_WRITE	(8 << 10)
+
+/* The most that a Unix socket keeps in one compound page. */
+#define SOCKET_BUFFER	(32 << 10)
+/* Of any one pipe, unless the process has a seat. See quota.c. */
+#define FEW_SLOTS	32
+
+/* A private pipe of whole lines, which tee() can pass on by reference for ever. */
+struct batch {
+	int fd;			/* the read end, or -1 */
+	size_t size;
+};
+
+#define NO_BATCH	((struct batch){ -1, 0 })
+
+/* write.c */
+size_t whole_groups(struct line line, size_t room);
+struct iovec next_lines(struct stream *stream, uint64_t position, size_t limit);
+size_t up_to_the_end(const struct stream *stream, size_t size);
+bool goes_on(const struct stream *stream, int error);
+int advance(struct stream *stream, ssize_t moved);
+int write_until(struct stream *stream, size_t size, uint64_t end);
+
+/* quota.c */
+size_t claim_slots(void);
+
+/* batch.c */
+size_t open_pipe(int ends[2], size_t slots);
+int open_device(const struct stream *stream);
+struct batch load_buffer(const struct stream *stream);
+struct batch repeat_buffer(struct batch buffer, size_t size, size_t slots);
+struct batch load_pages(const struct stream *stream);
+struct batch load_pieces(const struct stream *stream);
+
+/*
+ * Each runs to the stream's end or until it is refused, leaves the stream at the next byte,
+ * and returns 0 or the error.
+ */
+int fill_pipe(struct stream *stream);
+int fill_pipe_in_sizes(struct stream *stream);
+int fill_socket(struct stream *stream);
+int fill_file(struct stream *stream);
+/* It closes @batch, and calls @before_each if it is set. */
+int send_staged(struct stream *stream, struct batch batch, void (*before_each)(struct stream *));
+
+#endif

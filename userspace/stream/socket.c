@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Output to a stream socket, in single pages: CPUs would fight over one large buffer's count. */
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "engine.h"
+
+#define SOCKET_QUEUE	(1 << 20)
+
+static int socket_option(const struct stream *stream, int name)
+{
+	socklen_t size = sizeof(int);
+	int value;
+
+	return getsockopt(stream->output, SOL_SOCKET, name, &value, &size) ? -1 : value;
+}
+
+int fill_socket(struct stream *stream)
+{
+	int half = SOCKET_QUEUE / 2;	/* the kernel doubles it */
+
+	/* With the default queue the reader runs dry: 4x. TCP sizes its own. */
+	if (socket_option(stream, SO_DOMAIN) == AF_UNIX && socket_option(stream, SO_SNDBUF) < half / 2)
+		setsockopt(stream->output, SOL_SOCKET, SO_SNDBUF, &half, sizeof(half));
+
+	stream->max_slots = stream->max_slots ?: claim_slots();
+	return send_staged(stream, load_pages(stream), NULL);
+}

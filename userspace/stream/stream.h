@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The one engine that puts a repeated line into a pipe, a socket or a file. */
+#ifndef STREAM_H
+#define STREAM_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "lib/line.h"
+
+#define ENDLESS		UINT64_MAX
+#define WRITE_SIZE	(128 << 10)
+
+/* Too large for a small stack. */
+struct stream {
+	struct line line;
+	int output;
+	uint64_t position, length;
+
+	/* These may be left zero. */
+	bool plain_start;	/* most readers want a few lines, and never need the set-up */
+	bool uneven;		/* no buffer may be whole lines, or its loss could not be placed */
+	size_t sized;		/* the most in one call, in buffers as the device has them: slow */
+	size_t max_slots;	/* in any one pipe that we make or enlarge */
+	const int *device;	/* an open /dev/yes with this line, to use and leave open */
+	/* Called after each call to the output. It may lower @length and change @sized. */
+	void (*on_progress)(struct stream *stream);
+	void *context;
+
+	bool grown;		/* the output pipe has been enlarged */
+	size_t filled;		/* of @block, with copies of the line */
+	char block[WRITE_SIZE] __attribute__((aligned(4096)));
+};
+
+/* Up to its length, in the way that is fastest there. Returns 0, or the output's error. */
+int pour(struct stream *stream);
+
+#endif
