@@ -11,9 +11,10 @@
 #define PERIOD		65521
 /* Any run of this many bytes is found only once in a period. */
 #define WINDOW		16
+#define PIPE_SLOTS	64
 #define UNKNOWN		ENDLESS
 /* The most that is read and compared at once. */
-#define SPAN		(128 << 10)
+#define SPAN		(32 << 10)
 
 struct check_request {
 	struct line pattern;
@@ -38,6 +39,7 @@ struct checker {
 	struct line pattern;
 	const char *copies;		/* of it, enough for a SPAN from any place */
 	int device, sink;		/* or -1 */
+	int aside[2];			/* a pipe */
 	bool splicing;			/* to the sink */
 	uint64_t received;
 	struct evidence wrong;

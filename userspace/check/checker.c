@@ -11,6 +11,7 @@
 
 #include "check.h"
 #include "lib/cli.h"
+#include "lib/io.h"
 
 #define SPLICE_SIZE	(1 << 30)
 
@@ -25,6 +26,9 @@ void open_checker(struct checker *checker, struct line pattern)
 				     .device = open_stream(pattern, (struct yesdev_config){}) };
 	checker->sink = ioctl(checker->device, YESDEV_OPEN_SINK, 0);
 	checker->splicing = checker->sink >= 0;
+	if (pipe2(checker->aside, O_CLOEXEC))
+		fail(errno, "cannot make a pipe");
+	grow_pipe(checker->aside[1], PIPE_SLOTS);
 }
 
 const char *right_bytes(const struct checker *checker, uint64_t position)
@@ -34,13 +38,27 @@ const char *right_bytes(const struct checker *checker, uint64_t position)
 
 static ssize_t read_and_compare(struct checker *checker, int input, uint64_t limit)
 {
-	static char bytes[SPAN] __attribute__((aligned(64)));
+	static char bytes[SPAN] __attribute__((aligned(4096)));
 	ssize_t got = read(input, bytes, MIN(limit, sizeof(bytes)));
 
 	if (got > 0 && (checker->wrong.count ||
 			memcmp(bytes, right_bytes(checker, checker->received), got)))
 		note_wrong_bytes(checker, bytes, got);
+	checker->received += MAX(got, 0);
 	return got;
+}
+
+/* A read holds its pipe's lock while it copies, so the bytes move to a pipe of our own first. */
+static ssize_t move_and_compare(struct checker *checker, int input, uint64_t limit)
+{
+	ssize_t moved = splice(input, NULL, checker->aside[1], NULL, MIN(limit, SPLICE_SIZE), 0);
+
+	if (moved < 0 && errno != EAGAIN && errno != EINTR)
+		return read_and_compare(checker, input, limit);
+	for (uint64_t end = checker->received + MAX(moved, 0); checker->received < end;)
+		if (read_and_compare(checker, checker->aside[0], end - checker->received) <= 0)
+			return -1;
+	return moved;
 }
 
 /* Takes @limit bytes at most, and returns as read() does. */
@@ -54,7 +72,7 @@ ssize_t check_some(struct checker *checker, int input, uint64_t limit)
 		checker->splicing = got >= 0 || errno == EAGAIN || errno == EINTR;
 	}
 	if (!checker->splicing)
-		got = read_and_compare(checker, input, limit);
+		return move_and_compare(checker, input, limit);
 	checker->received += MAX(got, 0);
 	return got;
 }

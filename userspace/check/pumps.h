@@ -8,8 +8,6 @@
 
 #include "check.h"
 
-#define PIPE_SLOTS	64
-
 struct pump {
 	int fd;			/* our end of the command's pipe */
 	pthread_t thread;
