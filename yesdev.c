@@ -54,6 +54,7 @@ struct yes_stream {
 	u32 flags;
 	u32 buffer_size;
 	loff_t length;			/* with YESDEV_LENGTH */
+	int error;			/* there, in place of the end of file; or 0 */
 	uid_t owner;			/* who pays for a cache of its own */
 	u32 charged_pages;
 	struct list_head orphan;
@@ -187,6 +188,9 @@ static ssize_t yes_read_iter(struct kiocb *iocb, struct iov_iter *to)
 	const struct yes_cache *cache = &stream->cache;
 	size_t done = 0;
 
+	if (!count && iov_iter_count(to))
+		return -stream->error;
+
 	while (done < count) {
 		u32 offset = yes_cache_offset(cache, iocb->ki_pos + done);
 		size_t chunk = min_t(size_t, count - done, YES_COPY_CHUNK);
@@ -236,6 +240,9 @@ static ssize_t yes_splice_read(struct file *file, loff_t *ppos, struct pipe_inod
 	struct yes_file *yf = file->private_data;
 	const struct yes_stream *stream = yes_use_stream(yf);
 	size_t done = 0;
+
+	if (count && !yes_available(stream, *ppos, count))
+		return -stream->error;
 
 	count = yes_available(stream, *ppos, count);
 	while (done < count) {
@@ -357,6 +364,8 @@ static void yes_show_fdinfo(struct seq_file *m, struct file *file)
 		seq_printf(m, "length:\t%lld\n", stream->length);
 	else
 		seq_puts(m, "length:\tendless\n");
+	if (stream->error)
+		seq_printf(m, "error:\t%d\n", stream->error);
 	seq_printf(m, "buffer_size:\t%u\n", stream->buffer_size);
 	seq_printf(m, "cache_size:\t%u\n", cache->size);
 	yes_show_counter(m, "copy", &yf->copied);
@@ -367,11 +376,21 @@ static void yes_show_fdinfo(struct seq_file *m, struct file *file)
 #include "yesdev_budget.c"
 #include "yesdev_sink.c"
 
+/* Callers would try again for ever, and the kernel acts on its own errors, from 512 up. */
+static bool yes_is_final_error(u64 error)
+{
+	return error && error <= EHWPOISON &&
+	       error != EAGAIN && error != EINTR && error != ERESTART;
+}
+
 static int yes_check_config(const struct yesdev_config *config)
 {
 	u32 full_cache = YESDEV_SHARED_CACHE_MAX;
 
-	if (config->flags & ~(YESDEV_PATTERN | YESDEV_LENGTH | YESDEV_BUFFER))
+	if (config->flags & ~(YESDEV_PATTERN | YESDEV_LENGTH | YESDEV_BUFFER | YESDEV_ERROR))
+		return -EINVAL;
+	if (config->flags & YESDEV_ERROR &&
+	    !(config->flags & YESDEV_LENGTH && yes_is_final_error(config->error)))
 		return -EINVAL;
 	if (config->flags & YESDEV_PATTERN) {
 		if (!config->pattern_size)
@@ -449,6 +468,8 @@ static struct yes_stream *yes_stream_create(const struct yesdev_config *config)
 		stream->buffer_size = min(config->buffer_size, stream->cache.size);
 	if (config->flags & YESDEV_LENGTH)
 		stream->length = config->length;
+	if (config->flags & YESDEV_ERROR)
+		stream->error = config->error;
 	return stream;
 }
 
@@ -484,6 +505,7 @@ static int yes_get_config(struct yes_file *yf, const struct yesdev_config *reque
 		.length		= stream->length,
 		.buffer_size	= stream->buffer_size,
 		.cache_size	= stream->cache.size,
+		.error		= stream->error,
 	};
 
 	if (config.pattern &&

@@ -29,6 +29,7 @@
 #define YESDEV_PATTERN		0x1
 #define YESDEV_LENGTH		0x2
 #define YESDEV_BUFFER		0x4
+#define YESDEV_ERROR		0x8
 
 /**
  * struct yesdev_config - the stream of one open file
@@ -41,6 +42,9 @@
  *	pipe buffer, from one page to the size of a full cache. A smaller cache
  *	lowers it to @cache_size.
  * @cache_size: out: the bytes in the cache, a multiple of @pattern_size
+ * @error: with YESDEV_ERROR, which needs YESDEV_LENGTH: the errno that reads and
+ *	splices give from @length on, in place of the end of file, and that a sink
+ *	gives for bytes past it. From 1 to EHWPOISON, but not EAGAIN, EINTR or ERESTART.
  */
 struct yesdev_config {
 	__aligned_u64 magic;
@@ -50,6 +54,7 @@ struct yesdev_config {
 	__aligned_u64 length;
 	__u32 buffer_size;
 	__u32 cache_size;
+	__aligned_u64 error;
 };
 
 /*
@@ -60,8 +65,8 @@ struct yesdev_config {
  * EPERM	the module's parameter private_cache_size is 0, which forbids patterns
  * EMSGSIZE	the pattern is longer than YESDEV_PATTERN_MAX, or than that parameter
  * EFBIG	the length is too great
- * EINVAL	an unknown flag, an empty pattern, a buffer size out of range, or
- *		a structure shorter than the first version's
+ * EINVAL	an unknown flag, an empty pattern, a buffer size out of range, an
+ *		error that is refused, or a structure shorter than the first version's
  * E2BIG	the structure sets a field that this module lacks
  * EFAULT	the structure or the pattern cannot be read
  * EDQUOT	the caller's caches have reached the module's parameter user_hard_mib

@@ -20,7 +20,7 @@ struct yes_sink {
 	const struct yes_stream *stream;
 	struct mutex lock;		/* one call at a time changes what follows */
 	atomic64_t copied, referenced;	/* atomic, so that a look need not wait for a call */
-	bool stopped;			/* by a wrong byte */
+	int error;			/* that has stopped it for good, or 0 */
 };
 
 struct yes_sink_splice {
@@ -52,6 +52,12 @@ static size_t yes_count_right(const struct yes_stream *stream, loff_t pos, const
 	return i;
 }
 
+/* For a byte at @pos that the sink refuses. */
+static int yes_error_at(const struct yes_stream *stream, loff_t pos)
+{
+	return stream->error && pos >= stream->length ? stream->error : EILSEQ;
+}
+
 static ssize_t yes_sink_compare(struct yes_sink *sink, struct iov_iter *from)
 {
 	loff_t pos = yes_sink_place(sink);
@@ -61,15 +67,15 @@ static ssize_t yes_sink_compare(struct yes_sink *sink, struct iov_iter *from)
 	while (iov_iter_count(from)) {
 		size_t copied, right;
 
-		if (sink->stopped)
-			return done ?: -EILSEQ;
+		if (sink->error)
+			return done ?: -sink->error;
 		copied = copy_from_iter(bytes, sizeof(bytes), from);
 		if (!copied)
 			return done ?: -EFAULT;
 		right = yes_count_right(sink->stream, pos + done, bytes, copied);
 		done += right;
 		if (right < copied) {
-			sink->stopped = true;
+			sink->error = yes_error_at(sink->stream, pos + done);
 			iov_iter_revert(from, copied - right);
 		} else if (signal_pending(current)) {
 			break;
@@ -102,7 +108,7 @@ static bool yes_sink_vouches(struct yes_sink *sink, struct pipe_buffer *buf, siz
 	loff_t pos = yes_sink_place(sink);
 
 	return offset % cache->pattern_size == yes_cache_offset(cache, pos) &&
-	       yes_available(sink->stream, pos, len) == len && !sink->stopped;
+	       yes_available(sink->stream, pos, len) == len && !sink->error;
 }
 
 static int yes_sink_take(struct pipe_inode_info *pipe, struct pipe_buffer *buf,

@@ -222,9 +222,9 @@ static int refusal_of(const struct request *request, size_t size, const struct s
 	const struct yesdev_config *config = &request->config;
 	bool has_pattern = config->flags & YESDEV_PATTERN;
 
-	if (size < sizeof(*config))
+	if (size < 40)
 		return -EINVAL;
-	if (memchr(request->later, 1, size - sizeof(*config)))
+	if (size > sizeof(*config) && memchr(request->later, 1, size - sizeof(*config)))
 		return -E2BIG;
 	if (config->flags > 7 || (has_pattern && !config->pattern_size))
 		return -EINVAL;
