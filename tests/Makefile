@@ -13,7 +13,8 @@ LOCAL_HDRS := $(wildcard */*.h ../*.h ../userspace/*/*.h)
 SANITIZE ?= -fsanitize=address,undefined -fno-sanitize-recover=all
 
 TEST_GEN_PROGS := $(basename $(wildcard $(subjects:=/*_test.c)))
-TEST_GEN_PROGS_EXTENDED := check/mangler feed/prompter feed/render readme_example socket-relay
+TEST_GEN_PROGS_EXTENDED := check/faulty check/mangler feed/prompter feed/render readme_example \
+	socket-relay
 TEST_PROGS := $(wildcard $(subjects:=/*_test.sh))
 TEST_FILES := run lib/tap.sh bench/released docs/folder.sh feed/prompts
 
@@ -37,7 +38,7 @@ install-product: private SHELL := /bin/bash
 
 $(TEST_GEN_PROGS) $(guest_tests): $(OUTPUT)/lib/support.o $(OUTPUT)/lib/program.o
 
-$(OUTPUT)/check/mangler: $(OUTPUT)/lib/support.o
+$(OUTPUT)/check/faulty $(OUTPUT)/check/mangler: $(OUTPUT)/lib/support.o
 modelled := $(OUTPUT)/device/fuzz_test $(OUTPUT)/guest/stress_test
 $(modelled): $(OUTPUT)/device/model.o
 $(modelled) $(OUTPUT)/device/io_uring_test $(OUTPUT)/device/sink_test: LDLIBS += -luring
@@ -47,14 +48,14 @@ $(OUTPUT)/%.o: %.c $(LOCAL_HDRS)
 
 # The programs' own parsers. The test stands in for lib/cli.c, so that an error does not end it.
 parsers := $(wildcard ../userspace/*/options.c) \
-	$(addprefix ../userspace/,check/pattern.c feed/given.c feed/keys.c feed/text.c lib/line.c \
-		lib/pattern.c lib/size.c)
+	$(addprefix ../userspace/,check/pattern.c feed/errors.c feed/given.c feed/keys.c feed/text.c \
+		lib/line.c lib/pattern.c lib/size.c)
 $(OUTPUT)/options/parsers_test: $(parsers:../userspace/%.c=$(OUTPUT)/sanitized/%.o)
 $(OUTPUT)/options/parsers_test: LDLIBS += $(SANITIZE)
 
 # The parts of yesfeed that make no system calls.
-dialogue := $(addprefix feed/,answers choices dialogue escapes given giving keys marks options \
-	question screen signs text) $(addprefix lib/,cli line pattern size)
+dialogue := $(addprefix feed/,answers choices dialogue errors escapes given giving keys marks \
+	options question screen signs text) $(addprefix lib/,cli line pattern size)
 $(OUTPUT)/feed/dialogue_test $(OUTPUT)/feed/render: $(dialogue:%=$(OUTPUT)/sanitized/%.o)
 $(OUTPUT)/feed/dialogue_test $(OUTPUT)/feed/render: LDLIBS += $(SANITIZE)
 

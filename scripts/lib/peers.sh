@@ -43,6 +43,20 @@ fetch_pv() {
 	chmod +x run
 }
 
+fetch_haproxy() {
+	use_suite "$host_suite" "$(dpkg --print-architecture)"
+	# shellcheck disable=SC2046
+	unpack $(with_dependencies haproxy)
+}
+
+# provide_haproxy FOLDER: unpacked, since installing it would start it. Sets $GUEST_LIBRARIES.
+provide_haproxy() {
+	cached userlands/haproxy fetch_haproxy
+	mkdir -p "$1"
+	cp "$cache/userlands/haproxy/usr/sbin/haproxy" "$1"
+	GUEST_LIBRARIES=$cache/userlands/haproxy/usr/lib
+}
+
 # provide_peer TOOL NAME: fetch it into the cache, or say why it is left out.
 provide_peer() {
 	local why

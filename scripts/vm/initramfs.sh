@@ -2,8 +2,8 @@
 # shellcheck shell=bash disable=SC2154
 # Gather a guest's files in $work/root.
 
-# add_libraries FILE: what it links, since ldd cannot read a foreign program. Reads $userland
-# and $work.
+# add_libraries FILE: what it links, since ldd cannot read a foreign program. Reads $userland,
+# $work, and $GUEST_LIBRARIES, a folder of more.
 add_libraries() {
 	local name folder multiarch=x86_64 folders
 
@@ -13,6 +13,7 @@ add_libraries() {
 	for folder in /usr/lib{/"$multiarch"-linux-{musl,gnu},64,}; do
 		folders+=" $userland$folder"
 	done
+	[[ ! ${GUEST_LIBRARIES:-} ]] || folders+=" $GUEST_LIBRARIES $GUEST_LIBRARIES/$multiarch-linux-gnu"
 	for name in $(readelf -dl "$1" |
 		sed -n 's/.*\(NEEDED.*\[\|interpreter: .*\/\)\(.*\)\]/\2/p'); do
 		[[ ! -e $work/root/usr/lib/$name ]] || continue

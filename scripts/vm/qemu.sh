@@ -9,7 +9,7 @@
 one_cpu() {
 	guest_cpus=1
 }
-guest_cpus=2
+guest_cpus=${GUEST_CPUS:-2}
 
 # died_of_qemu LOG: of that race, before our module was loaded, which would have tainted the kernel.
 died_of_qemu() {

@@ -8,18 +8,43 @@ set -euo pipefail
 PATH=$PWD/userspace:$PWD/build/check:$PWD/build:$tests:$PATH
 : "${TAP_JOBS:=4}"
 
-# reports NAME REPORT STATUS COMMAND: the speed is left out, and so is the share unless it has a %.
+# reports NAME REPORT STATUS COMMAND: the speed and the wrong bytes are left out, and so is the
+# share unless it has a %.
 reports() {
 	local share='s/, (share|[<>0-9]+% by).*//'
 
 	[[ $2 != *%* && $2 != *unknown* ]] || share=
-	expect "$1" "$2"$'\n'"$3" "{ $4; echo \$?; } | sed -E 's/, [0-9.]+ .?i?B.s\$//; $share'"
+	expect "$1" "$2"$'\n'"$3" "{ $4; echo \$?; } | sed -E '/^expected /d; s/, [0-9.]+ .?i?B.s\$//; $share'"
 }
 
 reports stalled_relay_is_ended "the command was ended, because it stopped reading
 ended early: 1073741724 bytes missing at offset 100" 1 \
 	'yescheck --bytes 1G sh -c "head -c 100; exec sleep 170"'
 one='yescheck --bytes 1M'
+reports output_that_never_ends $'every byte arrived, but the output never ended' 1 \
+	"$one sh -c 'cat; sleep 170 & echo \$! >pid; wait'; status=\$?; sleep 1
+	grep -s ^State:.S /proc/\$(<pid)/status; (exit \$status)"
+reports relay_that_closes_its_input_and_hangs "the command was ended, because its output stopped
+ended early: 1048566 bytes missing at offset 10" 1 "$one sh -c 'head -c 10; exec sleep 170 <&-'"
+reports relay_that_spins_at_the_end 'every byte arrived, but the output never ended' 1 \
+	"$one sh -c 'cat; while :; do read a; done'"
+reports relay_that_computes '1.00 MiB intact' 0 \
+	"$one bash -c 'cat >held; while ((SECONDS < 18)); do :; done; cat held'"
+expect slow_start_is_not_counted true \
+	'yescheck --json sh -c "sleep 9; exec cat" | jq ".intact and .seconds >= 1 and .seconds < 9"'
+expect wrong_bytes_are_shown 'expected "y\ny\n", received "n\n\xff\x22"' \
+	'printf "y\nn\n\377\"" | yescheck | tail -n 1'
+reports another_writers_pages '1.00 MiB intact, share by reference unknown' 0 \
+	'yes | head -c 1M >file; pv -q file | yescheck'
+
+expect emitted_stream_never_changes 'c679b333cfb4e720780e845bf30811ce93730f26629b939fd3ed1077c7d287db  -' 'yescheck --emit --bytes 1000003 | sha256sum'
+emit='yescheck --emit --bytes 1M' verify='yescheck --verify --bytes 1M'
+reports verified_file '1.00 MiB intact' 0 "$emit >file; $verify <file"
+reports verified_loss 'lost 64 bytes at offset 0' 1 "$emit | tail -c +65 | $verify"
+reports verified_excess 'ran on: 2 bytes too many at offset 1048576' 1 "{ $emit; echo x; } | $verify"
+reports verified_hole 'changed 4096 bytes from offset 8192' 1 \
+	"$emit >file; dd if=/dev/zero of=file bs=4K seek=2 count=1 conv=notrunc status=none
+	$verify <file"
 reports intact '1.00 MiB intact' 0 "$one cat"
 reports nothing '0 B intact' 0 'yescheck --bytes 0 cat'
 reports stream_ends_with_a_line '999 B intact' 0 'yescheck --bytes 999 grep ""'
@@ -75,6 +100,8 @@ fails() {
 	expect "$1" "yescheck: $2"$'\n125' "yescheck $3; echo \$?"
 }
 fails chunk_alone '--chunk needs a command' '--chunk 1'
+fails verify_alone '--emit and --verify need --bytes, and take no command' --verify
+fails trials_with_a_length '--trials does not go with --bytes' '--trials --bytes 1 cat'
 fails no_chunk "bad size '0' for --chunk: the range is 1 to 1073741824" '--chunk 0 cat'
 fails closed_input 'standard input: Bad file descriptor' '<&-'
 fails folder_as_input 'standard input: Is a directory' '</'
@@ -95,7 +122,7 @@ done
 reports copying_relay '1.00 MiB intact, 0% by reference, 100% copied' 0 "$one pv -q -C"
 reports relay_that_copies_a_part '1.00 MiB intact, 75% by reference, 25% copied' 0 \
 	"$one sh -c 'dd bs=256K count=1 iflag=fullblock status=none; pv -q'"
-reports our_yes '1.00 GiB intact, >99% by reference, <1% copied' 0 'yes | yescheck --bytes 1G'
+reports our_yes '1.00 GiB intact, >99% by reference, the rest unknown' 0 'yes | yescheck --bytes 1G'
 reports no_module '1.00 MiB intact, share by reference unknown' 0 \
 	"unshare -rm sh -c 'mount -t tmpfs none /dev; $one pv -q'"
 finish

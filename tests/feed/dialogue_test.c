@@ -133,22 +133,12 @@ const char *__asan_default_options(void)
 	return "detect_leaks=0:verify_asan_link_order=0";
 }
 
-FIXTURE(dialogue) {
-	struct request request;
-	struct screen screen;
-	struct dialogue dialogue;
-	double now;
-};
+static struct request request;
+static struct screen screen;
+static struct dialogue dialogue;
+static double seconds;
 
-FIXTURE_SETUP(dialogue)
-{
-}
-
-FIXTURE_TEARDOWN(dialogue)
-{
-}
-
-static void begin(FIXTURE_DATA(dialogue) *self, const char *const options[])
+static void begin(const char *const options[])
 {
 	char *argv[8] = { "yesfeed" };
 	int argc = 1;
@@ -157,39 +147,41 @@ static void begin(FIXTURE_DATA(dialogue) *self, const char *const options[])
 		argv[argc++] = (char *)*options++;
 	argv[argc++] = "command";
 	optind = 0;
-	self->request = parse_feed_options(argc, argv);
-	open_screen(&self->screen, COLUMNS, true);
-	open_dialogue(&self->dialogue, &self->screen, &self->request.answers);
-	self->now = 1;
+	request = parse_feed_options(argc, argv);
+	open_screen(&screen, COLUMNS, true);
+	open_dialogue(&dialogue, &screen, &request.answers);
+	seconds = 1;
 }
 
 /* Returns the keys, STOPS, or "". */
-static const char *play(FIXTURE_DATA(dialogue) *self, const struct event *event)
+static const char *play(const struct event *event)
 {
 	struct sight sight = { .activity = { event->wait, event->running },
 			       .unread = event->unread ? ANSWER_MAX : 0,
 			       .raw = event->mode == RAW, .echoes = event->mode == LINE_MODE };
 
 	for (const char *byte = event->prints; *byte; byte++)
-		take_byte(&self->screen, *byte);
+		take_byte(&screen, *byte);
 	for (int ticks = event->seconds / TICK; ticks >= 0; ticks--) {
 		struct action action;
 
-		self->now += TICK;
-		sight.now = self->now;
-		action = step(&self->dialogue, &sight);
+		seconds += TICK;
+		sight.now = seconds;
+		action = step(&dialogue, &sight);
 		if (action.keys || action.stop)
 			return action.keys ?: STOPS;
 	}
 	return "";
 }
 
-TEST_F(dialogue, follows_each_script)
+TEST(follows_each_script)
 {
-	for (const struct script *script = scripts; script < scripts + ARRAY_SIZE(scripts); script++) {
-		begin(self, script->options);
+	for (int i = 0; i < ARRAY_SIZE(scripts); i++) {
+		const struct script *script = &scripts[i];
+
+		begin(script->options);
 		for (const struct event *event = script->events; event->prints; event++) {
-			const char *got = play(self, event);
+			const char *got = play(event);
 
 			EXPECT_STREQ(event->gets ?: "", got)
 				TH_LOG("%s: event %td", script->name, event - script->events);
@@ -197,50 +189,51 @@ TEST_F(dialogue, follows_each_script)
 	}
 }
 
-TEST_F(dialogue, circle_of_any_size_ends_after_100_rounds)
+TEST(circle_of_any_size_ends_after_100_rounds)
 {
 	for (int size = 1; size <= CIRCLE_MAX; size += 5) {
 		char text[32];
 		int asked = 0;
 
-		begin(self, (const char *[]){ "--tty", NULL });
+		begin((const char *[]){ "--tty", NULL });
 		do
 			snprintf(text, sizeof(text), "y\nStep %d? ", asked++ % size);
 		while (asked < 9999 &&
-		       *play(self, &(struct event){ text + 2 * (asked == 1), .wait = READING }) == 'y');
+		       *play(&(struct event){ text + 2 * (asked == 1), .wait = READING }) == 'y');
 		EXPECT_LT(100 * size, asked);
 		EXPECT_GE(100 * size + 2, asked);
 	}
 }
 
-TEST_F(dialogue, queries_get_replies_and_are_told_from_other_output)
+TEST(queries_get_replies_and_are_told_from_other_output)
 {
 	static const char *const queries[][2] = {
 		{ "\033[6n", "\033[2;3R" }, { "\033[5n", "\033[0n" }, { "\033[c", "\033[?1;2c" },
 		{ "\033]11;?\033\\", "" }, { "\033]10;?\a", "" }, { "\033P+q544e\033\\", "" },
 	};
 
-	begin(self, (const char *[]){ "--tty", NULL });
+	begin((const char *[]){ "--tty", NULL });
 	for (const char *byte = "\n\033]0;Why?\aab\033[1m"; *byte; byte++)
-		EXPECT_EQ(0, take_byte(&self->screen, *byte));
+		EXPECT_EQ(0, take_byte(&screen, *byte));
 	for (int i = 0; i < ARRAY_SIZE(queries); i++) {
 		size_t size = 0;
 
-		*self->screen.replies = '\0';
+		*screen.replies = '\0';
 		for (const char *byte = queries[i][0]; *byte; byte++)
-			size += take_byte(&self->screen, *byte);
+			size += take_byte(&screen, *byte);
 		EXPECT_EQ(strlen(queries[i][0]), size);
-		EXPECT_STREQ(queries[i][1], self->screen.replies);
+		EXPECT_STREQ(queries[i][1], screen.replies);
 	}
 }
 
 /* Under ASan and UBSan. */
-TEST_F(dialogue, any_output_leaves_the_cursor_on_the_screen)
+TEST(any_output_leaves_the_cursor_on_the_screen)
 {
 	static const char *const pieces[] = {
 		"\033", "\033[", "\033[7m", "\033[44m", "\033[m", "\033[?25l", "\033[?25h", "\033=",
 		"\033[?1049h", "\033[?1049l", "\033[?7l", "\033[4h", "\033(0", "\033(B", "\0337",
-		"\n", "\r", "\b", "\t", " ", "> ", "● ", "○ ", "█", "漢", "\314\201", "\342", "<", "]",
+		"\n", "\r", "\b", "\t", " ", "> ", "● ", "○ ", "█", "漢", "\314\201",
+		"\342", "<", "]",
 		"9", ";", "?", "@", "A", "B", "C", "H", "J", "K", "L", "M", "P", "X", "b", "r", "u",
 		"Yes", "Password: ", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", "\033[999;999H",
 	};
@@ -252,15 +245,15 @@ TEST_F(dialogue, any_output_leaves_the_cursor_on_the_screen)
 		char text[512] = "", *end = text;
 
 		if (i % 100 == 0)
-			begin(self, (const char *[]){ "--when=Pass=é x", "--when=a b=Yes", NULL });
+			begin((const char *[]){ "--when=Pass=é x", "--when=a b=Yes", NULL });
 		for (int count = random_below(12); count; count--)
 			end = stpcpy(end, pieces[random_below(ARRAY_SIZE(pieces))]);
 		event.prints = text;
-		if (!strcmp(play(self, &event), STOPS))
-			self->dialogue.giving.stage = DONE;
-		free(show_question(&self->dialogue.question));
-		ASSERT_GT(ROWS, (unsigned int)self->screen.cursor.row);
-		ASSERT_GE(COLUMNS, (unsigned int)self->screen.cursor.column);
+		if (!strcmp(play(&event), STOPS))
+			dialogue.giving.stage = DONE;
+		free(show_question(&dialogue.question));
+		ASSERT_GT(ROWS, (unsigned int)screen.cursor.row);
+		ASSERT_GE(COLUMNS, (unsigned int)screen.cursor.column);
 	}
 }
 

@@ -10,7 +10,7 @@ static struct program start_feed(struct pattern pattern, uint64_t length, int ou
 {
 	int file = must(memfd_create("pattern", 0));
 	char path[64], bytes[64];
-	char *argv[] = { "yesfeed", path, bytes, sized ? "--buffer=64K" : NULL, NULL };
+	char *argv[5] = { "yesfeed", path, bytes, sized ? "--buffer=64K" : NULL, NULL };
 	struct program program;
 
 	must(write(file, pattern.bytes, pattern.size));
@@ -46,8 +46,9 @@ static void open_output(int kind, int ends[2])
 	} else if (kind == TERMINAL) {
 		open_terminal(ends);
 	} else if (kind < FILE_) {
-		must(socketpair(AF_UNIX, (kind == UNIX ? SOCK_STREAM : SOCK_SEQPACKET) | SOCK_CLOEXEC,
-				0, ends));
+		int type = kind == UNIX ? SOCK_STREAM : SOCK_SEQPACKET;
+
+		must(socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, ends));
 	} else {
 		ends[0] = must(memfd_create("output", MFD_CLOEXEC));
 		snprintf(path, sizeof(path), "/proc/self/fd/%d", ends[0]);
@@ -88,7 +89,7 @@ TEST_F(yes, length_past_32_bits_goes_by_reference)
 	start_feed(ODD, length, self->pipe[1], false);
 	discard(self->pipe[0], length - 100);
 	EXPECT_TRUE(delivers(self->pipe[0], ODD, length - 100, 100));
-	EXPECT_EQ(0, read(self->pipe[0], (char[1]){}, 1));
+	EXPECT_EQ(0, read(self->pipe[0], &(char){ 0 }, 1));
 }
 
 TEST_F(yes, short_stream_arrives_in_one_read)

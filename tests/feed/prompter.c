@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* prompter flush|poll|epoll|hurry: ask on stderr in a way that a shell cannot, and print the answer. */
+/* prompter flush|poll|epoll|hurry: ask on stderr as a shell cannot, and print the answer. */
 #include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
@@ -19,7 +19,7 @@ int main(int argc, char *argv[])
 		fcntl(STDERR_FILENO, F_SETFL, O_NONBLOCK);
 		for (int i = 0; i < 100; i++) {
 			fputs("Step done.\n", stderr);
-			poll((struct pollfd[]){ { STDIN_FILENO, POLLIN, 0 } }, 1, i % 50 ? 0 : 1300);
+			poll(&(struct pollfd){ STDIN_FILENO, POLLIN, 0 }, 1, i % 50 ? 0 : 1300);
 		}
 		fcntl(STDERR_FILENO, F_SETFL, 0);
 	}

@@ -75,7 +75,7 @@ shows accepts_a_password $'Password: \nPassword accepted.\nHost: h\n\nheard [h]\
 	'--when Password=sesame --answer h'
 hears tells_of_passwords '[ada]' '--when Password=sesame --when User=ada'
 stops tells_of_passwords:in_doubt \
-	'the rule for this question may hold a secret, which would show here' \
+	'the rule for this question may hold a secret, which would show' \
 	'--when Password=sesame --answer ada'
 
 hears list:whole_label_first '[React]' '--when framework=React'

@@ -78,6 +78,11 @@ fails no_newline 125 "--lines needs a newline in the pattern; use --bytes" \
 	'--pattern-file binary --lines 1'
 fails two_patterns 125 "give --line or --pattern-file, not both" '--line a --pattern-file lines'
 fails two_lengths 125 "give --lines or --bytes, not both" '--lines 1 --bytes 1'
+fails error_alone 125 "--error needs --direct, and --bytes or --lines" '--error EIO --direct true'
+fails unknown_error 125 "--error knows no 'EOI': give a name such as EIO, or a number" \
+	'--direct --bytes 1 --error EOI true'
+fails passing_error 125 "--error cannot be EINTR, which means 'try again'" \
+	'--direct --bytes 1 --error EINTR true'
 fails direct_alone 125 "--direct needs a command" --direct
 fails full_output 125 "standard output: No space left on device" '>/dev/full'
 fails closed_output 125 "standard output: Bad file descriptor" '>&-'
@@ -111,6 +116,7 @@ expect buffer $'buffer_size:\t65536' \
 	'yesfeed --buffer 64K --direct -- grep buffer_size /proc/self/fdinfo/0'
 expect direct_stdin_reopens_as_y 'n y' \
 	'yesfeed --line n --direct -- sh -c "read a; read b </dev/stdin; echo \$a \$b"'
+expect error $'y\ncat: -: Input/output error' 'yesfeed --direct --lines 1 --error EIO cat'
 expect direct_with_closed_stdin n 'yesfeed --line n --direct head -n 1 <&-'
 expect refused_configuration "yesfeed: cannot open /dev/yes: Permission denied" \
 	'strace -o /dev/null -e inject=ioctl:when=2:error=EACCES yesfeed --direct true'

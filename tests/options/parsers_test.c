@@ -145,7 +145,8 @@ static void parse_yescheck(int argc, char *argv[])
 TEST_F_TIMEOUT(parsers, yescheck, 600)
 {
 	static const char *const options[] = { "--line", "--pattern-file", "--bytes", "--chunk",
-					       "--json", "--help" };
+					       "--json", "--help", "--trials", "--connect",
+					       "--emit" };
 
 	fuzz(_metadata, parse_yescheck, options, ARRAY_SIZE(options));
 }

@@ -16,14 +16,13 @@
 #define ROW(name_, output_, cpus_, kinds_, ...) \
 	{ .name = name_, .output = output_, .cpus = cpus_, .kinds = kinds_, __VA_ARGS__ }
 
-#define ON_1_AND_2(name, output, ...) \
-	ROW(name "-1", output, 1, __VA_ARGS__), ROW(name "-2", output, 2, __VA_ARGS__)
-#define RELAY_ROWS(name, ...) \
-	ON_1_AND_2(name, relay_reader, CHECK | PLAIN_ENDS, \
-		   .relay = ((const char *const[]){ __VA_ARGS__, NULL }))
+#define RELAY_ROW(name, cpus, ...) \
+	ROW(name, relay_reader, cpus, CHECK | PLAIN_ENDS, \
+	    .relay = ((const char *const[]){ __VA_ARGS__, NULL }))
 
 static const struct row plain_rows[] = {
-	ON_1_AND_2("discard", discarding_reader, EVERYONE | FEED),
+	ROW("discard-1", discarding_reader, 1, EVERYONE | FEED),
+	ROW("discard-2", discarding_reader, 2, EVERYONE | FEED),
 	ROW("copy-1", copying_reader, 1, EVERYONE | FEED | COPY_LIMIT | CLASSIC),
 	ROW("copy-2", copying_reader, 2, EVERYONE | FEED | COPY_LIMIT),
 	ROW("verify-2", verifying_reader, 2, CONTENDERS),
@@ -44,12 +43,18 @@ static const struct row plain_rows[] = {
 	ROW("line-3", discarding_reader, 2, CONTENDERS, .line_size = 3),
 	ROW("line-13", discarding_reader, 2, CONTENDERS, .line_size = 13),
 	ROW("line-4097", discarding_reader, 2, CONTENDERS, .line_size = 4097),
-	ON_1_AND_2("long-40K", discarding_reader, CONTENDERS, .line_size = 40 * KIB),
-	ON_1_AND_2("long-128K", discarding_reader, CONTENDERS, .line_size = 128 * KIB),
-	ON_1_AND_2("exact", exact_output, FEED | RIVAL | NAMED, .amount = 1),
-	RELAY_ROWS("relay-cat", "cat-9.11"),
-	RELAY_ROWS("relay-pv", "pv", "-q"),
-	RELAY_ROWS("relay-dd", "dd", "bs=128K", "status=none"),
+	ROW("long-40K-1", discarding_reader, 1, CONTENDERS, .line_size = 40 * KIB),
+	ROW("long-40K-2", discarding_reader, 2, CONTENDERS, .line_size = 40 * KIB),
+	ROW("long-128K-1", discarding_reader, 1, CONTENDERS, .line_size = 128 * KIB),
+	ROW("long-128K-2", discarding_reader, 2, CONTENDERS, .line_size = 128 * KIB),
+	ROW("exact-1", exact_output, 1, FEED | RIVAL | NAMED, .amount = 1),
+	ROW("exact-2", exact_output, 2, FEED | RIVAL | NAMED, .amount = 1),
+	RELAY_ROW("relay-cat-1", 1, "cat-9.11"),
+	RELAY_ROW("relay-cat-2", 2, "cat-9.11"),
+	RELAY_ROW("relay-pv-1", 1, "pv", "-q"),
+	RELAY_ROW("relay-pv-2", 2, "pv", "-q"),
+	RELAY_ROW("relay-dd-1", 1, "dd", "bs=128K", "status=none"),
+	RELAY_ROW("relay-dd-2", 2, "dd", "bs=128K", "status=none"),
 	ROW("questions", script_output, 0, ANSWERER, .unit = "ask", .amount = 2000),
 	ROW("relay", script_output, 0, RELAY, .amount = 1),
 };

@@ -11,7 +11,12 @@
 #define PERIOD		65521
 /* Any run of this many bytes is found only once in a period. */
 #define WINDOW		16
+/* Of the JSON. Raised only if a key changes its meaning or goes. */
+#define FORMAT_VERSION	1
+#define TEXT_SIZE	83
 #define PIPE_SLOTS	64
+/* Beyond the whole stream twice. It covers a send that is not yet counted. */
+#define MAX_EXCESS	(PIPE_SLOTS * YESDEV_PRIVATE_CACHE_MAX)
 #define UNKNOWN		ENDLESS
 /* The most that is read and compared at once. */
 #define SPAN		(32 << 10)
@@ -21,7 +26,9 @@ struct check_request {
 	bool telling;		/* the pattern is ours, whose bytes tell where they belong */
 	uint64_t length;	/* or UNKNOWN */
 	size_t chunk;		/* or 0 */
-	bool json;
+	bool json, emit, verify;
+	const char *trials;	/* their names; empty for all, and NULL for none */
+	const char *connect, *listen;
 	char **command;
 };
 
@@ -41,48 +48,72 @@ struct checker {
 	int device, sink;		/* or -1 */
 	int aside[2];			/* a pipe */
 	bool splicing;			/* to the sink */
+	bool indirect;			/* the input is no pipe */
 	uint64_t received;
 	struct evidence wrong;
 };
 
-enum fault { NO_FAULT, LOST, REPEATED, OUT_OF_ORDER, CHANGED, ENDED_EARLY, RAN_ON, UNSURE };
+enum fault { NO_FAULT, LOST, REPEATED, OUT_OF_ORDER, CHANGED, ENDED_EARLY, RAN_ON, UNSURE,
+	     CACHE_CHANGED };
 
 struct result {
 	enum fault fault;
 	uint64_t offset, size;		/* of the fault; the size may be UNKNOWN */
 	uint64_t expected, received;	/* the first may be UNKNOWN */
 	bool has_totals;		/* the stream was read to its end */
+	char right[WINDOW], wrong[WINDOW];	/* from the offset on */
+	size_t shown;			/* of those */
 	uint64_t referenced;		/* or UNKNOWN */
+	bool foreign;			/* another program wrote it, from pages of its own */
 	double seconds;
 	int status;			/* the command's, as from wait() */
 	const char *killed;		/* why we ended the command, or NULL */
+	const char *direction;		/* through a proxy, if it went wrong in one */
 };
+
+/* Two reasons to end a command, which are told by their addresses. */
+extern const char *const never_ended, *const went_on;
 
 /* options.c */
 struct check_request parse_check_options(int argc, char *argv[]);
 
 /* pattern.c */
 struct line make_telling_pattern(uint64_t length);
+struct line make_binary_pattern(uint64_t length);
+struct line make_text_pattern(uint64_t length);
 
 /* checker.c */
-void open_checker(struct checker *checker, struct line pattern);
+void open_checker(struct checker *checker, struct line pattern, bool with_device);
 const char *right_bytes(const struct checker *checker, uint64_t position);
 ssize_t check_some(struct checker *checker, int input, uint64_t limit);
 uint64_t count_referenced(const struct checker *checker);
+/* The first wrong byte in the device's cache, or UNKNOWN. */
+uint64_t check_cache(const struct checker *checker);
 
 /* diagnosis.c */
 void note_wrong_bytes(struct checker *checker, const char *bytes, size_t size);
 void diagnose(const struct checker *checker, bool telling, struct result *result);
 
-/* relay.c and input.c: each opens the checker, and sets all of the result but the fault. */
-void check_relay(struct checker *checker, const struct check_request *request,
-		 struct result *result);
-void check_input(struct checker *checker, const struct check_request *request,
-		 struct result *result);
+/* input.c */
+struct result check_input(const struct check_request *request);
+
+/* relay.c and proxy.c. @trial is NULL for a plain run. */
+struct trial;
+struct result check_relay(const struct check_request *request, const struct trial *trial);
+struct result check_proxy(const struct check_request *request, const struct trial *trial);
+
+/* verdicts.c: runs and reports the trials, and returns the exit status. */
+int run_trials(const struct check_request *request);
 
 /* report.c */
 bool is_intact(const struct result *result);
+int shell_status(const struct result *result);
+/* What went wrong, with @separator between two things. */
+void print_trouble(const struct result *result, const char *separator);
 void print_report(const struct result *result);
+/* The keys of a result, each after a comma. */
+void put_trouble(const struct result *result);
+void put_text(const char *key, const char *text);
 void print_json(const struct result *result);
 
 #endif

@@ -15,15 +15,16 @@
 
 #define SPLICE_SIZE	(1 << 30)
 
-void open_checker(struct checker *checker, struct line pattern)
+void open_checker(struct checker *checker, struct line pattern, bool with_device)
 {
 	char *copies = malloc(pattern.size + SPAN);
 
 	if (!copies)
 		fail(errno, "cannot store the pattern");
 	repeat_line(pattern, copies, pattern.size + SPAN);
-	*checker = (struct checker){ .pattern = pattern, .copies = copies,
-				     .device = open_stream(pattern, (struct yesdev_config){}) };
+	*checker = (struct checker){ .pattern = pattern, .copies = copies, .device = -1 };
+	if (with_device)
+		checker->device = open_stream(pattern, (struct yesdev_config){});
 	checker->sink = ioctl(checker->device, YESDEV_OPEN_SINK, 0);
 	checker->splicing = checker->sink >= 0;
 	if (pipe2(checker->aside, O_CLOEXEC))
@@ -48,33 +49,49 @@ static ssize_t read_and_compare(struct checker *checker, int input, uint64_t lim
 	return got;
 }
 
-/* A read holds its pipe's lock while it copies, so the bytes move to a pipe of our own first. */
-static ssize_t move_and_compare(struct checker *checker, int input, uint64_t limit)
+static ssize_t splice_to_sink(struct checker *checker, int input, uint64_t limit)
+{
+	ssize_t got = splice(input, NULL, checker->sink, NULL, MIN(limit, SPLICE_SIZE), 0);
+
+	/* A wrong byte stays in the pipe, to be looked at. */
+	checker->splicing = got >= 0 || errno == EAGAIN || errno == EINTR;
+	checker->received += MAX(got, 0);
+	return got;
+}
+
+/*
+ * By way of a pipe of our own. The sink takes references from a pipe alone, and a read
+ * would hold the relay's pipe locked while it copied.
+ */
+static ssize_t check_aside(struct checker *checker, int input, uint64_t limit)
 {
 	ssize_t moved = splice(input, NULL, checker->aside[1], NULL, MIN(limit, SPLICE_SIZE), 0);
+	uint64_t end = checker->received + MAX(moved, 0);
 
-	if (moved < 0 && errno != EAGAIN && errno != EINTR)
+	/* A socket tells of a reset only once. Any other error comes again, if it is real. */
+	if (moved < 0 && errno != EAGAIN && errno != EINTR && errno != ECONNRESET) {
+		checker->splicing = false;
 		return read_and_compare(checker, input, limit);
-	for (uint64_t end = checker->received + MAX(moved, 0); checker->received < end;)
-		if (read_and_compare(checker, checker->aside[0], end - checker->received) <= 0)
+	}
+	while (checker->received < end) {
+		if (checker->splicing)
+			splice_to_sink(checker, checker->aside[0], end - checker->received);
+		else if (read_and_compare(checker, checker->aside[0], end - checker->received) < 0)
 			return -1;
+	}
 	return moved;
 }
 
 /* Takes @limit bytes at most, and returns as read() does. */
 ssize_t check_some(struct checker *checker, int input, uint64_t limit)
 {
-	ssize_t got = 0;
+	if (checker->splicing && !checker->indirect) {
+		ssize_t got = splice_to_sink(checker, input, limit);
 
-	if (checker->splicing) {
-		got = splice(input, NULL, checker->sink, NULL, MIN(limit, SPLICE_SIZE), 0);
-		/* A wrong byte stays in the pipe, to be looked at. */
-		checker->splicing = got >= 0 || errno == EAGAIN || errno == EINTR;
+		if (checker->splicing)
+			return got;
 	}
-	if (!checker->splicing)
-		return move_and_compare(checker, input, limit);
-	checker->received += MAX(got, 0);
-	return got;
+	return check_aside(checker, input, limit);
 }
 
 /* UNKNOWN unless the driver has seen every byte. */
@@ -92,4 +109,27 @@ uint64_t count_referenced(const struct checker *checker)
 		;
 	fclose(info);
 	return count;
+}
+
+/* The sink trusts the cache, but kernel bugs have written into spliced pages. */
+uint64_t check_cache(const struct checker *checker)
+{
+	struct yesdev_config config = {};
+	struct checker second;
+	int ends[2];
+
+	if (ioctl(checker->device, YESDEV_GET_CONFIG, &config))
+		return UNKNOWN;
+	if (pipe2(ends, O_CLOEXEC))
+		fail(errno, "cannot make a pipe");
+	/* Only a splice reaches the far end of it, and that only into a large pipe. */
+	grow_pipe(ends[1], YESDEV_SHARED_CACHE_MAX / getpagesize());
+	splice(checker->device, &(loff_t){ 0 }, ends[1], NULL, config.cache_size,
+	       SPLICE_F_NONBLOCK);
+	close(ends[1]);
+	second = (struct checker){ .pattern = checker->pattern, .copies = checker->copies };
+	while (read_and_compare(&second, ends[0], SPAN) > 0)
+		;
+	close(ends[0]);
+	return second.wrong.count ? second.wrong.first : UNKNOWN;
 }

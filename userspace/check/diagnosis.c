@@ -79,7 +79,12 @@ void diagnose(const struct checker *checker, bool telling, struct result *result
 {
 	const struct evidence *wrong = &checker->wrong;
 	uint64_t expected = result->expected, received = result->received;
+	uint64_t spoilt = check_cache(checker);
 
+	if (spoilt != UNKNOWN) {
+		name(result, CACHE_CHANGED, spoilt, UNKNOWN);
+		return;
+	}
 	if (!wrong->count || wrong->first >= expected) {
 		if (received > expected)
 			name(result, RAN_ON, expected, received - expected);
@@ -89,6 +94,9 @@ void diagnose(const struct checker *checker, bool telling, struct result *result
 	}
 
 	name(result, UNSURE, wrong->first, UNKNOWN);
+	result->shown = wrong->window_size;
+	memcpy(result->wrong, wrong->window, WINDOW);
+	memcpy(result->right, right_bytes(checker, wrong->first), WINDOW);
 	if (!telling || !result->has_totals)
 		return;
 	if (received < expected && is_one_jump(checker, result))

@@ -1,40 +1,52 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* yescheck: prove that a relay passes a stream on, say whether it copied it, and time it. */
+/* yescheck: find where a relay loses bytes, say whether it copies them, and time it. */
 #include <stdlib.h>
-#include <sys/wait.h>
+#include <unistd.h>
 
 #include "check.h"
 #include "lib/cli.h"
 #include "lib/command.h"
 
-static int exit_status(const struct result *result)
+static int emit(const struct check_request *request)
 {
-	int status = WIFEXITED(result->status) ? WEXITSTATUS(result->status) : 0;
+	static struct stream stream;
+	int error;
 
-	if (status == CANNOT_RUN || status == NOT_FOUND)
-		return status;
-	return is_intact(result) ? EXIT_SUCCESS : EXIT_FAILURE;
+	stream.line = request->pattern;
+	stream.output = STDOUT_FILENO;
+	stream.length = request->length;
+	stream.uneven = true;
+	error = pour(&stream);
+	if (error)
+		fail(error, "standard output");
+	return EXIT_SUCCESS;
+}
+
+static int run_once(const struct check_request *request)
+{
+	struct result result = request->connect ? check_proxy(request, NULL) :
+			       request->command[0] ? check_relay(request, NULL) :
+						     check_input(request);
+
+	if (request->json)
+		print_json(&result);
+	else
+		print_report(&result);
+	if (could_not_run(result.status))
+		return shell_status(&result);
+	return is_intact(&result) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int main(int argc, char *argv[])
 {
 	struct check_request request;
-	struct result result = {};
-	struct checker checker;
+	int status;
 
 	failure_status = OWN_FAILURE;
 	request = parse_check_options(argc, argv);
 	check_output();
-	if (request.command[0])
-		check_relay(&checker, &request, &result);
-	else
-		check_input(&checker, &request, &result);
-	diagnose(&checker, request.telling, &result);
-
-	if (request.json)
-		print_json(&result);
-	else
-		print_report(&result);
+	status = request.emit ? emit(&request) :
+		 request.trials ? run_trials(&request) : run_once(&request);
 	close_output("standard output");
-	return exit_status(&result);
+	return status;
 }

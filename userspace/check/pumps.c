@@ -5,20 +5,26 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "lib/cli.h"
 #include "lib/clock.h"
 #include "lib/io.h"
-#include "pumps.h"
+#include "trials.h"
 
-/* Unless it is given a length, the stream ends after this time, or when the relay holds this. */
+/* Unless it is given a length, the stream ends this long after the first byte has come out. */
 #define DEFAULT_SECONDS	1
+/* Or, for a relay that holds its input, once it has read for this long, or holds this much. */
+#define HOLDING_SECONDS	3
 #define MAX_HELD	(256 << 20)
-/* Beyond the whole stream twice. It covers a send that is not yet counted. */
-#define MAX_EXCESS	(PIPE_SLOTS * YESDEV_PRIVATE_CACHE_MAX)
+/* By then the pipe has had its first fill, so more room means that the relay reads. */
+#define FILL_SECONDS	0.05
 /* It only interrupts a call. */
 #define WAKE_UP		SIGURG
 #define WAKE_UP_US	1000
@@ -42,13 +48,25 @@ static size_t limit_to_chunk(int fd, size_t chunk, uint64_t position)
 	return MIN(page, chunk - position % chunk);
 }
 
+static bool has_had_enough(struct pumps *pumps)
+{
+	double time = now();
+
+	if (!pumps->reading_since && time > pumps->start + FILL_SECONDS)
+		pumps->reading_since = time;
+	if (pumps->input.moved > pumps->output.moved + MAX_HELD)
+		return true;
+	if (pumps->has_output)
+		return time > pumps->first_output + DEFAULT_SECONDS;
+	return pumps->reading_since && time > pumps->reading_since + HOLDING_SECONDS;
+}
+
 static void steer(struct stream *stream)
 {
 	struct pumps *pumps = stream->context;
 
 	pumps->input.moved = stream->position;
-	if (pumps->length == UNKNOWN && (now() - pumps->start > DEFAULT_SECONDS ||
-					 stream->position > pumps->output.moved + MAX_HELD))
+	if (pumps->length == UNKNOWN && has_had_enough(pumps))
 		settle_length(pumps);
 	stream->length = pumps->stopping ? stream->position : pumps->length;
 	if (pumps->request->chunk)
@@ -56,38 +74,64 @@ static void steer(struct stream *stream)
 					       stream->position);
 }
 
-static void *fill_input(void *context)
+static int feed_at_full_speed(struct pumps *pumps)
 {
-	struct pumps *pumps = context;
 	struct stream *stream = &pumps->stream;
-	int error;
 
-	stream->line = pumps->checker->pattern;
 	stream->output = pumps->input.fd;
 	stream->uneven = true;
 	stream->max_slots = PIPE_SLOTS;
-	stream->device = &pumps->checker->device;
+	stream->device = &pumps->checker.device;
 	stream->on_progress = steer;
 	stream->context = pumps;
 	steer(stream);
-	error = pour(stream);
-	if (error && error != EPIPE)
-		fail(error, "cannot feed '%s'", pumps->request->command[0]);
-	close(stream->output);
+	return pour(stream);
+}
+
+static void *fill_input(void *context)
+{
+	struct pumps *pumps = context;
+	int fd = pumps->input.fd, error = 0;
+
+	if (fd >= 0)
+		error = pumps->trial ? feed_trial(pumps) : feed_at_full_speed(pumps);
+	if (error && error != EPIPE && error != ECONNRESET)
+		fail(error, "cannot send the stream");
+	if (pumps->sockets)
+		shutdown(fd, SHUT_WR);
+	else
+		close(fd);
 	pumps->input.done = true;
 	return NULL;
+}
+
+static void await_output(struct pumps *pumps)
+{
+	struct pollfd output = { pumps->output.fd, POLLIN, 0 };
+
+	if (pumps->listener >= 0)
+		output.fd = accept_stream(pumps);
+	pumps->output.fd = output.fd;
+	while (output.fd >= 0 && !pumps->stopping && poll(&output, 1, -1) <= 0)
+		;
+	pumps->first_output = now();
+	pumps->last_output = pumps->first_output;
+	pumps->has_output = true;
 }
 
 static void *drain_output(void *context)
 {
 	struct pumps *pumps = context;
-	struct checker *checker = pumps->checker;
+	struct checker *checker = &pumps->checker;
 	ssize_t got = 1;
 
-	while (got && !pumps->overrun && !pumps->stopping) {
-		got = check_some(checker, pumps->output.fd, UNKNOWN);
-		if (got < 0 && errno != EINTR)
-			fail(errno, "cannot read from '%s'", pumps->request->command[0]);
+	await_output(pumps);
+	while (got && pumps->output.fd >= 0 && !pumps->overrun && !pumps->stopping) {
+		got = pumps->trial && pumps->trial->drain ? pumps->trial->drain(pumps) :
+		      check_some(checker, pumps->output.fd, UNKNOWN);
+		pumps->reset |= got < 0 && errno == ECONNRESET;
+		if (got < 0 && errno != EINTR && errno != ECONNRESET)
+			fail(errno, "cannot read the stream");
 		if (got >= 0)
 			pumps->last_output = now();
 		pumps->output.moved = checker->received;
@@ -96,6 +140,22 @@ static void *drain_output(void *context)
 	}
 	pumps->output.done = true;
 	return NULL;
+}
+
+struct pumps *open_pumps(const struct check_request *request, const struct trial *trial)
+{
+	struct pumps *pumps = aligned_alloc(__alignof__(*pumps), sizeof(*pumps));
+
+	if (!pumps)
+		fail(errno, "cannot store the stream");
+	memset(pumps, 0, sizeof(*pumps));
+	pumps->request = request;
+	pumps->trial = trial;
+	pumps->listener = -1;
+	pumps->length = request->length;
+	pumps->stream.line = request->pattern;
+	open_checker(&pumps->checker, request->pattern, !trial);
+	return pumps;
 }
 
 static void wake_up(int number)
@@ -107,9 +167,7 @@ void start_pumps(struct pumps *pumps)
 	int error;
 
 	sigaction(WAKE_UP, &(struct sigaction){ .sa_handler = wake_up }, NULL);
-	pumps->length = pumps->request->length;
 	pumps->start = now();
-	pumps->last_output = pumps->start;
 	error = pthread_create(&pumps->input.thread, NULL, fill_input, pumps) ?:
 		pthread_create(&pumps->output.thread, NULL, drain_output, pumps);
 	if (error)

@@ -7,9 +7,10 @@
 #include <stdatomic.h>
 
 #include "check.h"
+#include "lib/command.h"
 
 struct pump {
-	int fd;			/* our end of the command's pipe */
+	int fd;			/* our end, or -1 if that is none of our business */
 	pthread_t thread;
 	atomic_ullong moved;
 	atomic_bool done;
@@ -17,18 +18,43 @@ struct pump {
 
 /* While they run, only what is atomic may be looked at. */
 struct pumps {
-	struct checker *checker;
+	struct checker checker;
 	const struct check_request *request;
+	const struct trial *trial;	/* or NULL */
 	struct stream stream;
 	struct pump input, output;
-	uint64_t length;	/* of the stream, or UNKNOWN until that is settled */
-	double start, last_output;
+	bool sockets;
+	int listener;		/* at which the output's socket is yet to arrive */
+	atomic_ullong length;	/* of the stream, or UNKNOWN until that is settled */
+	double start, reading_since, last_output;
+	double first_output;
+	atomic_bool has_output;	/* and so the time above is set */
 	atomic_bool overrun;	/* the command prints far more than it was fed */
+	atomic_bool reset;	/* the connection was */
 	atomic_bool stopping;
 };
 
+/* pumps.c */
+struct pumps *open_pumps(const struct check_request *request, const struct trial *trial);
 void start_pumps(struct pumps *pumps);
 /* The stream has a length after this. */
 void stop_pumps(struct pumps *pumps);
+
+/* watch.c. @command has a pid of 0 if there is none. */
+struct result run_pumps(struct pumps *pumps, struct command *command);
+void start_command(struct command *command, char *words[]);
+void end_command(struct command *command, int first_signal);
+
+/* activity.c: of all our descendants. */
+struct activity {
+	bool running, unstopped;
+	double cpu;
+	uint64_t calls, bytes;	/* of read() and write() */
+};
+
+struct activity read_activity(void);
+
+/* proxy.c */
+int accept_stream(struct pumps *pumps);
 
 #endif

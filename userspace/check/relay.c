@@ -1,81 +1,113 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Running a command between the two pumps, and deciding when it is over. */
+/* Running a command between the two pumps, on pipes or on what a trial has in their place. */
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "lib/cli.h"
-#include "lib/command.h"
 #include "lib/io.h"
-#include "pumps.h"
+#include "trials.h"
 
-#define STALL_SECONDS	15
-/* Once the command has ended, what still holds its output may be a daemon. */
-#define LINGER_SECONDS	1
-/* Between two looks at the pumps, while the command runs and after it. */
-#define LONG_PAUSE	0.05
-#define SHORT_PAUSE	0.002
+/* It never rings, but with one set, a stop interrupts a read even where there is no handler. */
+#define READ_TIMEOUT_SECONDS	3600
 
-static void start_relay(struct command *command, struct pumps *pumps)
+static int checked(int result, const char *what)
 {
-	char **words = pumps->request->command;
-	int input[2], output[2];
-
-	if (pipe2(input, O_CLOEXEC) || pipe2(output, O_CLOEXEC))
-		fail(errno, "cannot make a pipe");
-	grow_pipe(output[0], PIPE_SLOTS);
-	fork_command(command, words);
-	if (!command->pid)
-		execute(words, input[0], output[1], -1);
-	close(input[0]);
-	close(output[1]);
-	pumps->input.fd = input[1];
-	pumps->output.fd = output[0];
-	start_pumps(pumps);
+	if (result < 0)
+		fail(errno, "cannot make %s", what);
+	return result;
 }
 
-/* Returns why the command must be ended, or NULL once it has ended by itself. */
-static const char *watch_relay(struct command *command, const struct pumps *pumps)
+/* Our own memory, where a file is mapped past its end: good bytes, and then EIO for ever. */
+static int open_failing_file(const struct pumps *pumps)
 {
-	uint64_t seen = 0;
-	double idle = 0;	/* summed, so that time for which we are stopped does not count */
+	size_t size = pumps->length, room = roundup(size, getpagesize());
+	int file = checked(memfd_create("stream", MFD_CLOEXEC), "a file");
+	int memory = checked(open("/proc/self/mem", O_RDONLY | O_CLOEXEC), "a file that fails");
+	char *start = mmap(NULL, 2 * room, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
 
-	while (!command->ended || !(pumps->output.done || command->interrupted)) {
-		double pause = command->ended ? SHORT_PAUSE : LONG_PAUSE;
-		bool signalled = await(command, NULL, pause);
-		uint64_t moved = pumps->input.moved + pumps->output.moved;
+	checked(start == MAP_FAILED ? -1 : ftruncate(file, room), "a file");
+	start += room - size;
+	repeat_line(pumps->checker.pattern, start, size);
+	checked(lseek(memory, (uintptr_t)start, SEEK_SET) < 0 ? -1 : 0, "a file that fails");
+	return memory;
+}
 
-		idle = signalled || moved != seen ? 0 : idle + pause;
-		seen = moved;
-		if (pumps->overrun || (command->ended && idle > LINGER_SECONDS))
-			break;
-		if (!pumps->input.done && idle > STALL_SECONDS)
-			return "it stopped reading";
+int open_failing_device(struct line pattern, uint64_t length)
+{
+	return open_stream(pattern, (struct yesdev_config){ .flags = YESDEV_LENGTH | YESDEV_ERROR,
+							    .length = length, .error = EIO });
+}
+
+/* Each of these two sets our end, and returns the command's. */
+static int make_input(struct pumps *pumps, enum end kind)
+{
+	struct timeval timeout = { .tv_sec = READ_TIMEOUT_SECONDS };
+	int ends[2] = { -1, -1 };
+
+	if (kind == FAILING_FILE) {
+		ends[0] = open_failing_file(pumps);
+	} else if (kind == FAILING_DEVICE) {
+		ends[0] = open_failing_device(pumps->checker.pattern, pumps->length);
+	} else if (kind == TIMED_SOCKET) {
+		checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), "a socket");
+		checked(setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout)),
+			"a socket");
+	} else {
+		checked(pipe2(ends, O_CLOEXEC), "a pipe");
 	}
-	return pumps->overrun ? "its output did not end" : NULL;
+	if (kind == WIDE_PIPE)
+		grow_pipe(ends[1], PIPE_SLOTS);
+	checked(fcntl(ends[0], F_SETFL, kind == NON_BLOCKING_PIPE ? O_NONBLOCK : 0), "the input");
+	pumps->input.fd = ends[1];
+	return ends[0];
 }
 
-void check_relay(struct checker *checker, const struct check_request *request,
-		 struct result *result)
+static int make_output(struct pumps *pumps, enum end kind)
 {
-	static struct pumps pumps;
-	struct command command;
+	int ends[2] = { -1, -1 };
 
-	open_checker(checker, request->pattern);
-	pumps.checker = checker;
-	pumps.request = request;
-	start_relay(&command, &pumps);
-	result->killed = watch_relay(&command, &pumps);
-	if (command.ended)
-		result->status = command.status;
+	if (kind == FAILING_DEVICE)
+		ends[1] = checked(open("/dev/full", O_WRONLY | O_CLOEXEC), "a full output");
 	else
-		kill(command.pid, SIGKILL);
-	stop_pumps(&pumps);
+		checked(pipe2(ends, O_CLOEXEC), "a pipe");
+	if (kind == NARROW_PIPE || kind == NON_BLOCKING_PIPE)
+		checked(fcntl(ends[1], F_SETPIPE_SZ, getpagesize()), "a pipe of one page");
+	else
+		grow_pipe(ends[0], PIPE_SLOTS);
+	checked(fcntl(ends[1], F_SETFL, kind == NON_BLOCKING_PIPE ? O_NONBLOCK : 0), "the output");
+	pumps->output.fd = ends[0];
+	return ends[1];
+}
 
-	result->seconds = pumps.last_output - pumps.start;
-	result->has_totals = !result->killed;
-	result->expected = pumps.length;
-	result->received = checker->received;
-	result->referenced = count_referenced(checker);
+struct result check_relay(const struct check_request *request, const struct trial *trial)
+{
+	struct pumps *pumps = open_pumps(request, trial);
+	int input = make_input(pumps, trial ? trial->input : PIPE);
+	int output = make_output(pumps, trial ? trial->output : PIPE);
+	struct command command;
+	struct result result;
+
+	if (trial)
+		preload(pumps);
+	start_command(&command, request->command);
+	if (!command.pid) {
+		if (trial && trial->drain == leave_early)
+			signal(SIGPIPE, SIG_IGN);
+		/* Its complaints are what the trials are meant to cause. */
+		execute(request->command, input, output,
+			trial ? open("/dev/null", O_WRONLY | O_CLOEXEC) : -1);
+	}
+	close(input);
+	close(output);
+	if (trial)
+		command.stop_signal = 0;
+	result = run_pumps(pumps, &command);
+	if (trial)
+		end_trial(pumps, &command, &result);
+	return result;
 }

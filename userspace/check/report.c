@@ -6,12 +6,19 @@
 
 #include "check.h"
 
-/* Raised only if a key changes its meaning or goes. */
-#define FORMAT_VERSION	1
+const char *const never_ended = "every byte arrived, but the output never ended";
+const char *const went_on = "it went on reading, with nowhere to write";
 
 bool is_intact(const struct result *result)
 {
 	return result->fault == NO_FAULT && !result->status && !result->killed;
+}
+
+int shell_status(const struct result *result)
+{
+	int status = result->status;
+
+	return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 static void print_amount(double bytes)
@@ -45,6 +52,13 @@ static double speed(const struct result *result)
 	return result->seconds > 0 ? result->received / result->seconds : 0;
 }
 
+static uint64_t count_copied(const struct result *result)
+{
+	uint64_t rest = result->received - result->referenced;
+
+	return result->referenced == UNKNOWN || (result->foreign && rest) ? UNKNOWN : rest;
+}
+
 static void print_intact(const struct result *result)
 {
 	print_amount(result->received);
@@ -53,7 +67,10 @@ static void print_intact(const struct result *result)
 		printf(", share by reference unknown");
 	} else {
 		print_share(result->referenced, result->received, "by reference");
-		print_share(result->received - result->referenced, result->received, "copied");
+		if (count_copied(result) == UNKNOWN)
+			printf(", the rest unknown");
+		else
+			print_share(count_copied(result), result->received, "copied");
 	}
 	printf(", ");
 	print_amount(speed(result));
@@ -70,35 +87,75 @@ static const struct {
 	[ENDED_EARLY]	= { "ended early", "ended early:", "missing at" },
 	[RAN_ON]	= { "ran on", "ran on:", "too many at" },
 	[UNSURE]	= { "wrong", NULL, NULL },
+	[CACHE_CHANGED]	= { "cache changed", NULL, NULL },
 };
 
 static void print_fault(const struct result *result)
 {
-	if (result->fault != UNSURE)
-		printf("%s %ju byte%s %s offset %ju\n", faults[result->fault].before_size,
+	uintmax_t offset = result->offset;
+
+	if (result->fault == CACHE_CHANGED)
+		printf("something in the kernel wrote into the cache of %s, at byte %ju",
+		       YESDEV_PATH, offset);
+	else if (result->fault != UNSURE)
+		printf("%s %ju byte%s %s offset %ju", faults[result->fault].before_size,
 		       (uintmax_t)result->size, result->size == 1 ? "" : "s",
-		       faults[result->fault].after_size, (uintmax_t)result->offset);
+		       faults[result->fault].after_size, offset);
 	else if (result->has_totals)
-		printf("wrong bytes at offset %ju; %ju bytes arrived, of %ju\n",
-		       (uintmax_t)result->offset, (uintmax_t)result->received,
-		       (uintmax_t)result->expected);
+		printf("wrong bytes at offset %ju; %ju bytes arrived, of %ju", offset,
+		       (uintmax_t)result->received, (uintmax_t)result->expected);
 	else
-		printf("wrong bytes at offset %ju\n", (uintmax_t)result->offset);
+		printf("wrong bytes at offset %ju", offset);
+}
+
+static void print_bytes(const char *before, const char *bytes, size_t size)
+{
+	printf("%s\"", before);
+	for (const unsigned char *byte = (void *)bytes; size--; byte++) {
+		if (*byte == '\n')
+			printf("\\n");
+		else if (*byte < ' ' || *byte > '~' || *byte == '"' || *byte == '\\')
+			printf("\\x%02x", *byte);
+		else
+			putchar(*byte);
+	}
+	putchar('"');
+}
+
+void print_trouble(const struct result *result, const char *separator)
+{
+	if (result->direction)
+		printf("%s: ", result->direction);
+	if (WIFSIGNALED(result->status))
+		printf("the command failed: %s", strsignal(WTERMSIG(result->status)));
+	else if (result->status)
+		printf("the command failed: exit status %d", WEXITSTATUS(result->status));
+	else if (result->killed == never_ended || result->killed == went_on ||
+		 (result->killed && result->direction))
+		printf("%s", result->killed);
+	else if (result->killed)
+		printf("the command was ended, because %s", result->killed);
+
+	if (!result->fault || (!result->received && result->status))
+		return;
+	if (result->status || result->killed)
+		printf("%s", separator);
+	print_fault(result);
+	if (result->fault == UNSURE) {
+		printf("%s", separator);
+		print_bytes("expected ", result->right, result->shown);
+		print_bytes(", received ", result->wrong, result->shown);
+	}
 }
 
 void print_report(const struct result *result)
 {
-	if (WIFSIGNALED(result->status))
-		printf("the command failed: %s\n", strsignal(WTERMSIG(result->status)));
-	else if (result->status)
-		printf("the command failed: exit status %d\n", WEXITSTATUS(result->status));
-	else if (result->killed)
-		printf("the command was ended, because %s\n", result->killed);
-
-	if (result->fault && (result->received || !result->status))
-		print_fault(result);
-	if (is_intact(result))
+	if (is_intact(result)) {
 		print_intact(result);
+	} else {
+		print_trouble(result, "\n");
+		putchar('\n');
+	}
 }
 
 static void put_count(const char *key, uint64_t count)
@@ -110,7 +167,7 @@ static void put_count(const char *key, uint64_t count)
 }
 
 /* Only for text that needs no escapes. */
-static void put_text(const char *key, const char *text)
+void put_text(const char *key, const char *text)
 {
 	if (text)
 		printf(", \"%s\": \"%s\"", key, text);
@@ -118,22 +175,37 @@ static void put_text(const char *key, const char *text)
 		printf(", \"%s\": null", key);
 }
 
-void print_json(const struct result *result)
+static void put_fault(const struct result *result)
 {
-	bool known = result->referenced != UNKNOWN, signalled = WIFSIGNALED(result->status);
-
-	printf("{\"version\": %d, \"intact\": %s", FORMAT_VERSION,
-	       is_intact(result) ? "true" : "false");
 	put_text("fault", faults[result->fault].name);
 	put_count("offset", result->fault ? result->offset : UNKNOWN);
 	put_count("size", result->fault ? result->size : UNKNOWN);
 	put_count("expected", result->expected);
 	put_count("received", result->received);
-	put_count("by_reference", result->referenced);
-	put_count("copied", known ? result->received - result->referenced : UNKNOWN);
-	put_count("status", signalled ? 128 + WTERMSIG(result->status) :
-					WEXITSTATUS(result->status));
+}
+
+static void put_ending(const struct result *result)
+{
+	put_count("status", shell_status(result));
 	put_text("ended_because", result->killed);
+	if (result->direction)
+		put_text("direction", result->direction);
+}
+
+void put_trouble(const struct result *result)
+{
+	put_fault(result);
+	put_ending(result);
+}
+
+void print_json(const struct result *result)
+{
+	printf("{\"version\": %d, \"intact\": %s", FORMAT_VERSION,
+	       is_intact(result) ? "true" : "false");
+	put_fault(result);
+	put_count("by_reference", result->referenced);
+	put_count("copied", count_copied(result));
+	put_ending(result);
 	printf(", \"seconds\": %.6f, \"bytes_per_second\": %.0f}\n", result->seconds,
 	       speed(result));
 }

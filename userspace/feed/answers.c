@@ -80,12 +80,15 @@ struct answer choose_answer(const struct answers *answers, const struct question
 	if (answers->limited && answers->given == answers->limit)
 		return (struct answer){ .why = "--lines allows no answer to this question" };
 	if (!answers->limited && is_in_a_circle(answers, question))
-		return (struct answer){ .why = "this question came back after 100 answers or more" };
+		return (struct answer){
+			.why = "this question came back after 100 answers or more",
+		};
 	/* "Passwords need a digit" may stand above "User:", and "Your token" above "Value:". */
 	if (rule && shows && !rule->secret && may_be_secret(rule) && !is_on_prompt(question, cue) &&
 	    has_own_prompt(question) && !is_full_screen(question->screen))
-		return (struct answer){ .why = "the rule for this question may hold a secret, "
-					       "which would show here" };
+		return (struct answer){
+			.why = "the rule for this question may hold a secret, which would show",
+		};
 	if (rule)
 		return (struct answer){ .text = rule->reply, .rule = rule, .keys = rule->keys };
 	if (once->used < once->count)

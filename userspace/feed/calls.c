@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
-#include <limits.h>
-#include <link.h>
+#include <elf.h>
 #include <poll.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/epoll.h>
 #include <sys/param.h>
 #include <sys/stat.h>
@@ -17,9 +14,6 @@
 
 #define DEV_TTY		makedev(5, 0)
 #define LONG_BITS	(8 * sizeof(long))
-
-/* The linker's name for this program's own header. */
-extern const ElfW(Ehdr) __ehdr_start;
 
 struct sleeper {
 	const struct thread *thread;
@@ -134,17 +128,25 @@ static const struct waiting_call {
 #endif
 };
 
-/* Each architecture numbers the calls in its own way. */
-static bool has_our_architecture(pid_t process)
+/* An ELF file's class and machine, which are in the same place in every class; or 0. */
+static int read_architecture(pid_t process)
 {
 	int program = open_proc(process, "exe");
-	ElfW(Ehdr) header;
-	bool same = read(program, &header, sizeof(header)) == sizeof(header) &&
-		    header.e_ident[EI_CLASS] == __ehdr_start.e_ident[EI_CLASS] &&
-		    header.e_machine == __ehdr_start.e_machine;
+	unsigned char header[EI_NIDENT + 4] = {};
+	ssize_t got = read(program, header, sizeof(header));
 
 	close(program);
-	return same;
+	return got < 0 ? 0 : header[EI_CLASS] | header[EI_NIDENT + 2] << 8 |
+			     header[EI_NIDENT + 3] << 16;
+}
+
+/* Each numbers the calls in its own way. */
+static bool has_our_architecture(pid_t process)
+{
+	static int ours;
+
+	ours = ours ?: read_architecture(getpid());
+	return ours && read_architecture(process) == ours;
 }
 
 struct call inspect_call(const struct thread *thread)

@@ -3,7 +3,7 @@
 #ifndef CALLS_H
 #define CALLS_H
 
-#include "processes.h"
+#include "lib/processes.h"
 
 struct call {
 	enum { OTHER_CALL, UNKNOWN_CALL, POLL_CALL, READ_CALL } kind;

@@ -6,7 +6,7 @@
 #include "dialogue.h"
 #include "lib/cli.h"
 
-enum match { NO_MATCH, START, FIELD, BUT_FOR_CASE, EXACT };
+enum match { NO_MATCH, START, FIELD, BUT_FOR_CASE, SAME };
 
 static bool is_gap(const char *at)
 {
@@ -39,7 +39,7 @@ static enum match match_label(const struct question *question, const char *text,
 	struct span label = span_of(text);
 
 	if (!strcmp(text, answer))
-		return EXACT;
+		return SAME;
 	if (equals(label, answer) || equals(label, name))
 		return BUT_FOR_CASE;
 	/* A message has nothing to choose. */
@@ -112,7 +112,7 @@ static const struct mark *weigh_marks(struct search *search, const struct questi
 	for (const struct mark *mark = question->marks;
 	     mark < question->marks + question->mark_count; mark++) {
 		int match = match_label(question, mark->label, answer);
-		bool sure = match == EXACT || (match == BUT_FOR_CASE && spell_out(answer) != answer) ||
+		bool sure = match == SAME || (match == BUT_FOR_CASE && is_yes_or_no(answer)) ||
 			    (search->returning && !strcmp(mark->label, search->label));
 
 		if ((!is_in_doubt(search, question, mark) && sure) || mark->boxed)

@@ -116,7 +116,7 @@ static struct action answer_question(struct dialogue *dialogue, const struct sig
 		return (struct action){ .keys = page };
 	}
 	if (!answer.text)
-		return (struct action){ .stop = answer.why };
+		return stop_because(answer.why);
 	use_answer(dialogue->answers, question, answer);
 	dialogue->unseen = sight->activity.wait == NOT_WAITING;
 	action = begin_giving(&dialogue->giving, question, answer, sight);
@@ -131,7 +131,7 @@ static struct action judge_unread(const struct dialogue *dialogue, const struct 
 	if (sight->unread < dialogue->typed_size || !dialogue->typed_size ||
 	    sight->activity.running || sight->now < dialogue->typed_at + limit)
 		return (struct action){};
-	return (struct action){ .stop = "this looked like a question, but its answer was not read" };
+	return stop_because("this looked like a question, but its answer was not read");
 }
 
 static struct action decide(struct dialogue *dialogue, const struct sight *sight)

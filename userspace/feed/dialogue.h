@@ -74,6 +74,7 @@ void open_dialogue(struct dialogue *dialogue, struct screen *screen, struct answ
 struct action step(struct dialogue *dialogue, const struct sight *sight);
 
 /* giving.c */
+struct action stop_because(const char *why);
 struct action begin_giving(struct giving *giving, struct question *question, struct answer answer,
 			   const struct sight *sight);
 struct action go_on_giving(struct giving *giving, struct question *question,

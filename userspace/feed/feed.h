@@ -25,6 +25,9 @@ struct report {
 	uint64_t questions;
 };
 
+/* errors.c */
+int parse_error(const char *text);
+
 /* given.c: what cannot be typed ends the program. */
 void add_answer(struct answers *answers, const char *text);
 void add_rule(struct answers *answers, const char *rule);

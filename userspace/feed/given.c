@@ -152,7 +152,8 @@ static struct span read_as_utf8(const char *path)
 	if (file.size > YESDEV_PATTERN_MAX)
 		fail(0, "'%s' is too long: the limit is %d bytes", path, YESDEV_PATTERN_MAX);
 	if (decoder == (iconv_t)-1 ||
-	    iconv(decoder, (char **)&file.bytes, &file.size, &end, &room) || start + strlen(start) < end)
+	    iconv(decoder, (char **)&file.bytes, &file.size, &end, &room) ||
+	    start + strlen(start) < end)
 		fail(0, "'%s' is not in UTF-8: save it as that", path);
 	iconv_close(decoder);
 	text = (struct span){ start, end };

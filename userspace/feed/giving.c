@@ -16,6 +16,11 @@
 #define PROMPT_SIGNS	":?>›»❯‣"
 #define WAIT		((struct action){})
 
+struct action stop_because(const char *why)
+{
+	return (struct action){ .stop = why };
+}
+
 static void copy_text(char to[LABEL_MAX], struct span span)
 {
 	snprintf(to, LABEL_MAX, "%.*s", (int)(span.end - span.start), span.start);
@@ -54,7 +59,7 @@ static uint64_t digest_field(const struct question *question)
 static struct action type(struct giving *giving, struct question *question, int stage, bool echoed)
 {
 	if (++giving->presses > MAX_PRESSES)
-		return (struct action){ .stop = "10,000 keys did not give this question its answer" };
+		return stop_because("10,000 keys did not give this question its answer");
 	remember_question(question, giving->answer.keys ? "" : giving->answer.text, echoed);
 	giving->stage = stage;
 	if (stage != DONE) {
@@ -107,7 +112,7 @@ static struct action seek(struct giving *giving, struct question *question)
 	const char *why, *name = search_on(&giving->search, question, giving->answer.text, &why);
 
 	if (!name)
-		return (struct action){ .stop = why };
+		return stop_because(why);
 	return press(giving, question, name, strcmp(name, "Enter") ? SEEKING : DONE);
 }
 
@@ -221,7 +226,7 @@ static struct action begin_editing(struct giving *giving, struct question *quest
 
 	giving->secret |= masked;
 	if (*giving->after && equals(after_caret(question), giving->after))
-		return (struct action){ .stop = "this field has text after its cursor" };
+		return stop_because("this field has text after its cursor");
 	/* With the terminal's own echo, there is no editing. */
 	if (sight->echoes || is_bare_prompt(before) ||
 	    (masked && !is_one_of(previous_character(strchr(before, '\0'), before), MASKS)))
@@ -253,7 +258,7 @@ static struct action judge_silence(struct giving *giving, struct question *quest
 		return finish(giving);
 	if (patience < NO_RESPONSE)
 		return WAIT;
-	return (struct action){ .stop = "the answer had no effect, and Enter would take a default" };
+	return stop_because("the answer had no effect, and Enter would take a default");
 }
 
 static struct action judge_first_key(struct giving *giving, struct question *question,
@@ -285,7 +290,7 @@ static struct action judge_backspace(struct giving *giving, struct question *que
 		return WAIT;
 	/* The first Backspace has at least our own key to remove. */
 	if (giving->presses == 2)
-		return (struct action){ .stop = "this field may hold a default, and has no Backspace" };
+		return stop_because("this field may hold a default, and has no Backspace");
 	return begin_typing(giving, question);
 }
 
@@ -297,7 +302,7 @@ static struct action judge_typing(struct giving *giving, struct question *questi
 
 	if (shown && whole && holds_more(giving, question) && patience >= NO_REDRAW &&
 	    question->input->row == question->last.input_row)
-		return (struct action){ .stop = "this field holds more than the answer" };
+		return stop_because("this field holds more than the answer");
 	if (shown && !(whole && holds_more(giving, question)) &&
 	    (digest_field(question) != giving->field || patience >= NO_REDRAW))
 		return type_next(giving, question, TYPING);
@@ -309,7 +314,7 @@ static struct action judge_typing(struct giving *giving, struct question *questi
 		return finish(giving);
 	if (patience < NO_RESPONSE)
 		return WAIT;
-	return (struct action){ .stop = "this field did not take the whole answer" };
+	return stop_because("this field did not take the whole answer");
 }
 
 /* After the first key alone, that may have been all that it wanted. */
@@ -327,7 +332,7 @@ struct action go_on_giving(struct giving *giving, struct question *question,
 	if (giving->stage == PRESSING)
 		return press_named(giving, question);
 	if (!sight->raw && is_cut_short(giving))
-		return (struct action){ .stop = "it went on before it had the whole answer" };
+		return stop_because("it went on before it had the whole answer");
 	if (!sight->raw)
 		return finish(giving);
 

@@ -14,7 +14,7 @@
 
 #include "lib/cli.h"
 #include "lib/clock.h"
-#include "processes.h"
+#include "lib/processes.h"
 #include "terminal.h"
 
 /* For the children of a command that a signal has ended to clean up in. */
@@ -40,8 +40,8 @@ static void kill_session(pid_t leader, int master)
 
 	if (foreground > 0)
 		killpg(foreground, SIGSTOP);
-	signal_descendants(leader, SIGSTOP);
-	signal_descendants(leader, SIGKILL);
+	signal_descendants(leader, SIGSTOP, false);
+	signal_descendants(leader, SIGKILL, false);
 	if (foreground > 0)
 		killpg(foreground, SIGKILL);
 }
@@ -51,7 +51,7 @@ static void end_survivors(struct command *command)
 {
 	double limit = now() + GRACE_SECONDS;
 
-	while (signal_descendants(getpid(), 0) && now() < limit)
+	while (signal_descendants(getpid(), 0, false) && now() < limit)
 		await(command, NULL, GRACE_LOOK);
 	kill_session(getpid(), command->terminal);
 }

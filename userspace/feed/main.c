@@ -18,6 +18,8 @@ static int open_directly(const struct request *request)
 		fail(0, "patterns are turned off: the module's private_cache_size is 0");
 	if (device < 0 && errno == EMSGSIZE)
 		fail(0, "pattern too long: the limit is the module's private_cache_size");
+	if (device < 0 && errno == E2BIG)
+		fail(0, "--error needs a newer module than the one that is loaded");
 	if (device < 0 && errno == EDQUOT)
 		fail(0, "your patterns fill the module's user_hard_mib: close some files or pipes");
 	if (device < 0)

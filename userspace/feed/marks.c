@@ -9,6 +9,7 @@
 #define FULL_BULLETS	"●◉"
 #define EMPTY_BULLETS	"○◯"
 #define CHECK_BOXES	FULL_BULLETS EMPTY_BULLETS "◻◼□■☐☑☒✔✓⬡⬢"
+#define TICKS		"xX*•✓✔"
 #define SCROLL_SIGNS	"↑↓"
 #define BLOCK		"█"
 
@@ -33,8 +34,9 @@ static int skip_blanks(const struct row *row, int column)
 static bool has_box_at(const struct row *row, int column)
 {
 	return is_one_of(text_at(row, column), CHECK_BOXES) ||
-	       (is_one_of(text_at(row, column), "[(") && is_one_of(text_at(row, column + 2), "])") &&
-		(is_blank_at(row, column + 1) || is_one_of(text_at(row, column + 1), "xX*•✓✔")));
+	       (is_one_of(text_at(row, column), "[(") &&
+		is_one_of(text_at(row, column + 2), "])") &&
+		(is_blank_at(row, column + 1) || is_one_of(text_at(row, column + 1), TICKS)));
 }
 
 static void add_mark(struct question *question, const struct part *part, int from, int to,

@@ -35,6 +35,7 @@ static const char help[] =
 	"  --buffer SIZE        put at most SIZE bytes in each pipe buffer\n"
 	"  --direct             give COMMAND /dev/yes itself, not a pipe; if it\n"
 	"                       opens /dev/stdin afresh, it gets 'y' lines\n"
+	"  --error NAME         with --direct: end in this error, such as EIO\n"
 	"\n"
 	"  --help               show this help\n"
 	"  --version            show the version\n"
@@ -46,8 +47,10 @@ static const char help[] =
 	"Example: yesfeed --when 'Overwrite=n' --when 'licence=accept' -- ./installer\n";
 
 /* Those before ANSWER take one value. */
-enum { LINE, PATTERN_FILE, LINES, BYTES, BUFFER, ANSWER, WHEN, KEYS, RULES, STRICT, TRACE, TTY,
-       DIRECT };
+enum {
+	LINE, PATTERN_FILE, LINES, BYTES, BUFFER, ERROR,
+	ANSWER, WHEN, KEYS, RULES, STRICT, TRACE, TTY, DIRECT
+};
 
 static const struct option options[] = {
 	[LINE]		= { "line", required_argument, NULL, LINE },
@@ -55,6 +58,7 @@ static const struct option options[] = {
 	[LINES]		= { "lines", required_argument, NULL, LINES },
 	[BYTES]		= { "bytes", required_argument, NULL, BYTES },
 	[BUFFER]	= { "buffer", required_argument, NULL, BUFFER },
+	[ERROR]		= { "error", required_argument, NULL, ERROR },
 	[ANSWER]	= { "answer", required_argument, NULL, ANSWER },
 	[WHEN]		= { "when", required_argument, NULL, WHEN },
 	[KEYS]		= { "keys", required_argument, NULL, KEYS },
@@ -130,6 +134,10 @@ static void plan_stream(struct request *request, char *given[])
 			length_of_lines(request->pattern, given[LINES]) :
 			parse_size("--bytes", given[BYTES], 0, YESDEV_LENGTH_MAX);
 	}
+	if (given[ERROR]) {
+		config->flags |= YESDEV_ERROR;
+		config->error = parse_error(given[ERROR]);
+	}
 	if (given[BUFFER]) {
 		config->flags |= YESDEV_BUFFER;
 		config->buffer_size = parse_size("--buffer", given[BUFFER], getpagesize(),
@@ -162,6 +170,8 @@ struct request parse_feed_options(int argc, char *argv[])
 		fail(0, "--tty, --answer and --when need a command");
 	if (request.direct && !request.command[0])
 		fail(0, "--direct needs a command");
+	if (given[ERROR] && !(request.direct && (given[LINES] || given[BYTES])))
+		fail(0, "--error needs --direct, and --bytes or --lines");
 	if (given[LINES] && given[BYTES])
 		fail(0, "give --lines or --bytes, not both");
 

@@ -281,7 +281,8 @@ static bool holds_input(const struct question *question, const struct part *part
 bool has_new_words(const struct part *part)
 {
 	return has_letters(part->text) &&
-	       digest(0, part->text, is_letter) != digest(0, span_of(part->row->was ?: ""), is_letter);
+	       digest(0, part->text, is_letter) !=
+	       digest(0, span_of(part->row->was ?: ""), is_letter);
 }
 
 /* Whether another question has come after the one that @part showed. */
@@ -307,7 +308,8 @@ static bool is_summary(const struct question *question, const struct part *part)
 		struct span asked = { line.start, line.end - strlen(answer) };
 		uint64_t words = digest_before_hint(asked);
 
-		if (asked.end > asked.start && equals((struct span){ asked.end, line.end }, answer) &&
+		if (asked.end > asked.start &&
+		    equals((struct span){ asked.end, line.end }, answer) &&
 		    (words == question->last.prompt_words ||
 		     (part->row->asked && words == digest_before_hint(span_of(part->row->was)))))
 			return true;

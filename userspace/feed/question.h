@@ -46,7 +46,7 @@ struct question {
 	struct part parts[ROWS];
 	struct part *end;	/* of those */
 
-	/* Where typing would show: at the cursor, or a drawn one. NULL if there is no such place. */
+	/* Where typing would show: at the cursor, or a drawn one. NULL if nowhere. */
 	const struct part *input;
 	int column;
 	const char *caret;	/* the same place, in @text */

@@ -31,8 +31,8 @@ static void check_input(struct report *report)
 	if (!waiting && !(S_ISFIFO(input.st_mode) && is_shell_with_no_script(report->words)))
 		return;
 	report->piped = false;
-	complain(0, "warning: standard input is not passed on to '%s'. To run a script from a pipe:\n%s",
-		 report->words[0], "  yesfeed --tty -- sh -c \"$(curl URL)\"");
+	complain(0, "warning: standard input is not passed on to '%s'. %s\n%s", report->words[0],
+		 "To run a script from a pipe:", "  yesfeed --tty -- sh -c \"$(curl URL)\"");
 }
 
 void open_report(struct report *report, const struct request *request)
@@ -47,7 +47,8 @@ void open_report(struct report *report, const struct request *request)
 
 static void trace_question(struct report *report)
 {
-	complain(0, "question %ju:", (uintmax_t)++report->questions);
+	report->questions++;
+	complain(0, "question %ju:", (uintmax_t)report->questions);
 	for (char *rest = report->question, *line; (line = strsep(&rest, "\n"));)
 		fprintf(stderr, "  | %s\n", line);
 	free(report->question);

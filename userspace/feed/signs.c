@@ -10,7 +10,8 @@
 
 static bool contains(struct span span, const char *text)
 {
-	return span.start < span.end && memmem(span.start, span.end - span.start, text, strlen(text));
+	return span.start < span.end &&
+	       memmem(span.start, span.end - span.start, text, strlen(text));
 }
 
 static bool ends_with_one_of(struct span span, const char *set)
@@ -36,7 +37,8 @@ static bool gives_an_order(struct span line)
 {
 	line = trim(line);
 	return asks_for_enter(line) || find_word(line, "any key", true) ||
-	       find_word(line, "enter", true) == line.start || find_word(line, "please enter", true);
+	       find_word(line, "enter", true) == line.start ||
+	       find_word(line, "please enter", true);
 }
 
 /* The line from its start, or from the end of the last answer, to where typing would show. */
@@ -76,7 +78,8 @@ static enum sign judge_finished_lines(const struct question *question)
 		    (line.start >= question->old.start && line.start < question->old.end))
 			break;
 		if (ends_with_one_of(line, "?？") ||
-		    (ends_with_one_of(line, ":])") && (contains(line, "? ") || offers_yes_or_no(line))))
+		    (ends_with_one_of(line, ":])") &&
+		     (contains(line, "? ") || offers_yes_or_no(line))))
 			return PLAIN;
 		if (!lines++ && (ends_with_one_of(line, ":：>") || gives_an_order(line)))
 			return FAINT;
@@ -139,7 +142,9 @@ bool names_a_secret(struct span span)
 		"passw", "passphrase", "pass phrase", "passcode", "secret", "token", "api key",
 		"access key", "private key", "kennwort", "mot de passe", "contraseña", "senha",
 	};
-	static const char *const anywhere[] = { "ароль", "密码", "密碼", "パスワード", "비밀번호" };
+	static const char *const anywhere[] = {
+		"ароль", "密码", "密碼", "パスワード", "비밀번호",
+	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(starts); i++)
 		if (find_word(span, starts[i], false))
@@ -181,6 +186,7 @@ bool may_hide_typing(const struct question *question)
 bool shows_choices(const struct question *question, const char *answer)
 {
 	const struct screen *screen = question->screen;
+	const char *name = *answer ? spell_out(answer) : "yes";
 	bool typing = !screen->hidden_cursor && (screen->cursor.column || is_full_screen(screen));
 
 	if (find_word(question->prompt, "any key", true))
@@ -196,8 +202,7 @@ bool shows_choices(const struct question *question, const char *answer)
 			       (mark->pointed && mark->part->number > screen->cursor.row)))
 			return true;
 		if (!typing && (mark->listed || is_under_cursor(question, mark) ||
-				find_word(span_of(question->text), *answer ? spell_out(answer) : "yes",
-					  true)))
+				find_word(span_of(question->text), name, true)))
 			return true;
 	}
 	return false;

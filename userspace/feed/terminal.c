@@ -127,7 +127,7 @@ bool relay_output(struct terminal *terminal)
 	/* The command may have set it, with stty. */
 	ioctl(terminal->slave, TIOCGWINSZ, &window);
 	set_width(&terminal->screen, window.ws_col);
-	/* A terminal that saw a query would reply to the user's shell. In line mode it may be data. */
+	/* A terminal would reply to a query, into the user's shell. In line mode it may be data. */
 	hiding = terminal->watched || !(read_mode(terminal).c_lflag & ICANON);
 	for (ssize_t i = 0; i < size; i++) {
 		size_t query = take_byte(&terminal->screen, bytes[i]);

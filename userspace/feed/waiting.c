@@ -3,7 +3,6 @@
 #include <sys/param.h>
 
 #include "calls.h"
-#include "lib/clock.h"
 #include "waiting.h"
 
 struct tally {
@@ -39,14 +38,13 @@ static void count_thread(const struct thread *thread, void *data)
 	struct tally *tally = data;
 	const struct survey *survey = tally->survey;
 	bool inner = thread->terminal && thread->terminal != survey->terminal;
-	clockid_t clock;
 	enum wait wait;
 
 	tally->threads++;
 	tally->has_inner |= inner && thread->state != 'Z';
 	tally->running |= thread->state && strchr("RDT", thread->state);
-	if (thread->id == thread->process && !clock_getcpuclockid(thread->process, &clock))
-		tally->cpu += read_clock(clock);
+	if (thread->id == thread->process)
+		tally->cpu += read_cpu_time(thread->process);
 	if (!thread->state)
 		tally->ours = MAX(tally->ours, HIDDEN);
 	/* Only the foreground can read. */

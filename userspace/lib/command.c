@@ -62,6 +62,12 @@ void execute(char *words[], int input, int output, int errors)
 	fail(error, "'%s'", words[0]);
 }
 
+bool could_not_run(int status)
+{
+	return WIFEXITED(status) &&
+	       (WEXITSTATUS(status) == CANNOT_RUN || WEXITSTATUS(status) == NOT_FOUND);
+}
+
 static void raise_blocked(int number)
 {
 	sigset_t one, before;
@@ -95,10 +101,10 @@ static void follow(struct command *command)
 			continue;
 		command->status = status;
 		/* A shell gives its prompt back only when its own child stops. */
-		if (WIFSTOPPED(status))
-			raise_blocked(command->stop_signal);
-		else
+		if (!WIFSTOPPED(status))
 			command->ended = true;
+		else if (command->stop_signal)
+			raise_blocked(command->stop_signal);
 	}
 }
 

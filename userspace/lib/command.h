@@ -21,7 +21,7 @@ struct command {
 	int signals;		/* a signalfd */
 	int terminal;		/* the master side of one whose foreground gets signals, or -1 */
 	bool apart;		/* it does not share our terminal */
-	int stop_signal;	/* with which we stop when it does */
+	int stop_signal;	/* with which we stop when it does, or 0 */
 	bool interrupted;	/* we were told to end */
 	bool ended;
 	int status;		/* once it has ended, as from wait() */
@@ -33,6 +33,8 @@ void fork_command(struct command *command, char *words[]);
 noreturn void execute(char *words[], int input, int output, int errors);
 /* Wait for a signal, or for @file, which may be NULL. False after @seconds. */
 bool await(struct command *command, struct pollfd *file, double seconds);
+/* Whether @status, from wait(), is that of an execute() that failed. */
+bool could_not_run(int status);
 /* End this process in the way that @status tells of. */
 noreturn void end_like(int status);
 

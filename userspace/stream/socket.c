@@ -20,9 +20,10 @@ int fill_socket(struct stream *stream)
 	int half = SOCKET_QUEUE / 2;	/* the kernel doubles it */
 
 	/* With the default queue the reader runs dry: 4x. TCP sizes its own. */
-	if (socket_option(stream, SO_DOMAIN) == AF_UNIX && socket_option(stream, SO_SNDBUF) < half / 2)
+	if (socket_option(stream, SO_DOMAIN) == AF_UNIX &&
+	    socket_option(stream, SO_SNDBUF) < half / 2)
 		setsockopt(stream->output, SOL_SOCKET, SO_SNDBUF, &half, sizeof(half));
 
 	stream->max_slots = stream->max_slots ?: claim_slots();
-	return send_staged(stream, load_pages(stream), NULL);
+	return send_staged(stream, stream->device ? load_pieces(stream) : load_pages(stream), NULL);
 }

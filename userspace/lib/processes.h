@@ -21,7 +21,9 @@ int open_proc(pid_t id, const char *format, ...) __attribute__((format(printf, 2
 bool read_proc(pid_t id, const char *name, char *text, size_t size);
 /* Returns false if the kernel does not list children. */
 bool visit_descendants(pid_t ancestor, void (*visit)(const struct thread *, void *), void *data);
-/* Those that have a terminal: a daemon that has left it is spared. Returns whether any has. */
-bool signal_descendants(pid_t ancestor, int number);
+/* Returns whether there were any. A daemon is one that has no terminal. */
+bool signal_descendants(pid_t ancestor, int number, bool daemons_too);
+/* Of a whole process, in seconds. */
+double read_cpu_time(pid_t process);
 
 #endif

@@ -9,7 +9,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "clock.h"
 #include "processes.h"
+
+/* Fields 3, 5, 7, 8 and 20 of proc(5). */
+#define STAT_FIELDS	") %c %*d %d %*d %u %d %*u %*u %*u %*u %*u %*u %*u %*d %*d %*d %*d %d"
 
 struct walk {
 	void (*visit)(const struct thread *thread, void *data);
@@ -49,9 +53,8 @@ static struct thread read_thread(pid_t process, pid_t id)
 	read_proc(process, name, text, sizeof(text));
 	/* Its name comes first, and may hold anything. */
 	fields = strrchr(text, ')');
-	if (!fields || sscanf(fields, ") %c %*d %d %*d %u %d %*u %*u %*u %*u %*u %*u %*u %*d %*d %*d %*d %d",
-			      &thread.state, &thread.group, &terminal, &thread.foreground,
-			      &thread.threads) != 5)
+	if (!fields || sscanf(fields, STAT_FIELDS, &thread.state, &thread.group, &terminal,
+			      &thread.foreground, &thread.threads) != 5)
 		/* One that has only just gone may have woken its parent. */
 		thread.state = kill(id, 0) && errno == ESRCH ? 'R' : 0;
 	thread.terminal = terminal;
@@ -102,21 +105,29 @@ bool visit_descendants(pid_t ancestor, void (*visit)(const struct thread *, void
 
 struct sending {
 	int number;
-	bool sent;
+	bool daemons_too, sent;
 };
 
 static void send_signal(const struct thread *thread, void *data)
 {
 	struct sending *sending = data;
 
-	if (thread->id == thread->process && thread->terminal && thread->state != 'Z')
+	if (thread->id == thread->process && thread->state != 'Z' &&
+	    (thread->terminal || sending->daemons_too))
 		sending->sent |= !kill(thread->process, sending->number);
 }
 
-bool signal_descendants(pid_t ancestor, int number)
+bool signal_descendants(pid_t ancestor, int number, bool daemons_too)
 {
-	struct sending sending = { .number = number };
+	struct sending sending = { .number = number, .daemons_too = daemons_too };
 
 	visit_descendants(ancestor, send_signal, &sending);
 	return sending.sent;
+}
+
+double read_cpu_time(pid_t process)
+{
+	clockid_t clock;
+
+	return clock_getcpuclockid(process, &clock) ? 0 : read_clock(clock);
 }

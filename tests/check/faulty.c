@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* faulty BUG: a relay with one everyday bug, which a fast, blocking pipe of letters never shows. */
+#include <sys/uio.h>
+
+#include "support.h"
+
+static const char *bug;
+static char bytes[64 * KIB + 1] __attribute__((aligned(64 * KIB)));
+
+static bool has(const char *name)
+{
+	return !strcmp(bug, name);
+}
+
+static void await(int fd, short event)
+{
+	poll(&(struct pollfd){ fd, event }, 1, -1);
+}
+
+static size_t take(void)
+{
+	for (;;) {
+		ssize_t got = read(STDIN_FILENO, bytes, sizeof(bytes) - 1);
+
+		if (got >= 0)
+			return got;
+		if (has(errno == EAGAIN ? "eagain" : errno == EINTR ? "eintr" : "read-error"))
+			return 0;
+		if (errno != EAGAIN && errno != EINTR)
+			exit(1);
+		await(STDIN_FILENO, POLLIN);
+	}
+}
+
+static void give(const char *next, size_t size)
+{
+	while (size) {
+		ssize_t put = has("vmsplice") ?
+			      vmsplice(STDOUT_FILENO, &(struct iovec){ (char *)next, size }, 1, 0) :
+			      write(STDOUT_FILENO, next, size);
+
+		if (has(put >= 0 ? "short-write" : errno == EPIPE ? "epipe" :
+			errno == ENOSPC ? "write-error" : ""))
+			return;
+		if (put < 0 && errno != EAGAIN)
+			exit(1);
+		if (put < 0)
+			await(STDOUT_FILENO, POLLOUT);
+		next += MAX(put, 0);
+		size -= MAX(put, 0);
+	}
+}
+
+static int splice_through_a_pipe(void)
+{
+	ssize_t got, put;
+	int ends[2];
+
+	make_pipe(ends, MIB);
+	while ((got = splice(STDIN_FILENO, NULL, ends[1], NULL, 64 * KIB, 0)) > 0) {
+		do
+			put = must(splice(ends[0], NULL, STDOUT_FILENO, NULL, got, 0));
+		while ((got -= put) && !has("undrained"));
+	}
+	return got && !has("splice-error");
+}
+
+int main(int argc, char *argv[])
+{
+	bug = argv[1];
+	if (has("undrained") || has("splice-error"))
+		return splice_through_a_pipe();
+	for (size_t size; (size = take());) {
+		bytes[size] = '\0';
+		if (has("strlen"))
+			size = strlen(bytes);
+		if (has("tail") && size % 512 == 1 && size > 512)
+			size--;
+		/* As a decoder does with half a character. */
+		if (has("decode") && size < 4 && (*bytes & 0xc0) == 0x80)
+			*bytes = '?';
+		give(bytes, size);
+	}
+	return 0;
+}

@@ -1,0 +1,54 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# yescheck on real relays and TCP proxies, on the loopback.
+# shellcheck disable=SC2016
+set -euo pipefail
+# shellcheck source=tests/lib/tap.sh
+. "$(dirname "$0")/../tap.sh"
+PATH=$PWD/userspace:$PWD/build/check:$PATH
+: "${TAP_JOBS:=3}"
+
+for relay in tee 'socat - -' 'sh -c "gzip | gunzip"' \
+	'node -e "process.stdin.pipe(process.stdout)"'; do
+	expect "${relay%% *}_is_sound" 0 "yescheck --trials -- $relay >log; echo \$?; grep FAILED log"
+done
+expect pythons_copy_is_not 'non-blocking input   FAILED: ended early: 1501 bytes missing at offset 1500' \
+	'yescheck --trials=non-blocking-input python3 -c "import shutil, sys
+shutil.copyfileobj(sys.stdin.buffer, sys.stdout.buffer)" | head -n 1'
+
+# proxy NAME REPORT COMMAND: it has $front and $back, two ports of its own.
+proxy() {
+	local front=$((20000 + $$ % 200 * 50 + 2 * count))
+
+	expect "$1" "$2" "front=$front back=$((front + 1)) both='--connect $front --listen $((front + 1))'
+		in=TCP-LISTEN:\$front,bind=127.0.0.1,reuseaddr,nodelay out=TCP:127.0.0.1:\$back,nodelay
+		{ $3; echo \$?; } 2>&1 | sed -E 's/intact, .*/intact/; s/'\$front/PORT/"
+}
+
+proxy both_ways $'2.00 MiB intact\n0' 'yescheck --bytes 1M $both socat -t 99 $in $out'
+proxy echo $'1.00 MiB intact\n0' 'yescheck --bytes 1M --connect localhost:$front socat -t 99 $in EXEC:cat'
+proxy default_length $'true\n0' 'yescheck --json $both socat -t 99 $in $out | jq .intact'
+proxy lossy_echo $'to the echo and back: lost 100 bytes at offset 0\n1' \
+	'yescheck --bytes 1M --connect $front socat -t 99 $in "EXEC:tail -c +101"'
+proxy half_close_that_closes_all "to the client: the connection was closed, where only a \
+half-close was sent"$'\nended early: 1000 bytes missing at offset 0\n1' \
+	'yescheck --bytes 1000 $both socat -u $in $out'
+proxy half_close_that_is_dropped $'to the server: every byte arrived, but the output never ended\n1' \
+	'yescheck --bytes 1000 $both socat -t 99 $in $out,shut-none'
+proxy health_check_comes_first $'2.00 MiB intact\n0' \
+	'yescheck --bytes 1M $both sh -c "socat -u /dev/null $out; exec socat -t 99 $in $out"'
+proxy daemon_is_ended $'2.00 KiB intact\n1' 'yescheck --bytes 1K $both sh -c "socat -t 99 $in,fork $out &"
+	socat -u /dev/null TCP:127.0.0.1:$front 2>/dev/null'
+proxy trials $'sizes binary pieces slow stopped\n0' 'yescheck --trials $both socat -t 99 $in $out >log
+	status=$?; grep -v skipped log | sed "s/ *passed//" | xargs; (exit $status)'
+proxy faulty_echo $'binary FAILED\n0' 'yescheck --trials=binary --connect $front \
+	socat -t 99 $in "EXEC:faulty strlen" | grep -o "^binary *FAILED" | xargs'
+proxy nobody_there $'yescheck: cannot connect to PORT: Connection refused\n125' \
+	'yescheck --connect $front'
+proxy command_that_ends $'yescheck: \'false\' has ended
+yescheck: cannot connect to PORT: Connection refused\n125' 'yescheck --connect $front false'
+proxy port_is_taken "yescheck: something is at PORT already, so it would not be 'true' that is \
+checked"$'\n125' 'yescheck --connect $front --listen $front true'
+proxy bad_port $'yescheck: --connect takes [HOST:]PORT, with a port from 1 to 65535, not \'a:0\'\n125' \
+	'yescheck --connect a:0'
+finish

@@ -1,0 +1,55 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Each everyday bug fails the trial that is meant for it, and sound relays pass.
+# shellcheck disable=SC2016
+set -euo pipefail
+# shellcheck source=tests/lib/tap.sh
+. "$(dirname "$0")/tap.sh"
+PATH=$PWD/userspace:$PWD/build/check:$PWD/build:$tests:$PATH
+: "${TAP_JOBS:=4}"
+
+# finds BUG TRIAL REPORT: the same relay without the bug passes.
+finds() {
+	expect "${2// /_}_finds_$1" "$2 passed 0 $2 FAILED: $3 1" "echo \$(for bug in none $1; do
+		yescheck --trials='$2' faulty \$bug >log; status=\$?
+		sed -E '1!d; s/(FAILED: ${3//N/[0-9]+}).*/\\1/; s/[0-9]+/N/g' log; echo \$status; done)"
+}
+
+hid='it hid the error'
+finds tail sizes 'ended early: N byte missing'
+finds strlen binary 'wrong bytes at offset N'
+finds decode pieces 'changed N bytes'
+finds undrained slow 'ended early'
+finds short-write 'non-blocking output' 'ended early'
+finds eagain 'non-blocking input' 'ended early'
+finds short-write stopped 'wrong bytes at offset N'
+finds eintr interrupted 'ended early'
+finds read-error 'read error' "$hid"
+[[ ${YESDEV_NO_MODULE:-} ]] || finds splice-error 'splice error' "$hid"
+finds write-error 'write error' "$hid"
+finds epipe 'closed reader' 'it went on reading'
+finds vmsplice held 'wrong bytes at offset N'
+
+expect cat_gives_up_only_where_it_has_cause '0 non-blocking output,non-blocking input' \
+	'yescheck --trials --json cat >log
+	echo $? $(jq -r "[.trials[] | select(.outcome == \"gave up\").name] | join(\",\")" log)'
+for relay in dd 'pv -q' 'socket-relay unix'; do
+	expect "${relay// /_}_is_sound" 0 "yescheck --trials -- $relay >log; echo \$?; grep FAILED log"
+done
+expect failure_says_what_was_done 'stopped              FAILED: ended early: 199993 bytes missing at offset 10
+    It was stopped and continued inside a write, which then returns short. The usual cause: a short write is taken for a whole one.' \
+	'yescheck --trials=stopped head -c 10'
+expect json '[1,false,"binary","failed","ended early",10,"string","slow"]' \
+	'yescheck --json --trials=slow,binary head -c 10 | jq -c "[.version, .passed,
+		(.trials[0] | .name, .outcome, .fault, .offset, (.usual_cause | type)), .trials[1].name]"'
+expect hang_fails_and_leaves_nothing $'binary FAILED: every byte arrived, but the output never ended\ngone' \
+	'yescheck --trials=binary sh -c "cat; sleep 170 & echo \$! >pid; wait" | head -n 1 | xargs
+	sleep 1; grep -qs "^State:.S" /proc/$(<pid)/status || echo gone'
+expect status_where_it_had_no_cause 'binary FAILED: the command failed: exit status 3' \
+	'yescheck --trials=binary sh -c "cat; exit 3" | head -n 1 | xargs'
+expect no_such_trial $'yescheck: no trial is named \'slo\'; yescheck(1) lists them\n125' \
+	'yescheck --trials=non-blocking-input,slo cat; echo $?'
+expect not_found 127 'yescheck --trials ./absent &>log; echo $?'
+[[ ! ${YESDEV_NO_MODULE:-} ]] || expect nothing_could_run 125 \
+	'yescheck --trials=splice-error cat &>log; echo $?'
+finish
