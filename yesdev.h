@@ -75,7 +75,8 @@ struct yesdev_config {
 #define YESDEV_SET_CONFIG	_IOW('Y', 0xe0, struct yesdev_config)
 
 /*
- * Read the configuration in force, defaults included. This is no use of the file.
+ * Read the configuration in force, defaults included. The file can still be
+ * configured afterwards.
  *
  * Pass a zeroed structure. To get the pattern too, point @pattern at a buffer
  * and put its size in @pattern_size; as much as fits is copied there.
@@ -85,8 +86,8 @@ struct yesdev_config {
 /*
  * Return a sink: a new descriptor, write-only and close-on-exec, that checks what
  * is written or spliced to it against this file's stream, from byte 0. The file
- * counts as used, and may be closed. The argument must be 0. The sink keeps its
- * own place, whatever offset a call gives, and takes one whole call at a time.
+ * can no longer be configured, and may be closed. The argument must be 0. The sink
+ * keeps its own place, whatever offset a call gives, and takes one whole call at a time.
  *
  * A call takes the bytes before the first wrong one. From then on every call gives
  * EILSEQ, and lseek(sink, 0, SEEK_CUR) gives that byte's offset. In the sink's

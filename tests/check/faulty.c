@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* faulty BUG: a relay with one everyday bug, which a fast, blocking pipe of letters never shows. */
+/*
+ * faulty BUG: a relay with one everyday bug, which a fast, blocking pipe of letters never shows.
+ * With $SMALL set, it reads a page at a time.
+ */
 #include <sys/uio.h>
 
 #include "support.h"
@@ -20,7 +23,7 @@ static void await(int fd, short event)
 static size_t take(void)
 {
 	for (;;) {
-		ssize_t got = read(STDIN_FILENO, bytes, sizeof(bytes) - 1);
+		ssize_t got = read(STDIN_FILENO, bytes, getenv("SMALL") ? PAGE : sizeof(bytes) - 1);
 
 		if (got >= 0)
 			return got;

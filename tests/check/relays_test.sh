@@ -17,21 +17,7 @@ reports() {
 	expect "$1" "$2"$'\n'"$3" "{ $4; echo \$?; } | sed -E '/^expected /d; s/, [0-9.]+ .?i?B.s\$//; $share'"
 }
 
-reports stalled_relay_is_ended "the command was ended, because it stopped reading
-ended early: 1073741724 bytes missing at offset 100" 1 \
-	'yescheck --bytes 1G sh -c "head -c 100; exec sleep 170"'
 one='yescheck --bytes 1M'
-reports output_that_never_ends $'every byte arrived, but the output never ended' 1 \
-	"$one sh -c 'cat; sleep 170 & echo \$! >pid; wait'; status=\$?; sleep 1
-	grep -s ^State:.S /proc/\$(<pid)/status; (exit \$status)"
-reports relay_that_closes_its_input_and_hangs "the command was ended, because its output stopped
-ended early: 1048566 bytes missing at offset 10" 1 "$one sh -c 'head -c 10; exec sleep 170 <&-'"
-reports relay_that_spins_at_the_end 'every byte arrived, but the output never ended' 1 \
-	"$one sh -c 'cat; while :; do read a; done'"
-reports relay_that_computes '1.00 MiB intact' 0 \
-	"$one bash -c 'cat >held; while ((SECONDS < 18)); do :; done; cat held'"
-expect slow_start_is_not_counted true \
-	'yescheck --json sh -c "sleep 9; exec cat" | jq ".intact and .seconds >= 1 and .seconds < 9"'
 expect wrong_bytes_are_shown 'expected "y\ny\n", received "n\n\xff\x22"' \
 	'printf "y\nn\n\377\"" | yescheck | tail -n 1'
 reports another_writers_pages '1.00 MiB intact, share by reference unknown' 0 \

@@ -16,6 +16,10 @@ finds() {
 }
 
 hid='it hid the error'
+[[ ${YESDEV_NO_MODULE:-} ]] || finds splice-error 'splice error' "$hid"
+# The rest need no module, and start hundreds of programs, which is slow to emulate.
+[[ ! ${YESDEV_MODULE:-} ]] || { finish; exit; }
+
 finds tail sizes 'ended early: N byte missing'
 finds strlen binary 'wrong bytes at offset N'
 finds decode pieces 'changed N bytes'
@@ -25,11 +29,17 @@ finds eagain 'non-blocking input' 'ended early'
 finds short-write stopped 'wrong bytes at offset N'
 finds eintr interrupted 'ended early'
 finds read-error 'read error' "$hid"
-[[ ${YESDEV_NO_MODULE:-} ]] || finds splice-error 'splice error' "$hid"
 finds write-error 'write error' "$hid"
 finds epipe 'closed reader' 'it went on reading'
 finds vmsplice held 'wrong bytes at offset N'
 
+expect short_write_of_a_page 'stopped FAILED' \
+	'SMALL=1 yescheck --trials=stopped faulty short-write | grep -o "^stopped *FAILED" | xargs'
+expect crash_is_no_honest_failure 'write error FAILED: the command failed: Segmentation fault' \
+	'yescheck --trials=write-error sh -c "kill -SEGV \$\$" | head -n 1 | xargs'
+expect error_that_was_never_reached 125 'yescheck --trials=read-error false &>log; echo $?'
+expect daemon_that_keeps_the_output 'binary FAILED: every byte arrived, but the output never ended' \
+	'yescheck --trials=binary sh -c "cat; sleep 170 &" | head -n 1 | xargs'
 expect cat_gives_up_only_where_it_has_cause '0 non-blocking output,non-blocking input' \
 	'yescheck --trials --json cat >log
 	echo $? $(jq -r "[.trials[] | select(.outcome == \"gave up\").name] | join(\",\")" log)'

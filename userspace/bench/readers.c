@@ -2,7 +2,6 @@
 /* Outputs that this program reads itself. */
 #include <errno.h>
 #include <fcntl.h>
-#include <netinet/in.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -12,6 +11,7 @@
 
 #include "bench.h"
 #include "lib/device.h"
+#include "lib/tcp.h"
 
 struct reader {
 	struct trial *trial;
@@ -195,34 +195,18 @@ void socket_reader(struct trial *trial)
 	read_producer(trial, ends, copy);
 }
 
-static bool make_tcp_pair(int ends[2])
-{
-	struct sockaddr_in address = { .sin_family = AF_INET,
-				       .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
-	int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-	socklen_t size = sizeof(address);
-
-	ends[1] = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-	if (bind(listener, (void *)&address, size) || listen(listener, 1) ||
-	    getsockname(listener, (void *)&address, &size) ||
-	    connect(ends[1], (void *)&address, size))
-		return false;
-	ends[0] = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
-	return ends[0] >= 0;
-}
-
 bool has_loopback(void)
 {
 	int ends[2];
 
-	return make_tcp_pair(ends);
+	return make_tcp_pair(ends, 0);
 }
 
 void tcp_reader(struct trial *trial)
 {
 	int ends[2];
 
-	if (!make_tcp_pair(ends))
+	if (!make_tcp_pair(ends, 0))
 		fail(errno, "cannot connect on the loopback");
 	read_producer(trial, ends, copy);
 }

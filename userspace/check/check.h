@@ -65,6 +65,7 @@ struct result {
 	size_t shown;			/* of those */
 	uint64_t referenced;		/* or UNKNOWN */
 	bool foreign;			/* another program wrote it, from pages of its own */
+	bool unread;			/* a file that was its input */
 	double seconds;
 	int status;			/* the command's, as from wait() */
 	const char *killed;		/* why we ended the command, or NULL */

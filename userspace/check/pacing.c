@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* How the trials feed and read. They wait for what the relay does, and never for the clock. */
+/* How the trials feed and read. They wait for what the relay does, and not for a clock. */
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -17,8 +17,10 @@
 #define BLIND_LOOK_US	10000
 /* A relay that tries again without sleeping has surely tried, after this much CPU time. */
 #define SPIN_SECONDS	0.02
+#define OWN_PAUSE_US	150000
 #define STOP_LOOKS	10000
 #define SOCKET_SIP	(256 << 10)
+#define HELD_PIPES	4
 #define HELD_SLOTS	256
 
 /* Until it has done all that it can. */
@@ -69,8 +71,12 @@ static ssize_t feed_some(struct pumps *pumps)
 
 void preload(struct pumps *pumps)
 {
-	if (pumps->input.fd < 0 || pumps->trial->piece)
+	if (pumps->input.fd < 0)
 		return;
+	if (pumps->trial->piece) {
+		feed_some(pumps);
+		return;
+	}
 	fcntl(pumps->input.fd, F_SETFL, O_NONBLOCK);
 	while (pumps->input.moved < pumps->length && feed_some(pumps) > 0)
 		;
@@ -81,27 +87,36 @@ void preload(struct pumps *pumps)
 	}
 }
 
+static void await_next_read(const struct pumps *pumps)
+{
+	while (has_unread_input(pumps) && !pumps->stopping)
+		usleep(LOOK_US);
+	settle(pumps);
+	/* Here it must be inside that read, and not in a pause of its own. */
+	if (pumps->trial->duty == MAY_GIVE_UP) {
+		usleep(OWN_PAUSE_US);
+		settle(pumps);
+	}
+	if (pumps->trial->stops)
+		stop_and_continue(pumps);
+}
+
 int feed_trial(struct pumps *pumps)
 {
-	const struct trial *trial = pumps->trial;
-
-	while (pumps->input.moved < pumps->length && !pumps->stopping) {
+	for (;;) {
+		if (pumps->trial->piece && pumps->input.moved)
+			await_next_read(pumps);
+		if (pumps->input.moved == pumps->length || pumps->stopping)
+			return 0;
 		if (feed_some(pumps) < 0 && errno != EINTR)
 			return errno;
-		if (!trial->piece)
-			continue;
-		while (has_unread_input(pumps) && !pumps->stopping)
-			usleep(LOOK_US);
-		settle(pumps);
-		if (trial->stops)
-			stop_and_continue(pumps);
 	}
-	return 0;
 }
 
 ssize_t read_slowly(struct pumps *pumps)
 {
-	uint64_t end = pumps->checker.received + (pumps->sockets ? SOCKET_SIP : getpagesize());
+	size_t sip = count_slots(pumps->output.fd) ? getpagesize() : SOCKET_SIP;
+	uint64_t end = pumps->checker.received + sip;
 	ssize_t got;
 
 	if (poll(&(struct pollfd){ pumps->output.fd, POLLIN, 0 }, 1, -1) < 0)
@@ -115,27 +130,36 @@ ssize_t read_slowly(struct pumps *pumps)
 	return got;
 }
 
-/* Or when a pipe holds no more, if the buffers are small. */
-ssize_t read_at_the_end(struct pumps *pumps)
+/* Returns the read end of a pipe that is full of the output, or has its end; and sets @got. */
+static int hold(struct pumps *pumps, ssize_t *got)
 {
-	struct pollfd room = { .events = POLLOUT };
-	ssize_t got, held = 0;
 	int ends[2];
 
 	if (pipe2(ends, O_CLOEXEC))
-		return -1;
-	room.fd = ends[1];
+		fail(errno, "cannot make a pipe");
 	grow_pipe(ends[1], HELD_SLOTS);
 	do {
-		got = splice(pumps->output.fd, NULL, ends[1], NULL, SPAN, 0);
-		held += MAX(got, 0);
-		pumps->output.moved += MAX(got, 0);
-	} while (got > 0 && poll(&room, 1, 0) > 0);
+		*got = splice(pumps->output.fd, NULL, ends[1], NULL, SPAN, 0);
+		pumps->output.moved += MAX(*got, 0);
+	} while (*got > 0 && poll(&(struct pollfd){ ends[1], POLLOUT, 0 }, 1, 0) > 0);
 	close(ends[1]);
-	while (check_some(&pumps->checker, ends[0], UNKNOWN))
-		;
-	close(ends[0]);
-	return held;
+	return ends[0];
+}
+
+/* Or when our pipes hold no more, if the buffers are small. */
+ssize_t read_at_the_end(struct pumps *pumps)
+{
+	int held[HELD_PIPES], count = 0;
+	ssize_t got = 1;
+
+	while (got > 0 && count < HELD_PIPES)
+		held[count++] = hold(pumps, &got);
+	for (int i = 0; i < count; i++) {
+		while (check_some(&pumps->checker, held[i], UNKNOWN))
+			;
+		close(held[i]);
+	}
+	return !!got;
 }
 
 ssize_t leave_early(struct pumps *pumps)

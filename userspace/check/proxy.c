@@ -19,6 +19,7 @@
 #define LOOPBACK	"127.0.0.1"
 #define START_SECONDS	60
 #define RETRY_SECONDS	0.005
+#define MAX_IDLE	256
 /* So that a slow reader holds the proxy up sooner. */
 #define TRIAL_BUFFER	(64 << 10)
 
@@ -126,19 +127,55 @@ static int await_port(const struct check_request *request, const struct trial *t
 	fail(error, "cannot connect to %s", request->connect);
 }
 
-/* A proxy may connect only once it has bytes, or first for a health check, which sends none. */
-int accept_stream(struct pumps *pumps)
+/* A proxy may connect only once it has bytes, and before that for a pool or a health check. */
+int accept_stream(struct pumps *pumps, int listener)
 {
-	while (!pumps->stopping) {
-		int fd = accept4(pumps->listener, NULL, NULL, SOCK_CLOEXEC);
-		char byte;
+	struct pollfd files[MAX_IDLE + 1] = { { listener, POLLIN, 0 } };
+	int count = 1;
+	char byte;
 
-		if (fd >= 0 && (!pumps->length || recv(fd, &byte, 1, MSG_PEEK) > 0))
-			return fd;
-		if (fd >= 0)
-			close(fd);
+	while (!pumps->stopping) {
+		if (poll(files, count, -1) < 0)
+			continue;
+		for (int i = count - 1; i > 0; i--) {
+			if (!files[i].revents)
+				continue;
+			if (!pumps->length || recv(files[i].fd, &byte, 1, MSG_PEEK) > 0)
+				return files[i].fd;
+			close(files[i].fd);
+			files[i] = files[--count];
+		}
+		if (files[0].revents && count <= MAX_IDLE)
+			files[count++] = (struct pollfd){ accept(listener, NULL, NULL), POLLIN, 0 };
+		files[0].events = count <= MAX_IDLE ? POLLIN : 0;
 	}
 	return -1;
+}
+
+/* It ends with the process, which is the trial's own. */
+static void *echo(void *context)
+{
+	struct pumps *pumps = context;
+	int fd = accept_stream(pumps, pumps->echo_listener);
+	static char bytes[SPAN];
+	ssize_t got;
+
+	while ((got = read(fd, bytes, sizeof(bytes))) > 0 && write(fd, bytes, got) == got)
+		;
+	shutdown(fd, SHUT_WR);
+	return NULL;
+}
+
+static void start_echo(struct pumps *pumps)
+{
+	pthread_t thread;
+	int error;
+
+	pumps->echo_listener = pumps->listener;
+	pumps->listener = -1;
+	error = pthread_create(&thread, NULL, echo, pumps);
+	if (error)
+		fail(error, "cannot start a thread");
 }
 
 static struct result send_one_way(struct pumps *pumps, struct command *command, int from, int to,
@@ -177,16 +214,20 @@ struct result check_proxy(const struct check_request *request, const struct tria
 	struct pumps *pumps = open_pumps(request, trial);
 	struct command command = {};
 	struct result result;
+	bool serving;
 	int client;
 
 	if (request->listen)
 		pumps->listener = open_listener(request->listen, trial);
 	client = await_port(request, trial, &command);
 	signal(SIGPIPE, SIG_IGN);
+	if (request->listen && trial && trial->echoes)
+		start_echo(pumps);
 
-	result = send_one_way(pumps, &command, client, request->listen ? -1 : client,
-			      request->listen ? "to the server" : "to the echo and back");
-	if (request->listen && is_intact(&result))
+	serving = pumps->listener >= 0;
+	result = send_one_way(pumps, &command, client, serving ? -1 : client,
+			      serving ? "to the server" : "to the echo and back");
+	if (serving && is_intact(&result))
 		result = add_up(result, send_one_way(open_pumps(request, trial), &command,
 						     pumps->output.fd, client, "to the client"));
 	end_command(&command, SIGTERM);

@@ -110,7 +110,7 @@ static void await_output(struct pumps *pumps)
 	struct pollfd output = { pumps->output.fd, POLLIN, 0 };
 
 	if (pumps->listener >= 0)
-		output.fd = accept_stream(pumps);
+		output.fd = accept_stream(pumps, pumps->listener);
 	pumps->output.fd = output.fd;
 	while (output.fd >= 0 && !pumps->stopping && poll(&output, 1, -1) <= 0)
 		;

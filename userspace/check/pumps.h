@@ -25,6 +25,7 @@ struct pumps {
 	struct pump input, output;
 	bool sockets;
 	int listener;		/* at which the output's socket is yet to arrive */
+	int echo_listener;	/* the same, where we send it all back */
 	atomic_ullong length;	/* of the stream, or UNKNOWN until that is settled */
 	double start, reading_since, last_output;
 	double first_output;
@@ -55,6 +56,6 @@ struct activity {
 struct activity read_activity(void);
 
 /* proxy.c */
-int accept_stream(struct pumps *pumps);
+int accept_stream(struct pumps *pumps, int listener);
 
 #endif

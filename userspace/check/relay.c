@@ -10,10 +10,12 @@
 
 #include "lib/cli.h"
 #include "lib/io.h"
+#include "lib/tcp.h"
 #include "trials.h"
 
 /* It never rings, but with one set, a stop interrupts a read even where there is no handler. */
 #define READ_TIMEOUT_SECONDS	3600
+#define TCP_BUFFER		(8 << 10)
 
 static int checked(int result, const char *what)
 {
@@ -73,7 +75,8 @@ static int make_output(struct pumps *pumps, enum end kind)
 
 	if (kind == FAILING_DEVICE)
 		ends[1] = checked(open("/dev/full", O_WRONLY | O_CLOEXEC), "a full output");
-	else
+	/* With no network, a pipe will have to do. */
+	else if (kind != TCP_SOCKET || !make_tcp_pair(ends, TCP_BUFFER))
 		checked(pipe2(ends, O_CLOEXEC), "a pipe");
 	if (kind == NARROW_PIPE || kind == NON_BLOCKING_PIPE)
 		checked(fcntl(ends[1], F_SETPIPE_SZ, getpagesize()), "a pipe of one page");
@@ -89,6 +92,7 @@ struct result check_relay(const struct check_request *request, const struct tria
 	struct pumps *pumps = open_pumps(request, trial);
 	int input = make_input(pumps, trial ? trial->input : PIPE);
 	int output = make_output(pumps, trial ? trial->output : PIPE);
+	off_t start = lseek(input, 0, SEEK_CUR);
 	struct command command;
 	struct result result;
 
@@ -102,12 +106,15 @@ struct result check_relay(const struct check_request *request, const struct tria
 		execute(request->command, input, output,
 			trial ? open("/dev/null", O_WRONLY | O_CLOEXEC) : -1);
 	}
-	close(input);
+	/* Only an input that fails has a position, which tells whether it was read. */
+	if (start < 0)
+		close(input);
 	close(output);
 	if (trial)
 		command.stop_signal = 0;
 	result = run_pumps(pumps, &command);
 	if (trial)
 		end_trial(pumps, &command, &result);
+	result.unread = start >= 0 && lseek(input, 0, SEEK_CUR) == start;
 	return result;
 }

@@ -42,7 +42,7 @@ const struct trial trials[] = {
 	  "a short write is taken for a whole one.",
 	  .input = WIDE_PIPE, .output = NARROW_PIPE, .lengths = LENGTHS(SOME),
 	  .on_sockets = LENGTHS(PLENTY), .stops = true, .drain = read_slowly,
-	  .duty = MAY_GIVE_UP },
+	  .on_tcp_too = true, .duty = MAY_GIVE_UP },
 	{ "interrupted", "It was stopped and continued inside a read, which then gives EINTR.",
 	  "EINTR is taken for the end.",
 	  .input = TIMED_SOCKET, .lengths = LENGTHS(3001), .piece = 1500, .stops = true,
@@ -61,6 +61,9 @@ const struct trial trials[] = {
 	  .lengths = LENGTHS(32 << 20), .drain = leave_early, .duty = MUST_END },
 	{ "held", "Its output was kept by reference, and read only at the end.",
 	  "memory is used again after vmsplice().",
-	  .lengths = LENGTHS(3 * SOME), .piece = 60000, .drain = read_at_the_end },
+	  .lengths = LENGTHS(15 * SOME), .piece = 60000, .drain = read_at_the_end },
+	{ "duplex", "The server sent each byte back while more were on their way.",
+	  "the two directions share a buffer, or one waits for the other.",
+	  .on_sockets = LENGTHS(PLENTY), .echoes = true },
 	{}
 };

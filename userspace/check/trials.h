@@ -5,16 +5,18 @@
 
 #include "pumps.h"
 
-enum end { PIPE, WIDE_PIPE, NARROW_PIPE, NON_BLOCKING_PIPE, TIMED_SOCKET, FAILING_FILE,
-	   FAILING_DEVICE };
+enum end { PIPE, WIDE_PIPE, NARROW_PIPE, NON_BLOCKING_PIPE, TIMED_SOCKET, TCP_SOCKET,
+	   FAILING_FILE, FAILING_DEVICE };
 
 struct trial {
 	const char *name, *did, *cause;
 	enum end input, output;
 	struct line (*make_pattern)(uint64_t length);	/* NULL for the telling one */
-	const uint64_t *lengths;	/* one run for each, up to UNKNOWN */
+	const uint64_t *lengths;	/* one run for each, up to UNKNOWN; or NULL */
 	const uint64_t *on_sockets;	/* likewise, or NULL if it makes no sense there */
 	size_t piece;			/* the most that is fed at once, or 0 */
+	bool on_tcp_too;		/* since a pipe never splits a write of 4 KiB */
+	bool echoes;			/* our server does */
 	bool stops;			/* the command, whenever it has settled */
 	ssize_t (*drain)(struct pumps *pumps);	/* takes some output; NULL for check_some() */
 	enum { MUST_FINISH, MAY_GIVE_UP, MUST_FAIL, MUST_END } duty;

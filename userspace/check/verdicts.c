@@ -31,13 +31,21 @@ static bool is_named(const struct trial *trial, const char *name, size_t size)
 	return !trial->name[size];
 }
 
-/* A bit for each. */
-static unsigned int choose_trials(const char *names)
+static const uint64_t *lengths_for(const struct check_request *request, const struct trial *trial)
 {
+	return request->connect ? trial->on_sockets : trial->lengths;
+}
+
+/* A bit for each. */
+static unsigned int choose_trials(const struct check_request *request)
+{
+	const char *names = request->trials;
 	unsigned int chosen = 0;
 
-	if (!*names)
-		return ~0U;
+	for (int i = 0; !*names && trials[i].name; i++)
+		chosen |= !!lengths_for(request, &trials[i]) << i;
+	if (chosen)
+		return chosen;
 	do {
 		size_t size = strcspn(names, ",");
 		const struct trial *trial = trials;
@@ -82,12 +90,21 @@ static struct result run_apart(struct check_request request, const struct trial 
 	return result;
 }
 
+static bool has_crashed(int status)
+{
+	int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+
+	return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE;
+}
+
 static struct verdict judge(const struct trial *trial, struct result result, bool sockets)
 {
 	bool no_wrong_byte = result.fault == NO_FAULT || result.fault == ENDED_EARLY;
 
-	if (result.killed || !no_wrong_byte)
+	if (result.killed || !no_wrong_byte || has_crashed(result.status))
 		return (struct verdict){ FAILED, NULL, result };
+	if (result.unread && result.status)
+		return (struct verdict){ SKIPPED, "it failed before it read its input", result };
 	if (trial->duty == MUST_END && !result.received)
 		return (struct verdict){ SKIPPED, "it holds its input back", result };
 	if (trial->duty == MUST_FAIL && !result.status)
@@ -103,8 +120,8 @@ static const char *find_obstacle(const struct check_request *request, const stru
 {
 	int device;
 
-	if (request->connect && !trial->on_sockets)
-		return "it is not for sockets";
+	if (!lengths_for(request, trial))
+		return request->connect ? "it is not for proxies" : "it is for proxies";
 	if (trial->stops && !request->command[0])
 		return "it needs the command";
 	if (trial->input != FAILING_DEVICE)
@@ -118,7 +135,7 @@ static const char *find_obstacle(const struct check_request *request, const stru
 static struct verdict run_trial(const struct check_request *request, const struct trial *trial)
 {
 	struct verdict worst = { .why = find_obstacle(request, trial) };
-	const uint64_t *length = request->connect ? trial->on_sockets : trial->lengths;
+	const uint64_t *length = lengths_for(request, trial);
 
 	for (; !worst.why && worst.outcome != FAILED && *length != UNKNOWN; length++) {
 		struct verdict verdict = judge(trial, run_apart(*request, trial, *length),
@@ -126,6 +143,13 @@ static struct verdict run_trial(const struct check_request *request, const struc
 
 		if (verdict.outcome >= worst.outcome)
 			worst = verdict;
+	}
+	if (worst.outcome == PASSED && trial->on_tcp_too && !request->connect) {
+		struct trial again = *trial;
+
+		again.output = TCP_SOCKET;
+		again.on_tcp_too = false;
+		return run_trial(request, &again);
 	}
 	return worst;
 }
@@ -169,7 +193,7 @@ static void ignore(const struct thread *thread, void *data)
 
 int run_trials(const struct check_request *request)
 {
-	unsigned int chosen = choose_trials(request->trials);
+	unsigned int chosen = choose_trials(request);
 	struct verdict verdicts[sizeof(chosen) * 8];
 	enum outcome worst = SKIPPED;
 

@@ -2,6 +2,7 @@
 /* Starting a command, deciding when it is over or has hung, and ending it. */
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "lib/clock.h"
@@ -14,7 +15,7 @@
 /* In a trial, once it has begun. socat sleeps for a second at each EAGAIN. */
 #define TRIAL_STALL_SECONDS	4
 #define TRIAL_WORK_SECONDS	10
-/* Once the command has ended, what still holds its output may be a daemon. */
+/* Once the command has ended, what still holds its output may be a daemon. Not in a trial. */
 #define LINGER_SECONDS		1
 #define GRACE_SECONDS		1
 /* Between two looks at the pumps, while the command runs and after it. */
@@ -48,6 +49,10 @@ void end_command(struct command *command, int first_signal)
 	signal_descendants(getpid(), SIGKILL, true);
 	if (!command->ended)
 		kill(command->pid, SIGKILL);
+	/* Its port is free only once its last thread has gone. */
+	for (limit = now() + STALL_SECONDS; waitpid(-1, NULL, WNOHANG) >= 0 && now() < limit;)
+		usleep(SHORT_PAUSE * 1e6);
+	command->ended = true;
 }
 
 static void prolong(struct lull *lull, double pause)
@@ -104,10 +109,11 @@ static const char *watch(const struct pumps *pumps, struct command *command)
 			lull = (struct lull){ .moved = moved };
 		else if (!signalled)
 			prolong(&lull, pause);
-		if (!pumps->sockets && command->ended && lull.idle > LINGER_SECONDS)
+		if (!pumps->sockets && !pumps->trial && command->ended &&
+		    lull.idle > LINGER_SECONDS)
 			break;
 		if (has_hung(&lull, pumps))
-			return !pumps->sockets && command->ended ? NULL : name_hang(pumps);
+			return name_hang(pumps);
 	}
 	return pumps->overrun ? "its output did not end" : NULL;
 }
@@ -122,7 +128,7 @@ struct result run_pumps(struct pumps *pumps, struct command *command)
 	if (command->ended)
 		result.status = command->status;
 	/* A pump may be waiting for a lock that the command holds. */
-	if (result.killed || (command->interrupted && pumps->trial))
+	if (result.killed || command->interrupted)
 		end_command(command, SIGSTOP);
 	stop_pumps(pumps);
 

@@ -37,10 +37,20 @@ proxy half_close_that_is_dropped $'to the server: every byte arrived, but the ou
 	'yescheck --bytes 1000 $both socat -t 99 $in $out,shut-none'
 proxy health_check_comes_first $'2.00 MiB intact\n0' \
 	'yescheck --bytes 1M $both sh -c "socat -u /dev/null $out; exec socat -t 99 $in $out"'
+proxy idle_connection_comes_first $'2.00 MiB intact\n0' 'yescheck --bytes 1M $both \
+	sh -c "socat -u $out CREATE:up & until [ -e up ]; do sleep 0.1; done
+		exec socat -t 99 $in $out"'
+proxy one_direction_waits_for_the_other $'duplex FAILED\n0' 'yescheck --trials=duplex $both \
+	python3 -c "import shutil, socket
+client = socket.create_server((\"127.0.0.1\", $front)).accept()[0]
+server = socket.create_connection((\"127.0.0.1\", $back))
+for source, target in (client, server), (server, client):
+    shutil.copyfileobj(source.makefile(\"rb\"), target.makefile(\"wb\"))
+    target.shutdown(socket.SHUT_WR)" | grep -o "^duplex *FAILED" | xargs'
 proxy daemon_is_ended $'2.00 KiB intact\n1' 'yescheck --bytes 1K $both sh -c "socat -t 99 $in,fork $out &"
 	socat -u /dev/null TCP:127.0.0.1:$front 2>/dev/null'
-proxy trials $'sizes binary pieces slow stopped\n0' 'yescheck --trials $both socat -t 99 $in $out >log
-	status=$?; grep -v skipped log | sed "s/ *passed//" | xargs; (exit $status)'
+proxy trials $'sizes binary pieces slow stopped duplex\n0' 'yescheck --trials $both socat -t 99 $in $out >log
+	status=$?; sed "s/ *passed//" log | xargs; (exit $status)'
 proxy faulty_echo $'binary FAILED\n0' 'yescheck --trials=binary --connect $front \
 	socat -t 99 $in "EXEC:faulty strlen" | grep -o "^binary *FAILED" | xargs'
 proxy nobody_there $'yescheck: cannot connect to PORT: Connection refused\n125' \
