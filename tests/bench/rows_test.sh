@@ -28,10 +28,6 @@ expect every_output_runs 0 'yesbench $quick --peer gnu-9.11="$ours" --peer uutil
 expect no_target_is_printed 0 'grep -ciE "target|missed| met$" log'
 expect precision_adds_rounds true 'yesbench $quick --rows direct --precision 100 --json sure &>log
 	jq "all(.rows[0].results[]; .samples | length >= 6)" sure'
-expect other_programs_are_timed 'yesfeed-bytes limit-copy yesfeed-bytes checked unchecked' \
-	'yesbench $quick --rows copy-2,exact-1,relay-dd-2 --json ours \
-		--only yesfeed-bytes,limit-copy,checked,unchecked &>log
-	jq -r ".rows[].results[] | select(.median > 0).producer" ours | xargs'
 expect names_stay_text '%s' 'jq -r ".producers[].name" good | sed -n "s/^a \"b\" //p"'
 expect ratios_follow_from_the_samples true 'jq ".rows[] | select(.name == \"direct\").results |
 	(.[0].samples[0] / .[2].samples[0] / .[0].ratio - 1 | fabs) < 0.001" good'

@@ -6,7 +6,7 @@ set -euo pipefail
 # shellcheck source=tests/lib/tap.sh
 . "$(dirname "$0")/tap.sh"
 # shellcheck source=tests/docs/folder.sh
-. "$tests/docs/folder.sh"
+. "$tests/folder.sh"
 
 # Times never repeat. Sizes do, given the page size and the tools of the docs.
 figures='[0-9]+\.[0-9]+'

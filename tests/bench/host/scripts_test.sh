@@ -23,4 +23,8 @@ expect nothing_is_fetched_if_forbidden \
 expect questions_and_a_relay_are_timed 'yesfeed expect yescheck to-null to-pipe' \
 	'yesbench $quick --rows questions,relay --json out &>log
 	jq -r ".rows[].results[] | select(.median > 0).producer" out | xargs'
+expect other_programs_are_timed 'yesfeed-bytes limit-copy yesfeed-bytes checked unchecked' \
+	'yesbench $quick --rows copy-2,exact-1,relay-dd-2 --json ours \
+		--only yesfeed-bytes,limit-copy,checked,unchecked &>log
+	jq -r ".rows[].results[] | select(.median > 0).producer" ours | xargs'
 finish
