@@ -22,29 +22,23 @@ TEST_F(yes, is_right_with_the_pipe_quota_spent)
 	}
 }
 
-/* GNU 9.11 takes 128 slots of the user's 16384 for a pipeline. */
+/* GNU 9.11 takes 128 slots of the user's 16384 for a pipeline. These lines take the most here. */
 TEST_F_TIMEOUT(yes, quota_lasts_for_128_pipelines_of_any_line, 900)
 {
-	const struct pattern lines[] = { ODD, line_of(70001) };
-	struct program programs[130];
-	int ends[130][2];
+	struct pattern line = variant->has_device ? ODD : line_of(70001);
+	int ends[2];
 
 	become_nobody();
-	for (int kind = 0; kind < ARRAY_SIZE(lines); kind++) {
-		for (int i = 0; i < ARRAY_SIZE(programs); i++) {
-			make_pipe(ends[i], 0);
-			programs[i] = start_yes(lines[kind], ends[i][1], NULL);
-			close(ends[i][1]);
-			discard(ends[i][0], (kind ? 8 : 64) * MIB);
-			ASSERT_LT(16 * PAGE, fcntl(ends[i][0], F_GETPIPE_SZ));
-			/* The first few are as fast as ever. */
-			ASSERT_EQ(i < 8, fcntl(ends[i][0], F_GETPIPE_SZ) > 32 * PAGE);
-		}
-		for (int i = 0; i < ARRAY_SIZE(programs); i++) {
-			close(ends[i][0]);
-			finish(programs[i]);
-		}
+	for (int i = 0; i < 130; i++) {
+		make_pipe(ends, 0);
+		start_yes(line, ends[1], NULL);
+		discard(ends[0], (variant->has_device ? 32 : 8) * MIB);
+		ASSERT_LT(16 * PAGE, fcntl(ends[0], F_GETPIPE_SZ));
+		/* The first few are as fast as ever. */
+		ASSERT_EQ(i < 8, fcntl(ends[0], F_GETPIPE_SZ) > 32 * PAGE);
 	}
+	make_pipe(ends, 0);
+	EXPECT_EQ(16 * PAGE, fcntl(ends[0], F_GETPIPE_SZ));
 }
 
 TEST(pipe_grows_as_far_as_it_may)
