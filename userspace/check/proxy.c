@@ -29,7 +29,7 @@ static struct addrinfo *resolve(const char *option, const char *text)
 	const struct addrinfo hints = { .ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV };
 	const char *colon = strrchr(text, ':'), *port = colon ? colon + 1 : text;
 	int brackets = colon && *text == '[' && colon[-1] == ']', error;
-	char *host = colon ? strndupa(text + brackets, colon - text - 2 * brackets) : LOOPBACK;
+	char *host = colon ? strndup(text + brackets, colon - text - 2 * brackets) : LOOPBACK;
 	struct addrinfo *found;
 
 	if (!*port || port[strspn(port, "0123456789")] || atol(port) < 1 || atol(port) > 65535)
