@@ -130,7 +130,7 @@ static bool is_caret(const struct screen *screen, const struct row *row, int col
 
 static bool has_words(const struct row *row, int from, int to)
 {
-	while (from < to && !is_letter(text_at(row, from)))
+	while (from < to && !is_alphanumeric(text_at(row, from)))
 		from++;
 	return from < to;
 }
