@@ -12,6 +12,8 @@
 
 /* The most that a Unix socket keeps in one compound page. */
 #define SOCKET_BUFFER	(32 << 10)
+/* Between two looks at the size of the output, which its reader may change. */
+#define TEES_PER_CHECK	8
 /* Of any one pipe, unless the process has a seat. See quota.c. */
 #define FEW_SLOTS	32
 
@@ -50,7 +52,7 @@ int fill_pipe(struct stream *stream);
 int fill_pipe_in_sizes(struct stream *stream);
 int fill_socket(struct stream *stream);
 int fill_file(struct stream *stream);
-/* It closes @batch, and calls @before_each if it is set. */
-int send_staged(struct stream *stream, struct batch batch, void (*before_each)(struct stream *));
+/* It closes @batch. Now and then, between two lines, it asks @suits whether to go on. */
+int send_staged(struct stream *stream, struct batch batch, bool (*suits)(struct stream *));
 
 #endif

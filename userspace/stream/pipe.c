@@ -18,7 +18,6 @@
 #define MAX_QUEUED	(64 << 20)
 /* Slots come out of the user's quota, so a reader must earn a larger pipe. */
 #define DRAINS_TO_GROW	4
-#define TEES_PER_CHECK	8
 /* At first, and for a reader that is behind, and so probably copies: up to 3x, emulated. */
 #define SMALL_BUFFER	(128 << 10)
 /* Of a pipeful. The rest lasts until we are awake again: 1.06x a half, on two CPUs. */
@@ -111,10 +110,19 @@ static int tee_forever(struct pipe *pipe, struct stream *stream, struct batch bu
 	return error;
 }
 
-static void grow_for_pieces(struct stream *stream)
+/* Not a pipe so large that they would fill it past the limit. */
+static bool suits_pieces(struct stream *stream)
 {
-	if (!stream->grown)
-		grow(stream, count_slots(stream->output), SOCKET_BUFFER);
+	size_t slots = count_slots(stream->output);
+
+	grow(stream, slots, SOCKET_BUFFER);
+	return slots <= MAX_QUEUED / SOCKET_BUFFER;
+}
+
+static bool suits_pages(struct stream *stream)
+{
+	grow(stream, count_slots(stream->output), getpagesize());
+	return true;
 }
 
 int fill_pipe(struct stream *stream)
@@ -135,11 +143,13 @@ int fill_pipe(struct stream *stream)
 		return tee_forever(&pipe, stream, batch);
 
 	/* No buffer holds a whole line. */
-	batch = load_pieces(stream);
+	error = send_staged(stream, load_pieces(stream), suits_pieces);
+	if (!goes_on(stream, error))
+		return error;
 	/* The caller's device must be the source, even when the quota has no room for a batch. */
-	if (!batch.size && stream->device) {
+	if (stream->device) {
 		stream->sized = SOCKET_BUFFER;
 		return fill_pipe_in_sizes(stream);
 	}
-	return send_staged(stream, batch.size ? batch : load_pages(stream), grow_for_pieces);
+	return send_staged(stream, load_pages(stream), suits_pages);
 }

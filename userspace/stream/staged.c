@@ -8,20 +8,22 @@
 #include "lib/io.h"
 
 /* tee() always starts at the first buffer, but splice() goes on from where it stopped. */
-int send_staged(struct stream *stream, struct batch batch, void (*before_each)(struct stream *))
+int send_staged(struct stream *stream, struct batch batch, bool (*suits)(struct stream *))
 {
 	size_t slots = count_slots(batch.fd);
 	ssize_t staged = 0;
 	int ends[2], error = 0;
 	bool fits = open_pipe(ends, slots) == slots;
 
-	while (batch.size && fits && goes_on(stream, error)) {
-		ssize_t moved = staged ?: tee(batch.fd, ends[1], batch.size, SPLICE_F_NONBLOCK);
+	for (unsigned int tees = 0; batch.size && fits && goes_on(stream, error);) {
+		ssize_t moved;
 
+		if (!staged && suits && !(stream->grown && tees++ % TEES_PER_CHECK) &&
+		    !suits(stream))
+			break;
+		moved = staged ?: tee(batch.fd, ends[1], batch.size, SPLICE_F_NONBLOCK);
 		if (moved > 0) {
 			staged = moved;
-			if (before_each)
-				before_each(stream);
 			moved = splice(ends[0], NULL, stream->output, NULL,
 				       up_to_the_end(stream, staged), 0);
 			staged -= MAX(moved, 0);
