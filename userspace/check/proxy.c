@@ -168,14 +168,9 @@ static void *echo(void *context)
 
 static void start_echo(struct pumps *pumps)
 {
-	pthread_t thread;
-	int error;
-
 	pumps->echo_listener = pumps->listener;
 	pumps->listener = -1;
-	error = pthread_create(&thread, NULL, echo, pumps);
-	if (error)
-		fail(error, "cannot start a thread");
+	start_thread(echo, pumps);
 }
 
 static struct result send_one_way(struct pumps *pumps, struct command *command, int from, int to,

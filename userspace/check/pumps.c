@@ -164,14 +164,10 @@ static void wake_up(int number)
 
 void start_pumps(struct pumps *pumps)
 {
-	int error;
-
 	sigaction(WAKE_UP, &(struct sigaction){ .sa_handler = wake_up }, NULL);
 	pumps->start = now();
-	error = pthread_create(&pumps->input.thread, NULL, fill_input, pumps) ?:
-		pthread_create(&pumps->output.thread, NULL, drain_output, pumps);
-	if (error)
-		fail(error, "cannot start a thread");
+	pumps->input.thread = start_thread(fill_input, pumps);
+	pumps->output.thread = start_thread(drain_output, pumps);
 }
 
 static void stop_pump(struct pump *pump)

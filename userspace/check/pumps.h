@@ -3,11 +3,11 @@
 #ifndef PUMPS_H
 #define PUMPS_H
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 #include "check.h"
 #include "lib/command.h"
+#include "lib/thread.h"
 
 struct pump {
 	int fd;			/* our end, or -1 if that is none of our business */

@@ -2,7 +2,6 @@
 /* Sending the stream through a pipe to a command. A thread pours, so that we can take signals. */
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/param.h>
@@ -13,6 +12,7 @@
 #include "lib/clock.h"
 #include "lib/command.h"
 #include "lib/io.h"
+#include "lib/thread.h"
 
 #define LAST_LINE_SECONDS	1
 
@@ -51,8 +51,8 @@ void feed_command(struct stream *stream, char *words[])
 {
 	struct timespec limit;
 	struct command command;
-	int ends[2], error;
 	pthread_t feeder;
+	int ends[2];
 
 	if (pipe2(ends, O_CLOEXEC))
 		fail(errno, "cannot make a pipe");
@@ -62,9 +62,7 @@ void feed_command(struct stream *stream, char *words[])
 	close(ends[0]);
 	stream->output = ends[1];
 	stream->on_progress = end_with_the_line;
-	error = pthread_create(&feeder, NULL, pour_and_close, stream);
-	if (error)
-		fail(error, "cannot start a thread");
+	feeder = start_thread(pour_and_close, stream);
 
 	while (!command.ended)
 		await(&command, NULL, FOREVER);
