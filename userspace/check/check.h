@@ -15,7 +15,7 @@
 #define FORMAT_VERSION	1
 #define TEXT_SIZE	83
 #define PIPE_SLOTS	64
-/* Beyond the whole stream twice. It covers a send that is not yet counted. */
+/* A command may print twice what it was fed, and this: a send that is not yet counted. */
 #define MAX_EXCESS	(PIPE_SLOTS * YESDEV_PRIVATE_CACHE_MAX)
 #define UNKNOWN		ENDLESS
 /* The most that is read and compared at once. */
@@ -23,7 +23,7 @@
 
 struct check_request {
 	struct line pattern;
-	bool telling;		/* the pattern is ours, whose bytes tell where they belong */
+	bool telling;		/* the default pattern, in which a WINDOW tells its own offset */
 	uint64_t length;	/* or UNKNOWN */
 	size_t chunk;		/* or 0 */
 	bool json, emit, verify;
@@ -35,16 +35,16 @@ struct check_request {
 /* What is noted of the wrong bytes, in a fixed space. */
 struct evidence {
 	uint64_t count, first, last;
-	int64_t surplus[256];		/* of each value, over the right bytes */
-	char window[WINDOW];		/* from the first one on */
+	int64_t surplus[256];		/* for each byte value: how many more came than should */
+	char window[WINDOW];		/* what came, from the first wrong byte on */
 	size_t window_size;
-	uint64_t resumes;		/* where that is in the pattern, or UNKNOWN */
-	bool strayed;			/* it did not go on from there to the end */
+	uint64_t resumes;		/* where the window is in the pattern, or UNKNOWN */
+	bool strayed;			/* later bytes did not follow on from there */
 };
 
 struct checker {
 	struct line pattern;
-	const char *copies;		/* of it, enough for a SPAN from any place */
+	const char *copies;		/* of the pattern: enough for a SPAN from any place */
 	int device, sink;		/* or -1 */
 	int aside[2];			/* a pipe */
 	bool splicing;			/* to the sink */
@@ -62,17 +62,17 @@ struct result {
 	uint64_t expected, received;	/* the first may be UNKNOWN */
 	bool has_totals;		/* the stream was read to its end */
 	char right[WINDOW], wrong[WINDOW];	/* from the offset on */
-	size_t shown;			/* of those */
+	size_t shown;			/* how many bytes those two hold */
 	uint64_t referenced;		/* or UNKNOWN */
 	bool foreign;			/* another program wrote it, from pages of its own */
-	bool unread;			/* a file that was its input */
+	bool unread;			/* its input was a file, and it read none of it */
 	double seconds;
 	int status;			/* the command's, as from wait() */
 	const char *killed;		/* why we ended the command, or NULL */
 	const char *direction;		/* through a proxy, if it went wrong in one */
 };
 
-/* Two reasons to end a command, which are told by their addresses. */
+/* Two values of @killed that callers test for, by comparing addresses. */
 extern const char *const never_ended, *const went_on;
 
 /* options.c */

@@ -10,7 +10,7 @@
 #include "lib/thread.h"
 
 struct pump {
-	int fd;			/* our end, or -1 if that is none of our business */
+	int fd;			/* our end, or -1 if the command has a file in its place */
 	pthread_t thread;
 	atomic_ullong moved;
 	atomic_bool done;
@@ -24,14 +24,14 @@ struct pumps {
 	struct stream stream;
 	struct pump input, output;
 	bool sockets;
-	int listener;		/* at which the output's socket is yet to arrive */
-	int echo_listener;	/* the same, where we send it all back */
+	int listener;		/* where the output's connection will be accepted, or -1 */
+	int echo_listener;	/* the same, for a connection that we echo */
 	atomic_ullong length;	/* of the stream, or UNKNOWN until that is settled */
 	double start, reading_since, last_output;
 	double first_output;
-	atomic_bool has_output;	/* and so the time above is set */
+	atomic_bool has_output;	/* @first_output is set */
 	atomic_bool overrun;	/* the command prints far more than it was fed */
-	atomic_bool reset;	/* the connection was */
+	atomic_bool reset;	/* the peer reset the connection */
 	atomic_bool stopping;
 };
 

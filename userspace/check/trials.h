@@ -15,9 +15,9 @@ struct trial {
 	const uint64_t *lengths;	/* one run for each, up to UNKNOWN; or NULL */
 	const uint64_t *on_sockets;	/* likewise, or NULL if it makes no sense there */
 	size_t piece;			/* the most that is fed at once, or 0 */
-	bool on_tcp_too;		/* since a pipe never splits a write of 4 KiB */
-	bool echoes;			/* our server does */
-	bool stops;			/* the command, whenever it has settled */
+	bool on_tcp_too;		/* run again into a socket, which splits small writes too */
+	bool echoes;			/* our server sends each byte straight back */
+	bool stops;			/* the command is stopped and continued whenever it blocks */
 	ssize_t (*drain)(struct pumps *pumps);	/* takes some output; NULL for check_some() */
 	enum { MUST_FINISH, MAY_GIVE_UP, MUST_FAIL, MUST_END } duty;
 };
@@ -29,7 +29,7 @@ extern const struct trial trials[];
 int open_failing_device(struct line pattern, uint64_t length);
 
 /* pacing.c */
-/* As much as fits, before the command starts, so that no race decides what it finds. */
+/* Fills the input before the command starts, so that no race decides what it first reads. */
 void preload(struct pumps *pumps);
 int feed_trial(struct pumps *pumps);
 ssize_t read_slowly(struct pumps *pumps);

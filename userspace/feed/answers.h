@@ -19,8 +19,8 @@ struct rule {
 	const char *cue;	/* with its blanks squeezed, as a question's are */
 	const char *reply;
 	bool keys;		/* the reply is names of keys */
-	bool secret;		/* it has answered a prompt for one */
-	uint64_t prompt;	/* the letters of that */
+	bool secret;		/* it has answered a prompt that hides typing */
+	uint64_t prompt;	/* a hash of that prompt's letters */
 	bool matched_last, matched_ever;
 };
 
@@ -29,7 +29,7 @@ struct answers {
 	size_t rule_count;
 	struct texts once, repeated;
 	bool guessing;		/* y, when nothing else applies */
-	bool strict, limited;	/* by --lines */
+	bool strict, limited;	/* --strict; --lines */
 	uint64_t limit, given, guesses;
 	uint64_t history[CIRCLE_MAX];	/* of questions, the latest first */
 	size_t repeats[CIRCLE_MAX];	/* how many in a row were that many questions back too */
@@ -43,7 +43,7 @@ struct answer {
 	bool keys;
 };
 
-/* These two use nothing up. @shows says whether typing would. */
+/* These two use up no answer. @shows says whether typing would show on the screen. */
 const char *find_last_cue(const struct answers *answers, const struct question *question);
 struct answer choose_answer(const struct answers *answers, const struct question *question,
 			    bool shows);

@@ -14,7 +14,7 @@
 struct sight {
 	double now;
 	struct activity activity;
-	size_t unread;		/* keys */
+	size_t unread;		/* keys that we typed, and it has not read */
 	bool raw, echoes;
 	bool relays;		/* it leaves its output unprocessed, as ssh -t does */
 };
@@ -22,7 +22,7 @@ struct sight {
 struct action {
 	const char *keys;	/* to type, or NULL */
 	const char *stop;	/* why the command must be ended, or NULL */
-	bool began, finished;	/* an answer, as --trace tells */
+	bool began, finished;	/* giving an answer; --trace reports both */
 	bool stalled;		/* it has listened for long, and asks nothing */
 };
 
@@ -33,9 +33,9 @@ struct search {
 	int steps;
 	char fixed[MAX_MARKS][LABEL_MAX];	/* marks that have never been seen to move */
 	int best;		/* how well any choice has matched */
-	char label[LABEL_MAX];	/* that one */
+	char label[LABEL_MAX];	/* of the best match */
 	bool ambiguous;
-	bool returning;		/* to it, since all have been seen */
+	bool returning;		/* to the best match, since all have been seen */
 };
 
 /* One answer on its way in, a key at a time. */

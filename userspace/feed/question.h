@@ -44,7 +44,7 @@ struct question {
 	bool raw;
 	char *text;		/* each run of blanks and borders is one space */
 	struct part parts[ROWS];
-	struct part *end;	/* of those */
+	struct part *end;	/* one past the last part in use */
 
 	/* Where typing would show: at the cursor, or a drawn one. NULL if nowhere. */
 	const struct part *input;
@@ -71,7 +71,10 @@ char *copy_cells(char *to, const struct row *row, int from, int until);
 char *show_question(const struct question *question);
 bool has_new_words(const struct part *part);
 uint64_t digest_words(const struct question *question);
-/* The end of the last match that is not spent, or NULL. @matched_before is for the last answer. */
+/*
+ * The end of the last match of @cue, or NULL. Text that is left from an earlier question does
+ * not match. @matched_before says whether the previous question had this cue.
+ */
 const char *find_cue(const struct question *question, const char *cue, bool matched_before);
 
 /* marks.c */

@@ -31,9 +31,9 @@ struct row {
 	struct cell *cells;
 	int used;		/* the cells from here on are blank */
 	bool wrapped;		/* it goes on in the next row */
-	/* Since the last key. The screen sets the first, and forgets the others with the row. */
-	bool written, asked;
-	char *was;
+	bool written;		/* since the last key */
+	bool asked;		/* it was part of the question at the last key */
+	char *was;		/* its text, when it was last part of one */
 };
 
 struct cursor {

@@ -12,9 +12,9 @@
 
 /* The most that a Unix socket keeps in one compound page. */
 #define SOCKET_BUFFER	(32 << 10)
-/* Between two looks at the size of the output, which its reader may change. */
+/* A reader may resize the pipe, so its size is read again after this many calls. */
 #define TEES_PER_CHECK	8
-/* Of any one pipe, unless the process has a seat. See quota.c. */
+/* The most in any one pipe, for all but a few of a user's pipelines. See quota.c. */
 #define FEW_SLOTS	32
 
 /* A private pipe of whole lines, which tee() can pass on by reference for ever. */
@@ -33,7 +33,7 @@ bool goes_on(const struct stream *stream, int error);
 int advance(struct stream *stream, ssize_t moved);
 int write_until(struct stream *stream, size_t size, uint64_t end);
 
-/* quota.c */
+/* quota.c: returns the most slots that a pipe of ours may have. */
 size_t claim_slots(void);
 
 /* batch.c */

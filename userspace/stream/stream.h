@@ -19,8 +19,8 @@ struct stream {
 
 	/* These may be left zero. */
 	bool plain_start;	/* most readers want a few lines, and never need the set-up */
-	bool uneven;		/* no buffer may be whole lines, or its loss could not be placed */
-	size_t sized;		/* the most in one call, in buffers as the device has them: slow */
+	bool uneven;		/* no buffer is whole lines, so that losing one shifts the rest */
+	size_t sized;		/* the most bytes in one call. It rules out tee(), so it is slow */
 	size_t max_slots;	/* in any one pipe that we make or enlarge */
 	const int *device;	/* an open /dev/yes with this line, to use and leave open */
 	/* Called after each call to the output. It may lower @length and change @sized. */
@@ -32,7 +32,7 @@ struct stream {
 	char block[WRITE_SIZE] __attribute__((aligned(4096)));
 };
 
-/* Up to its length, in the way that is fastest there. Returns 0, or the output's error. */
+/* Writes the stream to its end, in the fastest way for its output. Returns 0, or the error. */
 int pour(struct stream *stream);
 
 #endif
