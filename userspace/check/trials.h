@@ -17,7 +17,7 @@ struct trial {
 	size_t piece;			/* the most that is fed at once, or 0 */
 	bool on_tcp_too;		/* run again into a socket, which splits small writes too */
 	bool echoes;			/* our server sends each byte straight back */
-	bool stops;			/* the command is stopped and continued whenever it blocks */
+	bool stops;			/* the command is stopped and continued when it blocks */
 	ssize_t (*drain)(struct pumps *pumps);	/* takes some output; NULL for check_some() */
 	enum { MUST_FINISH, MAY_GIVE_UP, MUST_FAIL, MUST_END } duty;
 };
