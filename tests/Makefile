@@ -11,6 +11,8 @@ CFLAGS += -O1 -g -Wall -I. -Ilib -I.. -I../userspace -isystem $(selftests) -D_FI
 LDLIBS += -pthread
 LOCAL_HDRS := $(wildcard */*.h ../*.h ../userspace/*/*.h)
 SANITIZE ?= -fsanitize=address,undefined -fno-sanitize-recover=all
+# The programs' objects, for the tests that link them.
+UNITS ?= $(OUTPUT)/sanitized
 
 TEST_GEN_PROGS := $(basename $(wildcard $(subjects:=/*_test.c)))
 TEST_GEN_PROGS_EXTENDED := check/faulty check/mangler feed/prompter feed/render readme_example \
@@ -50,13 +52,13 @@ $(OUTPUT)/%.o: %.c $(LOCAL_HDRS)
 parsers := $(wildcard ../userspace/*/options.c) \
 	$(addprefix ../userspace/,check/pattern.c feed/errors.c feed/given.c feed/keys.c feed/text.c \
 		lib/line.c lib/pattern.c lib/size.c)
-$(OUTPUT)/options/parsers_test: $(parsers:../userspace/%.c=$(OUTPUT)/sanitized/%.o)
+$(OUTPUT)/options/parsers_test: $(parsers:../userspace/%.c=$(UNITS)/%.o)
 $(OUTPUT)/options/parsers_test: LDLIBS += $(SANITIZE)
 
 # The parts of yesfeed that make no system calls.
 dialogue := $(addprefix feed/,answers choices dialogue errors escapes given giving keys marks \
 	options question screen signs text) $(addprefix lib/,cli line pattern size)
-$(OUTPUT)/feed/dialogue_test $(OUTPUT)/feed/render: $(dialogue:%=$(OUTPUT)/sanitized/%.o)
+$(OUTPUT)/feed/dialogue_test $(OUTPUT)/feed/render: $(dialogue:%=$(UNITS)/%.o)
 $(OUTPUT)/feed/dialogue_test $(OUTPUT)/feed/render: LDLIBS += $(SANITIZE)
 
 $(OUTPUT)/sanitized/%.o: ../userspace/%.c Makefile $(wildcard ../*.h ../userspace/*/*.h)

@@ -1,9 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Linked into programs that are built for coverage: yes ends by a signal, not by exit(). */
+/* Saves the counts where exit() is not called: yes ends by a signal, and a trial by _exit(). */
 #include <signal.h>
 #include <stddef.h>
 
 void __gcov_dump(void);
+void __real__exit(int status);
+
+void __wrap__exit(int status)
+{
+	__gcov_dump();
+	__real__exit(status);
+}
 
 static void flush_and_die(int number)
 {
