@@ -27,7 +27,7 @@ static bool measure(struct row *rows)
 	while (rows[count].name)
 		count++;
 	for (int i = 0; i < count; i++) {
-		if (fflush(stdout))
+		if (fflush(stdout) || ferror(stdout))
 			fail(errno, "write error");
 		fprintf(stderr, "[%d/%d] ", i + 1, count);
 		sound &= measure_row(&rows[i]);
