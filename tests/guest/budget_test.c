@@ -190,21 +190,21 @@ TEST_F(module, failures_and_short_lived_pipes_cost_nothing)
 	}
 }
 
-/* Progress is judged by the memory that is left, and not by a clock. */
-TEST_F(module, close_does_not_wait_for_the_orphans_of_another_user)
+/*
+ * Whether a close returns while the reaper is midway through another user's orphans. Progress is
+ * judged by the memory that is left, and not by a clock.
+ */
+static bool closes_while_reaping(void)
 {
 	static int pipes[1000][2], others[1000];
 	const int count = 64 * MIB / PAGE;
-	long long full, left;
-	int midway = 0;
+	bool too_early, midway = false;
+	long long full;
 
-	allow_many_files();
 	must(setresuid(NOBODY, NOBODY, 0));
 	for (int i = 0; i < ARRAY_SIZE(others); i++)
 		others[i] = open_pattern(ODD);
 	must(setresuid(0, 0, 0));
-	write_text("/sys/fs/cgroup/cgroup.subtree_control", "+memory");
-	must(mkdir(GROUP, 0755));
 	write_text(GROUP "/cgroup.procs", "0");
 	make_orphans(pipes, count);
 	write_text("/sys/fs/cgroup/cgroup.procs", "0");
@@ -214,14 +214,27 @@ TEST_F(module, close_does_not_wait_for_the_orphans_of_another_user)
 		close(pipes[i][0]);
 		close(pipes[i][1]);
 	}
+	too_early = read_number(GROUP "/memory.current", "") < full * 0.9;
 	for (int i = 0; i < ARRAY_SIZE(others); i++) {
 		while (read_number(GROUP "/memory.current", "") > full * 0.9)
 			;
 		close(others[i]);
-		left = read_number(GROUP "/memory.current", "");
-		midway += left > full * 0.1;
+		midway |= read_number(GROUP "/memory.current", "") > full * 0.1;
 	}
-	EXPECT_LT(0, midway);
+	return midway && !too_early;
+}
+
+TEST_F(module, close_does_not_wait_for_the_orphans_of_another_user)
+{
+	bool seen = false;
+
+	allow_many_files();
+	write_text("/sys/fs/cgroup/cgroup.subtree_control", "+memory");
+	must(mkdir(GROUP, 0755));
+	/* A try shows nothing if the reaper comes early, or works while we are not running. */
+	for (int i = 0; i < 5 && !seen; i++)
+		seen = closes_while_reaping();
+	EXPECT_TRUE(seen);
 	rmdir(GROUP);
 }
 
