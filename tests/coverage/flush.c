@@ -2,14 +2,15 @@
 /* Saves the counts where exit() is not called: yes ends by a signal, and a trial by _exit(). */
 #include <signal.h>
 #include <stddef.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 void __gcov_dump(void);
-void __real__exit(int status);
 
 void __wrap__exit(int status)
 {
 	__gcov_dump();
-	__real__exit(status);
+	syscall(SYS_exit_group, status);
 }
 
 static void flush_and_die(int number)
