@@ -9,7 +9,7 @@ $(shell mkdir -p $(addprefix $(OUTPUT)/,$(subjects) guest debug long))
 
 CFLAGS += -O1 -g -Wall -I. -Ilib -I.. -I../userspace -isystem $(selftests) -D_FILE_OFFSET_BITS=64
 LDLIBS += -pthread
-LOCAL_HDRS := $(wildcard */*.h ../*.h ../userspace/*/*.h)
+LOCAL_HDRS := $(wildcard */*.h ../*.h ../userspace/*/*.h ../userspace/*/*/*.h)
 SANITIZE ?= -fsanitize=address,undefined -fno-sanitize-recover=all
 # The programs' objects, for the tests that link them.
 UNITS ?= $(OUTPUT)/sanitized
@@ -18,7 +18,7 @@ TEST_GEN_PROGS := $(basename $(wildcard $(subjects:=/*_test.c)))
 TEST_GEN_PROGS_EXTENDED := check/faulty check/mangler feed/prompter feed/render readme_example \
 	socket-relay
 TEST_PROGS := $(wildcard $(subjects:=/*_test.sh))
-TEST_FILES := run lib/tap.sh bench/released docs/folder.sh feed/prompts
+TEST_FILES := run lib/tap.sh bench/released docs/folder.sh feed/prompts feed/recordings
 
 include $(selftests)/lib.mk
 
@@ -27,7 +27,8 @@ guest_tests := $(patsubst %.c,$(OUTPUT)/%,$(wildcard $(addsuffix /*_test.c,guest
 all: $(guest_tests)
 
 .PHONY: without-module install-product
-without-module: $(filter-out $(OUTPUT)/device/%,$(TEST_GEN_PROGS)) $(TEST_GEN_PROGS_EXTENDED)
+without-module: $(filter-out $(OUTPUT)/device/%,$(TEST_GEN_PROGS)) $(TEST_GEN_PROGS_EXTENDED) \
+	$(OUTPUT)/recorder/yesfeed
 
 # The collection carries what it tests, in the folders where a checkout has it.
 install: install-product
@@ -50,18 +51,28 @@ $(OUTPUT)/%.o: %.c $(LOCAL_HDRS)
 
 # The programs' own parsers. The test stands in for lib/cli.c, so that an error does not end it.
 parsers := $(wildcard ../userspace/*/options.c) \
-	$(addprefix ../userspace/,check/pattern.c feed/errors.c feed/given.c feed/keys.c feed/text.c \
-		lib/line.c lib/pattern.c lib/size.c)
+	$(addprefix ../userspace/,check/pattern.c feed/errors.c feed/answer_options.c \
+		feed/term/keys.c feed/text.c lib/line.c lib/pattern.c lib/size.c)
 $(OUTPUT)/options/parsers_test: $(parsers:../userspace/%.c=$(UNITS)/%.o)
 $(OUTPUT)/options/parsers_test: LDLIBS += $(SANITIZE)
 
 # The parts of yesfeed that make no system calls.
-dialogue := $(addprefix feed/,answers choices dialogue errors escapes given giving keys marks \
-	options question screen signs text) $(addprefix lib/,cli line pattern size)
-$(OUTPUT)/feed/dialogue_test $(OUTPUT)/feed/render: $(dialogue:%=$(UNITS)/%.o)
-$(OUTPUT)/feed/dialogue_test $(OUTPUT)/feed/render: LDLIBS += $(SANITIZE)
+dialogue := $(addprefix feed/,answer_options classify dialogue errors marks options rules text view) \
+	$(patsubst ../userspace/%.c,%,$(wildcard ../userspace/feed/*/*.c)) \
+	$(addprefix lib/,cli line pattern size)
+simulated := $(addprefix $(OUTPUT)/feed/,dialogue_test property_test replay_test)
+$(simulated): $(OUTPUT)/feed/player.o
+$(simulated) $(OUTPUT)/feed/render: $(dialogue:%=$(UNITS)/%.o)
+$(simulated) $(OUTPUT)/feed/render: LDLIBS += $(SANITIZE)
 
-$(OUTPUT)/sanitized/%.o: ../userspace/%.c Makefile $(wildcard ../*.h ../userspace/*/*.h)
+# It is yesfeed, with the recorder around three of its functions.
+$(OUTPUT)/recorder/yesfeed: $(OUTPUT)/feed/recorder.o ../userspace/yesfeed
+	mkdir -p $(@D)
+	$(CC) $< $(patsubst %.c,%.o,$(wildcard ../userspace/feed/*.c ../userspace/feed/*/*.c)) \
+		../userspace/lib/shared.a -pthread -o $@ \
+		-Wl,--wrap=parse_feed_options,--wrap=take_output,--wrap=step
+
+$(OUTPUT)/sanitized/%.o: ../userspace/%.c Makefile $(LOCAL_HDRS)
 	mkdir -p $(@D)
 	$(COMPILE.c) $(SANITIZE) -O0 -DYESDEV_VERSION='""' $< -o $@
 

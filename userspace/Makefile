@@ -13,7 +13,7 @@ STATIC ?= $(if $(filter /%,$(shell $(CC) -print-file-name=libc.a)),-static)
 
 programs := yes yesbench yescheck yesfeed
 manuals := $(wildcard */*.1)
-objects := $(patsubst %.c,%.o,$(wildcard */*.c))
+objects := $(patsubst %.c,%.o,$(wildcard */*.c */*/*.c))
 
 root = $(DESTDIR)$(PREFIX)
 
@@ -37,7 +37,7 @@ lib/shared.a: $(filter lib/% stream/%,$(objects))
 	$(RM) $@
 	$(AR) rcs $@ $^
 
-$(objects): $(wildcard ../*.h */*.h) ../dkms.conf Makefile
+$(objects): $(wildcard ../*.h */*.h */*/*.h) ../dkms.conf Makefile
 
 # It is "yes" only in a folder that a user must put on PATH.
 install: all

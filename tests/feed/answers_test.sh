@@ -10,24 +10,47 @@ PATH=$PWD/userspace:$tests:$PATH
 
 # picks NAME HEARD OPTIONS [KIND]: unless KIND says otherwise, it asks One, Two and Three.
 picks() {
-	expect "$1" "heard $2" "yesfeed $3 -- prompts ${4:-plain} 2>log | tail -n 1"
+	expect "$1" "0 heard $2" "yesfeed $3 -- prompts ${4:-plain} >log; echo \$? \"\$(tail -n 1 log)\""
 }
 
-picks y_by_default '[y][y][y]' --tty
+# refuses NAME WHY OPTIONS [KIND]
+refuses() {
+	expect "$1" "125 $2" "yesfeed $3 -- prompts ${4:-plain} >log 2>errors
+		echo \$? \$(sed -n 's/^yesfeed: \(.*\), so .*/\1/p' errors)"
+}
+
+picks tty_alone_means_yes '[y][y][y]' --tty
+picks no_gets_a_terminal '[No]' '--line No' silent_on_a_pipe
+picks no_in_a_file_gets_a_terminal '[y]' '--pattern-file <(printf "\357\273\277y\r\nn\r\n")' \
+	silent_on_a_pipe
+for option in --pipe '--bytes 9' '--buffer 64K'; do
+	picks "no_with_${option% *}" '' "--line n $option" silent_on_a_pipe
+done
+expect stop_tells_of_the_pipe 'A line that says no gives the command a terminal. For a pipe, add --pipe.' \
+	'yesfeed --line n --lines 1 cat 2>&1 | tail -n 1'
+picks arrow '[=][y][y]' '--when "One? => =" --yes'
+picks text_with_an_equals_sign '[n]' '--when "(x)=1 => n"' odd_text
+picks other_case_answers '[a][n][y]' '--when ONE=a --when two=n --yes'
+picks other_case_no_wins '[a][n][a]' '--when two=n --line a'
+refuses other_case_and_another_answer 'a rule fits this question only in another letter case' \
+	'--when two=b --line a'
+refuses yes_from_above 'a rule fits only the text above this question' '--when Delete=y --line n' clears
+picks yes_from_above_and_below '[y][y]' '--when Delete=y --yes' clears
+picks ellipsis '[x][x]' '--when "One ... Name=x"' far_above
 picks line '[%n é][%n é][%n é]' '--tty --line "%n é"'
-picks rule_then_y '[y][a=b][y]' '--when Two=a=b'
+picks rule_then_y '[y][a=b][y]' '--when Two=a=b --yes'
 picks rules_use_up_nothing '[a][r][b]' '--answer a --answer b --when Two=r'
 picks line_follows_the_answers '[a][z][z]' '--answer a --line z'
-picks nearest_rule_wins_then_the_first '[b][y][y]' '--when On=a --when ne=b --when One=c'
-picks rule_is_plain_text '[y][y][y]' '--when "O.e=n" --when "T*=n" --when one=n'
-picks echo_is_no_question '[Three][y][c]' '--when One=Three --when Three=c'
-picks question_has_ten_lines '[y][n]' '--when One=n' far_above
+picks nearest_rule_wins_then_the_first '[b][y][y]' '--when On=a --when ne=b --when One=c --yes'
+picks rule_is_plain_text '[y][y][y]' '--when "O.e=n" --when "T*=n" --line y'
+picks echo_is_no_question '[Three][y][c]' '--when One=Three --when Three=c --yes'
+picks ten_lines_above_count '[z][a]' '--when One=a --line z' far_above
 picks lines_lifts_the_limit 450 '--tty --lines 150' many
 picks long_list_lifts_the_limit 642 '--tty --pattern-file <(seq 150)' many
 expect changing_answers_meet_the_limit 125 \
 	'yesfeed --tty --pattern-file <(seq 3 4) prompts menu &>log; echo $?'
 picks longest_answer 4097 '--answer "$(printf %04095d 0)"' long
-expect lines_ends_it $'yesfeed: --lines allows no answer to this question\nThree? \n125' \
+expect lines_ends_it $'yesfeed: --lines allows no answer to this question\nThree?\n125' \
 	'{ yesfeed --tty --lines 2 prompts plain >log; echo $?; } 2>&1 | sed "1d; s/, so.*//"'
 expect question_after_much_output n 'yesfeed --when Last=n bash -c "printf %300000s
 	read -p Last? a; echo \$a >got" >log; cat got'
@@ -57,9 +80,14 @@ for rule in text =answer; do
 	says "rule_$rule" '--when takes TEXT=ANSWER, where TEXT is part of the question' 125 '' \
 		"--when $rule true"
 done
-says no_command '--tty, --answer and --when need a command' 125 '' '--answer a'
-says bytes '--bytes, --buffer and --direct do not go with --tty, --answer or --when' 125 '' \
-	'--tty --bytes 1 true'
+says no_command '--tty, --yes, --answer and --when need a command' 125 '' '--answer a'
+says bad_timeout "bad time '5s' for --timeout: give seconds, such as 30 or 0.5" 125 '' \
+	'--timeout 5s true'
+says no_in_utf16 "'-' is in UTF-16 or UTF-32: save it as UTF-8
+A line that says no gives the command a terminal. For a pipe, add --pipe." 125 '\377\376n\0' \
+	'--pattern-file - true'
+says bytes '--pipe, --bytes, --buffer and --direct do not go with --tty, --yes, --answer or --when' \
+	125 '' '--tty --bytes 1 true'
 says not_found "'./absent': No such file or directory" 127 '' '--tty ./absent >/dev/null'
 says full_output 'standard output: No space left on device' 125 '' '--tty echo >/dev/full'
 says closed_output 'standard output: Bad file descriptor' 125 '' '--tty echo >&-'
@@ -73,18 +101,17 @@ says rules_in_latin1 "'-' is not in UTF-8: save it as that" 125 '\351t\351 => n'
 says no_rules "'-' has no rules" 125 '# none\n' '--rules - true'
 says left_over "'true' asked for 0 of the 1 answers given with --answer" 125 '' \
 	'--strict --answer a true'
-says guess_beside_an_unused_rule "warning: 'y' was guessed, and no question showed 'one'" 0 '' \
-	'--when one=n --when Two=n prompts plain >log'
-expect no_guess_and_no_warning '' 'yesfeed --when one=n --line a prompts plain >log'
+says yes_beside_an_unused_rule "warning: no question that was answered showed 'Uno'" 0 '' \
+	'--when Uno=n --when Two=n --yes prompts plain >log'
 says script_on_a_pipe "warning: standard input is not passed on to 'sh'. To run a script from a pipe:
   yesfeed --tty -- sh -c \"\$(curl URL)\"" 0 'exit' '--answer exit sh >log'
 picks abbreviation_still_works '[y][y][y]' --t
-picks rule_spans_lines '[n][x]' '--when "One 1 2=x" --when "8 9 ?=n"' far_above
+picks rule_spans_lines '[n][x]' '--when "One 1 2=x" --when "10 11 Name=n"' far_above
 
 for file in 'lf # c\n\nOne? => a=>b\nTw => \n' 'crlf # c\r\n\r\nOne? => a=>b\r\nTw =>\r\n' \
 	'cr # c\rOne? => a=>b\rTw =>' 'utf8_mark \357\273\277One? => a=>b\nTw=>' \
 	'blanks \t# c\n \n One?\t=>\302\240a=>b \nTw  =>  '; do
-	picks "rules_${file%% *}" '[a=>b][][y]' "--rules <(printf '${file#* }')"
+	picks "rules_${file%% *}" '[a=>b][][y]' "--yes --rules <(printf '${file#* }')"
 done
 expect trace "yesfeed: question 1:
   | Password:

@@ -1,29 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The dialogue's rules, from tables of events. Time is a number here, so nothing sleeps. */
-#include "feed/feed.h"
+/* The dialogue's rules, from tables of events. */
 #include "harness.h"
 #include "lib/cli.h"
+#include "player.h"
 #include "support.h"
 
 #define COLUMNS		40
-#define TICK		0.05
-#define LINE_MODE	0
-#define RAW		1
-#define SILENT		2	/* line mode, with no echo */
-#define STOPS		"(stops)"
 #define DOWN		"\033[B"
 #define UP		"\033[A"
 #define ERASE		"\r\033[K"
-
-/* The command prints, and then stays in one state for @seconds, or until it gets keys. */
-struct event {
-	const char *prints;
-	int mode;
-	enum wait wait;
-	double seconds;
-	const char *gets;	/* NULL for nothing */
-	bool running, unread;
-};
 
 static const struct script {
 	const char *name, *options[5];
@@ -43,40 +28,42 @@ static const struct script {
 		{ "\nWorking... ", RAW, ATTENTIVE, 60 },
 		{ "\nStep 1", RAW, LISTENING, 5 },
 		{ "\nGo? ", RAW, LISTENING, 0.2, "y" } } },
-	{ "a hidden command goes by its text", { "--tty" }, {
-		{ "Unpacking", LINE_MODE, HIDDEN, 60 },
-		{ "\nStatus: ", LINE_MODE, HIDDEN, 2 },
-		{ "", LINE_MODE, HIDDEN, 1, "y\n" },
-		{ "y\n", LINE_MODE, HIDDEN, 1, STOPS, .unread = true } } },
-	{ "an old question is spent", { "--when=docs=n" }, {
+	{ "a hidden command goes by its text", { "--line=y", "--tty" }, {
+		{ "Unpacking", LINE_MODE, UNKNOWN, 60 },
+		{ "\nStatus: ", LINE_MODE, UNKNOWN, 2 },
+		{ "", LINE_MODE, UNKNOWN, 1, "y\n" },
+		{ "y\n", LINE_MODE, UNKNOWN, 1, STOPS, .unread = true } } },
+	{ "an old question is spent", { "--when=docs=n", "--yes" }, {
 		{ "Add docs? ", RAW, READING, 0, "n" },
-		{ ERASE "+ Add docs? Never\nWipe? ", RAW, READING, 0.1, "y" } } },
+		{ ERASE "+ Add docs? No\nWipe? ", RAW, READING, 0.1, "y" } } },
+	{ "but only its exact echo", { "--when=docs=n", "--yes" }, {
+		{ "Add docs? ", RAW, READING, 0, "n" },
+		{ ERASE "+ Add docs? Never\nWipe? ", RAW, READING, 0.1, "n" } } },
 	{ "a question asked again is not", { "--when=docs=n", "--strict" }, {
 		{ "Add docs to a?\n> ", RAW, READING, 0, "n" },
 		{ UP ERASE "Add docs to b?\n> ", RAW, READING, 0.1, "n" } } },
 	{ "clearing the screen forgets", { "--when=Erase=n" }, {
 		{ "Erase a\n? ", LINE_MODE, READING, 0, "n\n" },
 		{ "n\n\033[H\033[2JErase b\nand c\n? ", LINE_MODE, READING, 0, "n\n" } } },
-	{ "a status line is no question", { "--when=Progress=n" }, {
+	{ "a status line is no question", { "--when=Progress=n", "--yes" }, {
 		{ "\033[1;999r\0337\033[1000HProgress\0338Go? ", RAW, READING, 0, "y" } } },
 	{ "a secret never goes where it shows", { "--when=Code=s", "--line=h" }, {
 		{ "Code: ", SILENT, READING, 0, "s\n" },
-		{ "\nCode accepted. Host: ", LINE_MODE, READING, 0, "h\n" },
-		{ "h\nCode: ", LINE_MODE, READING, 0, "s\n" } } },
-	{ "nor under a line that only speaks of it", { "--when=Code=s", "--line=h" }, {
-		{ "Code: ", SILENT, READING, 0, "s\n" },
-		{ "\nCode accepted.\n> ", LINE_MODE, READING, 0, "h\n" },
-		{ "h\nCode accepted, now the host: ", LINE_MODE, READING, 0, "h\n" } } },
+		{ "\nCode accepted. Host: ", LINE_MODE, READING, 0, STOPS } } },
+	{ "nor under a line that only speaks of it", { "--when=Password=s", "--line=h" }, {
+		{ "Password accepted.\n> ", LINE_MODE, READING, 0, STOPS } } },
+	{ "nor after such a clause", { "--when=Password=s", "--line=h" }, {
+		{ "Password accepted, now the host: ", LINE_MODE, READING, 0, STOPS } } },
 	{ "a secret's own prompt may have hints", { "--when=token=s", "--answer=a" }, {
 		{ "A token (e.g. t1). Or none: ", LINE_MODE, READING, 0, "s\n" },
-		{ "s\nAnother token\nSee the site\n> ", LINE_MODE, READING, 0, "s\n" } } },
+		{ "s\nPaste another token.\n> ", LINE_MODE, READING, 0, "s\n" } } },
 	{ "a banner is no choice", { "--when=Wipe=n" }, {
 		{ "\033[?25l\033[46m create-app \033[m\n\n* Working...", RAW, LISTENING, 60 },
 		{ "\n\033[41m WARNING \033[m\n No way back.\nWipe? ", RAW, READING, 0, "n" } } },
 	{ "the start of a label must be whole words", { "--answer=n" }, {
 		{ "\033[?25lErase?\n> No backup\n  Yes", RAW, READING, 0, DOWN },
-		{ "", RAW, READING, 0.4, UP },
-		{ "", RAW, READING, 0.4, STOPS } } },
+		{ "", RAW, READING, 1.3, UP },
+		{ "", RAW, READING, 1.3, STOPS } } },
 	{ "a field that holds more stops it", { "--answer=8" }, {
 		{ "Port ", RAW, READING, 0, "8" },
 		{ "8", RAW, READING, 0, "\177" },
@@ -84,8 +71,7 @@ static const struct script {
 		{ "", RAW, READING, 0.4, "8" },
 		{ "88", RAW, READING, 0.4, STOPS } } },
 	{ "an order to a listener is a question", { "--tty" }, {
-		{ "Press Enter to continue...", RAW, ATTENTIVE, 1.3, "y" },
-		{ "", RAW, ATTENTIVE, 0.4, "\r" } } },
+		{ "Press Enter to continue...", RAW, ATTENTIVE, 1.3, "\r" } } },
 	{ "a key that is offered may be taken in silence", { "--tty" }, {
 		{ "Go? [y/n] ", RAW, LISTENING, 0.2, "y" },
 		{ "", RAW, LISTENING, 60 } } },
@@ -97,16 +83,15 @@ static const struct script {
 		{ "a", RAW, READING, 0, "\177" },
 		{ "\b \b", RAW, READING, 0, "\177" },
 		{ "\b \b", RAW, READING, 0, "\177" },
-		{ "", RAW, READING, 0.4, "a" },
-		{ "a", RAW, READING, 0, "b" },
-		{ "b", RAW, READING, 0, "\r" } } },
+		{ "", RAW, READING, 0.4, "ab" },
+		{ "ab", RAW, READING, 0, "\r" } } },
 	{ "a refused character stops it", { "--answer=1x" }, {
 		{ "Port: ", RAW, READING, 0, "1" },
 		{ "1", RAW, READING, 0, "x" },
 		{ "\a", RAW, READING, 2, STOPS } } },
 	{ "half an answer stops it", { "--answer=abc" }, {
-		{ "Name: ", RAW, READING, 0, "a" },
-		{ "a", RAW, READING, 0, "b" },
+		{ "Name: ", RAW_ECHO, READING, 0, "a" },
+		{ "a", RAW_ECHO, READING, 0, "b" },
 		{ "b\nNext? ", LINE_MODE, READING, 0, STOPS } } },
 	{ "a hidden password is typed whole", { "--answer=abc" }, {
 		{ "Password: ", RAW, READING, 0, "a" },
@@ -128,58 +113,12 @@ static const struct script {
 		{ "L'\351t\351 ? ", LINE_MODE, READING, 0, "n\n" } } },
 };
 
-const char *__asan_default_options(void)
-{
-	return "detect_leaks=0:verify_asan_link_order=0";
-}
-
-static struct request request;
-static struct screen screen;
-static struct dialogue dialogue;
-static double seconds;
-
-static void begin(const char *const options[])
-{
-	char *argv[8] = { "yesfeed" };
-	int argc = 1;
-
-	while (*options)
-		argv[argc++] = (char *)*options++;
-	argv[argc++] = "command";
-	optind = 0;
-	request = parse_feed_options(argc, argv);
-	open_screen(&screen, COLUMNS, true);
-	open_dialogue(&dialogue, &screen, &request.answers);
-	seconds = 1;
-}
-
-/* Returns the keys, STOPS, or "". */
-static const char *play(const struct event *event)
-{
-	struct sight sight = { .activity = { event->wait, event->running },
-			       .unread = event->unread ? ANSWER_MAX : 0,
-			       .raw = event->mode == RAW, .echoes = event->mode == LINE_MODE };
-
-	for (const char *byte = event->prints; *byte; byte++)
-		take_byte(&screen, *byte);
-	for (int ticks = event->seconds / TICK; ticks >= 0; ticks--) {
-		struct action action;
-
-		seconds += TICK;
-		sight.now = seconds;
-		action = step(&dialogue, &sight);
-		if (action.keys || action.stop)
-			return action.keys ?: STOPS;
-	}
-	return "";
-}
-
 TEST(follows_each_script)
 {
 	for (int i = 0; i < ARRAY_SIZE(scripts); i++) {
 		const struct script *script = &scripts[i];
 
-		begin(script->options);
+		begin(script->options, COLUMNS);
 		for (const struct event *event = script->events; event->prints; event++) {
 			const char *got = play(event);
 
@@ -195,7 +134,7 @@ TEST(circle_of_any_size_ends_after_100_rounds)
 		char text[32];
 		int asked = 0;
 
-		begin((const char *[]){ "--tty", NULL });
+		begin((const char *[]){ "--tty", NULL }, COLUMNS);
 		do
 			snprintf(text, sizeof(text), "y\nStep %d? ", asked++ % size);
 		while (asked < 9999 &&
@@ -205,25 +144,49 @@ TEST(circle_of_any_size_ends_after_100_rounds)
 	}
 }
 
-TEST(queries_get_replies_and_are_told_from_other_output)
+static const char *pass_on(const char *bytes)
+{
+	static char safe[2 * SEQUENCE_MAX];
+
+	*screen.replies = '\0';
+	*take_output(&screen, bytes, strlen(bytes), safe) = '\0';
+	return safe;
+}
+
+TEST(queries_get_replies_and_never_reach_the_real_terminal)
 {
 	static const char *const queries[][2] = {
 		{ "\033[6n", "\033[2;3R" }, { "\033[5n", "\033[0n" }, { "\033[c", "\033[?1;2c" },
 		{ "\033]11;?\033\\", "" }, { "\033]10;?\a", "" }, { "\033P+q544e\033\\", "" },
+		{ "\033[=c", "" }, { "\033Z", "" }, { "\033[?1;1S", "" }, { "\033[?4m", "" },
+		{ "\033[?2048h", "" }, { "\033_Gi=1,a=q;AAAA\033\\", "" }, { "\005", "" },
+		{ "\033Ptmux;\033\033[c\033\\", "" },
 	};
+	const char *drawing = "\n\033]0;Why?\aab\033[1m";
 
-	begin((const char *[]){ "--tty", NULL });
-	for (const char *byte = "\n\033]0;Why?\aab\033[1m"; *byte; byte++)
-		EXPECT_EQ(0, take_byte(&screen, *byte));
+	begin((const char *[]){ "--tty", NULL }, COLUMNS);
+	EXPECT_STREQ(drawing, pass_on(drawing));
 	for (int i = 0; i < ARRAY_SIZE(queries); i++) {
-		size_t size = 0;
-
-		*screen.replies = '\0';
-		for (const char *byte = queries[i][0]; *byte; byte++)
-			size += take_byte(&screen, *byte);
-		EXPECT_EQ(strlen(queries[i][0]), size);
+		EXPECT_STREQ("", pass_on(queries[i][0]));
 		EXPECT_STREQ(queries[i][1], screen.replies);
 	}
+	EXPECT_STREQ("c", pass_on("c"));
+}
+
+TEST(an_endless_menu_stops_it)
+{
+	const char *got = DOWN;
+	char text[64];
+	int item = 0;
+
+	begin((const char *[]){ "--answer=Never", NULL }, COLUMNS);
+	for (; !strcmp(got, DOWN); item++) {
+		snprintf(text, sizeof(text), "\033[?25l\033[H\033[JPick\n> Item %d\n  Item %d",
+			 item, item + 1);
+		got = play(&(struct event){ text, RAW, READING, 1 });
+	}
+	EXPECT_STREQ(STOPS, got);
+	EXPECT_EQ(MAX_PRESSES + 1, item);
 }
 
 /* Under ASan and UBSan. */
@@ -237,6 +200,7 @@ TEST(any_output_leaves_the_cursor_on_the_screen)
 		"9", ";", "?", "@", "A", "B", "C", "H", "J", "K", "L", "M", "P", "X", "b", "r", "u",
 		"Yes", "Password: ", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", "\033[999;999H",
 	};
+	const char *options[] = { "--when=Pass=é x", "--when=a b=Yes", "--yes", NULL };
 
 	seed_random(0);
 	for (int i = rounds(1500, 100000); i; i--) {
@@ -245,13 +209,12 @@ TEST(any_output_leaves_the_cursor_on_the_screen)
 		char text[512] = "", *end = text;
 
 		if (i % 100 == 0)
-			begin((const char *[]){ "--when=Pass=é x", "--when=a b=Yes", NULL });
+			begin(options, COLUMNS);
 		for (int count = random_below(12); count; count--)
 			end = stpcpy(end, pieces[random_below(ARRAY_SIZE(pieces))]);
 		event.prints = text;
 		if (!strcmp(play(&event), STOPS))
-			dialogue.giving.stage = DONE;
-		free(show_question(&dialogue.question));
+			dialogue.answering = false;
 		ASSERT_GT(ROWS, (unsigned int)screen.cursor.row);
 		ASSERT_GE(COLUMNS, (unsigned int)screen.cursor.column);
 	}

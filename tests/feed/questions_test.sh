@@ -8,9 +8,9 @@ set -euo pipefail
 PATH=$PWD/userspace:$PWD/build/feed:$tests:$PATH
 : "${TAP_JOBS:=8}"
 
-# hears KIND HEARD OPTIONS
+# hears KIND HEARD OPTIONS: with status 0, and nothing on standard error.
 hears() {
-	expect "$1" "heard $2" "yesfeed $3 -- prompts ${1%%:*} 2>log | tail -n 1"
+	expect "$1" "0 heard $2" "yesfeed $3 -- prompts ${1%%:*} >log; echo \$? \"\$(tail -n 1 log)\""
 }
 
 # shows KIND OUTPUT OPTIONS: all that it prints, and then its status.
@@ -26,7 +26,7 @@ stops() {
 
 two='--answer first --answer second'
 for kind in own_line no_prompt dev_tty calls_stty flushes child_reads_ahead drains timed \
-	line_editor polls polls_dev_tty some_keys; do
+	line_editor polls polls_dev_tty nested_epoll io_uring some_keys; do
 	hears $kind '[first][second]' "$two"
 done
 for kind in needs_terminal silent_on_a_pipe timed_late; do
@@ -51,10 +51,43 @@ for kind in password password_late; do
 	shows $kind $'Password: \n\nheard 8\n0' '--answer secret'
 done
 
-for kind in redraws_the_answered repeats_the_answered; do
-	hears $kind '[n][y]' '--when docs=n'
+hears repeats_the_answered '[n][y]' '--when docs=n --yes'
+hears redraws_the_answered:yes '[y][x]' '--when docs=y --line x'
+# However a text that a rule declines was printed, no yes follows it.
+for kind in redraws_the_answered subject_far_above name_ends_in_n one_key_secret clears asks_again; do
+	hears $kind '[n][n]' '--when docs=n --when Delete=n --line y'
 done
-hears erases_a_line '[y]' '--when docs=n'
+hears erases_a_line '[n]' '--when docs=n --yes'
+for kind in buried overwritten; do
+	stops $kind 'a rule says no to the text above, and this answer may mean yes' \
+		'--when delete=n --line y'
+done
+stops waits_for_enter 'a rule says no, but any answer here would go on' '--when Delete=n --yes'
+hears waits_for_enter:yes '[]' --yes
+hears offers '[y][y][y][yes][y]' --yes
+for kind in open_question shows_a_default password; do
+	stops $kind:yes 'no answer fits this question' --yes
+done
+hears pauses '[first]' '--answer first'
+hears reversed '[first]' '--answer first'
+hears commands '[n][p][w][w]' '--when Command=n --when Command=p --when Command=w'
+hears numbered 'GNU make' '--when "a tool => gnu make"'
+hears numbered:by_number item7 '--when tool=7'
+hears late_list '[React]' '--when Pick=React'
+hears equal_labels '[React]' '--when Pick=React'
+for line in y word; do
+	stops password:$line 'this asks for a password, which a repeated line never gives' \
+		"--tty --line $line"
+done
+hears password:empty_line 2 '--tty --line ""'
+hears password:from_a_file 8 '--tty --pattern-file <(echo sesame)'
+expect wrong_password $'125 3\nthis password has been sent three times' '
+	yesfeed --when Password=x prompts refuses_passwords >log 2>errors
+	echo $? $(grep -c Wrong log); grep -o "this.*times" errors'
+expect console '0 heard [n]xterm' 'TERM=linux yesfeed --when One=n prompts console >log
+	echo $? "$(tail -n 1 log)"'
+expect stop_restores_the_terminal "125 $(printf '\e[?1049l\e[m\e(B\017\e[?25h')" '
+	yesfeed --strict prompts takes_the_screen >log 2>errors; echo $? "$(sed s/.*2004h// log)"'
 hears asks_in_one_place '[n][n]' '--when Erase=n'
 hears has_a_default '[/srv/x][a b]' '--answer /srv/x --answer "a b"'
 hears redraws_its_line '[dddé demo]' '--answer "dddé demo"'
@@ -62,14 +95,14 @@ hears wraps '[a long answer that wraps twice over]' '--answer "a long answer tha
 hears line_editor:wraps "[$(printf %0450d 7)][second]" '--answer "$(printf %0450d 7)" --answer second'
 hears asks_where_it_is '3;3[first]' '--answer first'
 hears listens_while_it_works '[first]' '--answer first'
-hears through_tee "$(printf '[n[y%.0s' {1..20})" '--when "Keep 1=n"'
+hears through_tee "$(printf '[n[y%.0s' {1..20})" '--when "Keep 1=n" --yes'
 hears computes_meanwhile '[first][second]' "$two"
 hears polls_and_sleeps '[n]' '--answer n'
 hears to_the_end 2 '--keys "Notes=a b Ctrl-D Ctrl-D"'
 for kind in spins spins_and_polls; do
 	hears $kind '[n]' '--when One=n'
 done
-expect hurries $'100\nheard [first]' 'yesfeed --answer first prompts hurries >log
+expect hurries $'0\n100\nheard [first]' 'yesfeed --answer first prompts hurries >log; echo $?
 	grep -c "^Step done.$" log; tail -n 1 log'
 shows accepts_a_password $'Password: \nPassword accepted.\nHost: h\n\nheard [h]\n0' \
 	'--when Password=sesame --answer h'
@@ -85,25 +118,40 @@ hears list:keys '[Preact]' '--keys "framework=Down Down Down Up Enter"'
 hears toggle '[No]' '--when Erase=n'
 hears toggle:yes '[Yes]' --tty
 stops list:no_such_choice 'the answer is not one of these choices' '--when framework=Sol'
-stops list:guess 'the answer is not one of these choices' --tty
+stops list:yes 'no answer fits this question' --tty
 stops list:two_choices 'the answer fits more than one of these choices' '--when framework=Solid'
 stops buttons 'the screen does not show which choice is marked' '--when Erase=n'
 stops check_list 'this is a check list, which needs --keys' '--when Extras=lint'
 stops ignores_keys 'the answer had no effect, and Enter would take a default' '--when Erase=n'
-stops defaults_on_a_key 'no answer is left for this question' --strict
-stops circle 'this question came back after 100 answers or more' --tty
+stops defaults_on_a_key 'no answer fits this question' --strict
+stops circle 'this question came back after 100 answers or more' '--tty --line y'
 
-# ended WHY QUESTION: prints what yesfeed says when it ends the command.
+# ended WHY QUESTION RULE: prints what yesfeed says when it ends the command.
 ended() {
-	printf "\nyesfeed: %s, so 'prompts' was ended:\n%s\n125" "$@"
+	printf "\nyesfeed: %s, so 'prompts' was ended:\n%s\nA rule for it:  %s\n125" "$@"
 }
 
-none='no answer is left for this question'
-shows plain:none_left $'One? first\nTwo? '"$(ended "$none" 'Two? ')" '--answer first'
-shows timed:none_left $'One? first\nTwo? '"$(ended "$none" 'Two? ')" '--answer first'
+none='no answer fits this question'
+for kind in plain timed; do
+	shows $kind:none_left $'One? first\nTwo? '"$(ended "$none" 'Two?' "--when 'Two? => y'")" \
+		'--answer first'
+done
+shows plain:rules_imply_no_yes $'One? n\nTwo? '"$(ended \
+	'no rule fits this question, and --yes was not given' 'Two?' "--when 'Two? => y'")" '--when One=n'
 expect menu "$(ended 'this question came back after 100 answers or more' \
-	$'No such choice.\nChoose 1 or 2: ')"$'\n101' \
-	'yesfeed --tty prompts menu >log; echo $?; grep -c "No such" log'
+	$'No such choice.\nChoose 1 or 2:' "--when 'Choose 1 or 2: => ANSWER'")"$'\n101' \
+	'yesfeed --tty --line y prompts menu >log; echo $?; grep -c "No such" log'
+for test in 'odd_text [ANSWER]' 'password 8' 'list [React]'; do
+	expect "suggested_rule_answers_${test%% *}" "heard ${test#* }" 'SECRET=sesame
+		rule=$(yesfeed --strict prompts '"${test%% *}"' 2>&1 | sed -n "s/^A rule for it://p")
+		[[ $rule != *framework* ]] || rule=${rule/ANSWER/React}
+		eval "yesfeed $rule prompts '"${test%% *}"'" | tail -n 1'
+done
+shows hangs "Step 1
+
+yesfeed: nothing was printed for 5 seconds, so 'prompts' was ended:
+Step 1
+125" '--timeout 5'
 expect no_trap_lets_it_go_on $'125\nlog' \
 	'yesfeed --answer a prompts traps &>log; echo $?; sleep 0.2; ls; grep trapped log'
 # The command is a script, whose child ignores signals and is about to ask.

@@ -4,19 +4,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "feed/question.h"
+#include "feed/term/screen.h"
 
 int main(int argc, char *argv[])
 {
-	static char text[MAX_COLUMNS * CELL_BYTES];
+	static char text[ROW_BYTES + 1];
 	struct screen screen;
 
 	setlocale(LC_CTYPE, "C.UTF-8");
 	open_screen(&screen, atoi(argv[1]), false);
 	for (int byte; (byte = getchar()) != EOF;)
-		take_byte(&screen, byte);
+		take_output(&screen, &(char){ byte }, 1, text);
 	for (int row = 0; row < ROWS; row++) {
-		copy_cells(text, screen.rows[row], 0, screen.rows[row]->used);
+		copy_cells(text, screen.page.rows[row], 0, screen.page.rows[row]->used);
 		puts(text);
 	}
 	return 0;

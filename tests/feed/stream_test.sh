@@ -23,8 +23,8 @@ expect long_stream_to_a_command same 'yes 123456 | head -c 3M >out
 	yesfeed --line 123456 --bytes 3M -- cmp - out && echo same'
 
 expect reopened_stdin_keeps_the_line n \
-	'yesfeed --line n -- sh -c "read a </dev/stdin; echo \$a"'
-expect closed_stdin n 'yesfeed --line n head -n 1 <&-'
+	'yesfeed --pipe --line n -- sh -c "read a </dev/stdin; echo \$a"'
+expect closed_stdin n 'yesfeed --pipe --line n head -n 1 <&-'
 expect status_is_the_commands '0 7 7' 'set -o pipefail; echo $(
 	yesfeed true; echo $?
 	yesfeed sh -c "exec <&-; sleep 0.1; exit 7"; echo $?
@@ -123,7 +123,7 @@ expect refused_configuration "yesfeed: cannot open /dev/yes: Permission denied" 
 for mount in 'no_module -t tmpfs none /dev' 'other_file -o bind /dev/zero /dev/yes'; do
 	expect "${mount%% *}" \
 		$'n\nyesfeed: --direct needs /dev/yes: load the module with \'modprobe yesdev\'' \
-		"unshare -rm sh -c 'mount ${mount#* }; yesfeed --line n head -n 1
+		"unshare -rm sh -c 'mount ${mount#* }; yesfeed --pipe --line n head -n 1
 			yesfeed --direct true'"
 done
 finish

@@ -17,6 +17,7 @@ echo "TAP version 13"
 # judge NAME OUTPUT COMMAND: prints the result of test $count, run $TAP_ROUNDS times.
 judge() {
 	local limit=${EXPECT_SECONDS:-180} seen round
+	local -x TAP_NAME=$1
 
 	for ((round = 1; round <= ${TAP_ROUNDS:-1}; round++)); do
 		# The status is cat's, so it tells of the limit alone. And the limit covers a child

@@ -41,6 +41,11 @@ void give_up(void)
 	longjmp(ended, FAILED);
 }
 
+void *allocated(void *memory)
+{
+	return memory;
+}
+
 void end_with_option(int option, const char *name, const char *help)
 {
 	longjmp(ended, option == '?' ? FAILED : PRINTED);
@@ -130,9 +135,10 @@ static void parse_yesfeed(int argc, char *argv[])
 
 TEST_F_TIMEOUT(parsers, yesfeed, 600)
 {
-	static const char *const options[] = { "--line", "--pattern-file", "--lines", "--bytes",
-					       "--buffer", "--direct", "--help", "--answer",
-					       "--when", "--tty", "--keys", "--rules" };
+	static const char *const options[] = {
+		"--line", "--pattern-file", "--lines", "--bytes", "--buffer", "--direct", "--help",
+		"--answer", "--when", "--tty", "--keys", "--rules", "--yes", "--pipe", "--timeout",
+	};
 
 	fuzz(_metadata, parse_yesfeed, options, ARRAY_SIZE(options));
 }

@@ -17,14 +17,14 @@
 #define PIPE_SLOTS	64
 /* A command may print twice what it was fed, and this: a send that is not yet counted. */
 #define MAX_EXCESS	(PIPE_SLOTS * YESDEV_PRIVATE_CACHE_MAX)
-#define UNKNOWN		ENDLESS
+#define UNKNOWN_LENGTH		ENDLESS
 /* The most that is read and compared at once. */
 #define SPAN		(32 << 10)
 
 struct check_request {
 	struct line pattern;
 	bool telling;		/* the default pattern, in which a WINDOW tells its own offset */
-	uint64_t length;	/* or UNKNOWN */
+	uint64_t length;	/* or UNKNOWN_LENGTH */
 	size_t chunk;		/* or 0 */
 	bool json, emit, verify;
 	const char *trials;	/* their names; empty for all, and NULL for none */
@@ -38,7 +38,7 @@ struct evidence {
 	int64_t surplus[256];		/* for each byte value: how many more came than should */
 	char window[WINDOW];		/* what came, from the first wrong byte on */
 	size_t window_size;
-	uint64_t resumes;		/* where the window is in the pattern, or UNKNOWN */
+	uint64_t resumes;		/* where the window is in the pattern, or UNKNOWN_LENGTH */
 	bool strayed;			/* later bytes did not follow on from there */
 };
 
@@ -58,12 +58,12 @@ enum fault { NO_FAULT, LOST, REPEATED, OUT_OF_ORDER, CHANGED, ENDED_EARLY, RAN_O
 
 struct result {
 	enum fault fault;
-	uint64_t offset, size;		/* of the fault; the size may be UNKNOWN */
-	uint64_t expected, received;	/* the first may be UNKNOWN */
+	uint64_t offset, size;		/* of the fault; the size may be UNKNOWN_LENGTH */
+	uint64_t expected, received;	/* the first may be UNKNOWN_LENGTH */
 	bool has_totals;		/* the stream was read to its end */
 	char right[WINDOW], wrong[WINDOW];	/* from the offset on */
 	size_t shown;			/* how many bytes those two hold */
-	uint64_t referenced;		/* or UNKNOWN */
+	uint64_t referenced;		/* or UNKNOWN_LENGTH */
 	bool foreign;			/* another program wrote it, from pages of its own */
 	bool unread;			/* its input was a file, and it read none of it */
 	double seconds;
@@ -88,7 +88,7 @@ void open_checker(struct checker *checker, struct line pattern, bool with_device
 const char *right_bytes(const struct checker *checker, uint64_t position);
 ssize_t check_some(struct checker *checker, int input, uint64_t limit);
 uint64_t count_referenced(const struct checker *checker);
-/* The first wrong byte in the device's cache, or UNKNOWN. */
+/* The first wrong byte in the device's cache, or UNKNOWN_LENGTH. */
 uint64_t check_cache(const struct checker *checker);
 
 /* diagnosis.c */

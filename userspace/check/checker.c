@@ -94,17 +94,17 @@ ssize_t check_some(struct checker *checker, int input, uint64_t limit)
 	return check_aside(checker, input, limit);
 }
 
-/* UNKNOWN unless the driver has seen every byte. */
+/* UNKNOWN_LENGTH unless the driver has seen every byte. */
 uint64_t count_referenced(const struct checker *checker)
 {
-	unsigned long long count = UNKNOWN;
+	unsigned long long count = UNKNOWN_LENGTH;
 	char text[100];
 	FILE *info;
 
 	snprintf(text, sizeof(text), "/proc/self/fdinfo/%d", checker->sink);
 	info = checker->splicing ? fopen(text, "r") : NULL;
 	if (!info)
-		return UNKNOWN;
+		return UNKNOWN_LENGTH;
 	while (fgets(text, sizeof(text), info) && sscanf(text, "reference_bytes: %llu", &count) < 1)
 		;
 	fclose(info);
@@ -119,7 +119,7 @@ uint64_t check_cache(const struct checker *checker)
 	int ends[2];
 
 	if (ioctl(checker->device, YESDEV_GET_CONFIG, &config))
-		return UNKNOWN;
+		return UNKNOWN_LENGTH;
 	if (pipe2(ends, O_CLOEXEC))
 		fail(errno, "cannot make a pipe");
 	/* Only a splice reaches the far end of it, and that only into a large pipe. */
@@ -131,5 +131,5 @@ uint64_t check_cache(const struct checker *checker)
 	while (read_and_compare(&second, ends[0], SPAN) > 0)
 		;
 	close(ends[0]);
-	return second.wrong.count ? second.wrong.first : UNKNOWN;
+	return second.wrong.count ? second.wrong.first : UNKNOWN_LENGTH;
 }

@@ -19,9 +19,9 @@ static void follow(struct checker *checker, uint64_t position, const char *bytes
 		const char *found = memmem(checker->copies, checker->pattern.size + WINDOW - 1,
 					   wrong->window, WINDOW);
 
-		wrong->resumes = found ? (uint64_t)(found - checker->copies) : UNKNOWN;
+		wrong->resumes = found ? (uint64_t)(found - checker->copies) : UNKNOWN_LENGTH;
 	}
-	wrong->strayed |= wrong->resumes == UNKNOWN ||
+	wrong->strayed |= wrong->resumes == UNKNOWN_LENGTH ||
 		memcmp(bytes, right_bytes(checker, wrong->resumes + position - wrong->first), size);
 }
 
@@ -36,7 +36,7 @@ void note_wrong_bytes(struct checker *checker, const char *bytes, size_t size)
 		while (bytes[start] == right[start])
 			start++;
 		wrong->first = checker->received + start;
-		wrong->resumes = UNKNOWN;
+		wrong->resumes = UNKNOWN_LENGTH;
 	}
 	for (size_t i = start; i < size; i++) {
 		if (bytes[i] == right[i])
@@ -81,19 +81,19 @@ void diagnose(const struct checker *checker, bool telling, struct result *result
 	uint64_t expected = result->expected, received = result->received;
 	uint64_t spoilt = check_cache(checker);
 
-	if (spoilt != UNKNOWN) {
-		name(result, CACHE_CHANGED, spoilt, UNKNOWN);
+	if (spoilt != UNKNOWN_LENGTH) {
+		name(result, CACHE_CHANGED, spoilt, UNKNOWN_LENGTH);
 		return;
 	}
 	if (!wrong->count || wrong->first >= expected) {
 		if (received > expected)
 			name(result, RAN_ON, expected, received - expected);
-		else if (received < expected && expected != UNKNOWN)
+		else if (received < expected && expected != UNKNOWN_LENGTH)
 			name(result, ENDED_EARLY, received, expected - received);
 		return;
 	}
 
-	name(result, UNSURE, wrong->first, UNKNOWN);
+	name(result, UNSURE, wrong->first, UNKNOWN_LENGTH);
 	result->shown = wrong->window_size;
 	memcpy(result->wrong, wrong->window, WINDOW);
 	memcpy(result->right, right_bytes(checker, wrong->first), WINDOW);
@@ -106,6 +106,6 @@ void diagnose(const struct checker *checker, bool telling, struct result *result
 	else if (received == expected && are_the_right_bytes_elsewhere(wrong))
 		name(result, OUT_OF_ORDER, wrong->first, wrong->last + 1 - wrong->first);
 	/* If they are from elsewhere in the stream, a loss and a repeat may have cancelled out. */
-	else if (received == expected && wrong->resumes == UNKNOWN)
+	else if (received == expected && wrong->resumes == UNKNOWN_LENGTH)
 		name(result, CHANGED, wrong->first, wrong->count);
 }

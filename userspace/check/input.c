@@ -59,9 +59,9 @@ struct result check_input(const struct check_request *request)
 	result.received = checker.received;
 	result.has_totals = request->verify && !got;
 	/* No input at all is what a producer that failed leaves. */
-	if (!result.received && request->length == UNKNOWN)
+	if (!result.received && request->length == UNKNOWN_LENGTH)
 		result.expected = request->pattern.size;
-	result.referenced = count_referenced(&checker) ?: UNKNOWN;
+	result.referenced = count_referenced(&checker) ?: UNKNOWN_LENGTH;
 	diagnose(&checker, request->telling, &result);
 	return result;
 }

@@ -101,7 +101,7 @@ struct check_request parse_check_options(int argc, char *argv[])
 	}
 	check_combination(given, argv[optind]);
 	request = (struct check_request){
-		.length = UNKNOWN, .json = given[JSON], .emit = given[EMIT],
+		.length = UNKNOWN_LENGTH, .json = given[JSON], .emit = given[EMIT],
 		.verify = given[VERIFY], .trials = given[TRIALS], .connect = given[CONNECT],
 		.listen = given[LISTEN], .command = argv + optind,
 	};

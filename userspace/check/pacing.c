@@ -155,7 +155,7 @@ ssize_t read_at_the_end(struct pumps *pumps)
 	while (got > 0 && count < HELD_PIPES)
 		held[count++] = hold(pumps, &got);
 	for (int i = 0; i < count; i++) {
-		while (check_some(&pumps->checker, held[i], UNKNOWN))
+		while (check_some(&pumps->checker, held[i], UNKNOWN_LENGTH))
 			;
 		close(held[i]);
 	}
@@ -179,7 +179,7 @@ void end_trial(struct pumps *pumps, struct command *command, struct result *resu
 	if (pumps->trial->duty != MUST_END)
 		return;
 	*result = (struct result){ .status = result->status, .killed = result->killed,
-				   .expected = UNKNOWN, .received = result->received };
+				   .expected = UNKNOWN_LENGTH, .received = result->received };
 	if (pumps->input.moved == pumps->length && result->received)
 		result->killed = went_on;
 }

@@ -196,8 +196,9 @@ static struct result add_up(struct result there, struct result back)
 		back.killed = "the connection was closed, where only a half-close was sent";
 	if (!is_intact(&back))
 		return back;
-	there.referenced = there.referenced == UNKNOWN || back.referenced == UNKNOWN ? UNKNOWN :
-			   there.referenced + back.referenced;
+	there.referenced = there.referenced == UNKNOWN_LENGTH || back.referenced == UNKNOWN_LENGTH ?
+				   UNKNOWN_LENGTH :
+				   there.referenced + back.referenced;
 	there.expected += back.expected;
 	there.received += back.received;
 	there.seconds += back.seconds;

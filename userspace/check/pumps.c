@@ -32,7 +32,7 @@
 /* A stream with no length yet gets one: the pattern's next end. */
 static void settle_length(struct pumps *pumps)
 {
-	if (pumps->length == UNKNOWN)
+	if (pumps->length == UNKNOWN_LENGTH)
 		pumps->length = roundup(pumps->stream.position + 1, pumps->stream.line.size);
 }
 
@@ -66,7 +66,7 @@ static void steer(struct stream *stream)
 	struct pumps *pumps = stream->context;
 
 	pumps->input.moved = stream->position;
-	if (pumps->length == UNKNOWN && has_had_enough(pumps))
+	if (pumps->length == UNKNOWN_LENGTH && has_had_enough(pumps))
 		settle_length(pumps);
 	stream->length = pumps->stopping ? stream->position : pumps->length;
 	if (pumps->request->chunk)
@@ -128,7 +128,7 @@ static void *drain_output(void *context)
 	await_output(pumps);
 	while (got && pumps->output.fd >= 0 && !pumps->overrun && !pumps->stopping) {
 		got = pumps->trial && pumps->trial->drain ? pumps->trial->drain(pumps) :
-		      check_some(checker, pumps->output.fd, UNKNOWN);
+		      check_some(checker, pumps->output.fd, UNKNOWN_LENGTH);
 		pumps->reset |= got < 0 && errno == ECONNRESET;
 		if (got < 0 && errno != EINTR && errno != ECONNRESET)
 			fail(errno, "cannot read the stream");

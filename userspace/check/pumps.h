@@ -26,7 +26,7 @@ struct pumps {
 	bool sockets;
 	int listener;		/* where the output's connection will be accepted, or -1 */
 	int echo_listener;	/* the same, for a connection that we echo */
-	atomic_ullong length;	/* of the stream, or UNKNOWN until that is settled */
+	atomic_ullong length;	/* of the stream, or UNKNOWN_LENGTH until that is settled */
 	double start, reading_since, last_output;
 	double first_output;
 	atomic_bool has_output;	/* @first_output is set */

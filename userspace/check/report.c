@@ -56,18 +56,19 @@ static uint64_t count_copied(const struct result *result)
 {
 	uint64_t rest = result->received - result->referenced;
 
-	return result->referenced == UNKNOWN || (result->foreign && rest) ? UNKNOWN : rest;
+	return result->referenced == UNKNOWN_LENGTH || (result->foreign && rest) ? UNKNOWN_LENGTH :
+										   rest;
 }
 
 static void print_intact(const struct result *result)
 {
 	print_amount(result->received);
 	printf(" intact");
-	if (result->referenced == UNKNOWN) {
+	if (result->referenced == UNKNOWN_LENGTH) {
 		printf(", share by reference unknown");
 	} else {
 		print_share(result->referenced, result->received, "by reference");
-		if (count_copied(result) == UNKNOWN)
+		if (count_copied(result) == UNKNOWN_LENGTH)
 			printf(", the rest unknown");
 		else
 			print_share(count_copied(result), result->received, "copied");
@@ -160,7 +161,7 @@ void print_report(const struct result *result)
 
 static void put_count(const char *key, uint64_t count)
 {
-	if (count == UNKNOWN)
+	if (count == UNKNOWN_LENGTH)
 		printf(", \"%s\": null", key);
 	else
 		printf(", \"%s\": %ju", key, (uintmax_t)count);
@@ -178,8 +179,8 @@ void put_text(const char *key, const char *text)
 static void put_fault(const struct result *result)
 {
 	put_text("fault", faults[result->fault].name);
-	put_count("offset", result->fault ? result->offset : UNKNOWN);
-	put_count("size", result->fault ? result->size : UNKNOWN);
+	put_count("offset", result->fault ? result->offset : UNKNOWN_LENGTH);
+	put_count("size", result->fault ? result->size : UNKNOWN_LENGTH);
 	put_count("expected", result->expected);
 	put_count("received", result->received);
 }

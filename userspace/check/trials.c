@@ -2,7 +2,7 @@
 /* The trials. yescheck(1) lists them. */
 #include "trials.h"
 
-#define LENGTHS(...)	((const uint64_t[]){ __VA_ARGS__, UNKNOWN })
+#define LENGTHS(...)	((const uint64_t[]){ __VA_ARGS__, UNKNOWN_LENGTH })
 /* More than a relay's buffer, and less than a WIDE_PIPE holds. */
 #define SOME		200003
 /* More than the kernel's buffers for two connections hold. */
@@ -11,7 +11,7 @@
 static const uint64_t sizes[] = {
 	0, 1, 3, 5, 7, 9, 15, 17, 31, 33, 63, 65, 127, 129, 255, 257, 511, 513, 1023, 1025, 2047,
 	2049, 4095, 4097, 8191, 8193, 16383, 16385, 32767, 32769, 65535, 65537, 131071, 131073,
-	262143, 262145, 524287, 524289, 1048575, 1048577, UNKNOWN
+	262143, 262145, 524287, 524289, 1048575, 1048577, UNKNOWN_LENGTH
 };
 
 const struct trial trials[] = {

@@ -12,7 +12,7 @@ struct trial {
 	const char *name, *did, *cause;
 	enum end input, output;
 	struct line (*make_pattern)(uint64_t length);	/* NULL for the telling one */
-	const uint64_t *lengths;	/* one run for each, up to UNKNOWN; or NULL */
+	const uint64_t *lengths;	/* one run for each, up to UNKNOWN_LENGTH; or NULL */
 	const uint64_t *on_sockets;	/* likewise, or NULL if it makes no sense there */
 	size_t piece;			/* the most that is fed at once, or 0 */
 	bool on_tcp_too;		/* run again into a socket, which splits small writes too */

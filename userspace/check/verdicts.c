@@ -137,7 +137,7 @@ static struct verdict run_trial(const struct check_request *request, const struc
 	struct verdict worst = { .why = find_obstacle(request, trial) };
 	const uint64_t *length = lengths_for(request, trial);
 
-	for (; !worst.why && worst.outcome != FAILED && *length != UNKNOWN; length++) {
+	for (; !worst.why && worst.outcome != FAILED && *length != UNKNOWN_LENGTH; length++) {
 		struct verdict verdict = judge(trial, run_apart(*request, trial, *length),
 					       request->connect);
 

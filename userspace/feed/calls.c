@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <elf.h>
+#include <errno.h>
 #include <poll.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/epoll.h>
 #include <sys/param.h>
 #include <sys/stat.h>
@@ -13,24 +15,33 @@
 #include "lib/cli.h"
 
 #define DEV_TTY		makedev(5, 0)
+#define EPOLL_FILE	"anon_inode:[eventpoll]"
+/* The kernel nests epoll no deeper. */
+#define EPOLL_DEPTH	5
 #define LONG_BITS	(8 * sizeof(long))
 
 struct sleeper {
 	const struct thread *thread;
 	unsigned long arguments[6];
 	int terminals, others;	/* among the descriptors that it waits to read */
+	int depth;
 	bool hidden;
 };
 
+static void count_epoll(struct sleeper *sleeper, int epoll);
+
 static void count_descriptor(struct sleeper *sleeper, int fd)
 {
+	char path[64], name[sizeof(EPOLL_FILE) + 1] = "";
 	struct stat file;
-	char path[64];
 
 	snprintf(path, sizeof(path), "/proc/%d/fd/%d", sleeper->thread->process, fd);
 	if (!stat(path, &file) && S_ISCHR(file.st_mode) &&
 	    (file.st_rdev == sleeper->thread->terminal || file.st_rdev == DEV_TTY))
 		sleeper->terminals++;
+	else if (readlink(path, name, sizeof(name) - 1) > 0 && !strcmp(name, EPOLL_FILE) &&
+		 sleeper->depth < EPOLL_DEPTH)
+		count_epoll(sleeper, fd);
 	else
 		sleeper->others++;
 }
@@ -75,24 +86,30 @@ static void list_select(struct sleeper *sleeper)
 			count_descriptor(sleeper, count);
 }
 
-static void list_epoll(struct sleeper *sleeper)
+static void count_epoll(struct sleeper *sleeper, int epoll)
 {
-	FILE *info = fdopen(open_proc(sleeper->thread->process, "fdinfo/%d",
-				      (int)sleeper->arguments[0]), "r");
+	FILE *info = fdopen(open_proc(sleeper->thread->process, "fdinfo/%d", epoll), "r");
 	unsigned int events;
 	char line[256];
 	int fd;
 
-	sleeper->hidden = !info;
+	sleeper->hidden |= !info;
 	if (!info)
 		return;
+	sleeper->depth++;
 	while (fgets(line, sizeof(line), info))
 		if (sscanf(line, "tfd: %d events: %x", &fd, &events) == 2 && events & EPOLLIN)
 			count_descriptor(sleeper, fd);
+	sleeper->depth--;
 	fclose(info);
 }
 
-/* A call that a stop has interrupted goes on under this name, whatever it was. */
+static void list_epoll(struct sleeper *sleeper)
+{
+	count_epoll(sleeper, sleeper->arguments[0]);
+}
+
+/* io_uring does not show what it waits for. Nor does a call that a stop has interrupted. */
 static void list_nothing(struct sleeper *sleeper)
 {
 	sleeper->hidden = true;
@@ -110,6 +127,7 @@ static const struct waiting_call {
 	{ SYS_pselect6, list_select, 4, 0 },
 	{ SYS_epoll_pwait, list_epoll, 3, -1 },
 	{ SYS_restart_syscall, list_nothing, 0, 0 },
+	{ SYS_io_uring_enter, list_nothing, 0, 0 },
 #ifdef SYS_poll
 	{ SYS_poll, list_poll, 2, -1 },
 	{ SYS_epoll_wait, list_epoll, 3, -1 },
@@ -154,11 +172,17 @@ struct call inspect_call(const struct thread *thread)
 	struct sleeper sleeper = { .thread = thread };
 	unsigned long *arguments = sleeper.arguments;
 	char name[32], text[256];
+	/* Yama logs each refusal with our command line, which may hold a password. */
+	static bool forbidden;
 	long number;
 
 	snprintf(name, sizeof(name), "task/%d/syscall", thread->id);
-	if (!read_proc(thread->process, name, text, sizeof(text)) ||
-	    !has_our_architecture(thread->process))
+	if (forbidden || !read_proc(thread->process, name, text, sizeof(text))) {
+		forbidden = forbidden || errno == EPERM;
+		return (struct call){ .kind = !forbidden && errno == EACCES ? REFUSED_CALL :
+									      UNKNOWN_CALL };
+	}
+	if (!has_our_architecture(thread->process))
 		return (struct call){ .kind = UNKNOWN_CALL };
 	if (sscanf(text, "%ld %lx %lx %lx %lx %lx", &number, &arguments[0], &arguments[1],
 		   &arguments[2], &arguments[3], &arguments[4]) != 6)

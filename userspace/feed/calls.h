@@ -6,7 +6,7 @@
 #include "lib/processes.h"
 
 struct call {
-	enum { OTHER_CALL, UNKNOWN_CALL, POLL_CALL, READ_CALL } kind;
+	enum { OTHER_CALL, UNKNOWN_CALL, REFUSED_CALL, POLL_CALL, READ_CALL } kind;
 	bool timed;
 	bool alone;		/* it waits for no other descriptor */
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* When the command is asking, and how long it has had to respond. Every timer is here. */
+/* Wait, view, classify, choose and give, once for each question. Every timer is here. */
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
@@ -9,19 +9,19 @@
 #define NEVER		INFINITY
 
 /*
- * The seconds for which a prompt must stand still before it is answered. The less sure it is
- * that the command waits, the more the screen must ask. They are not round, since a script's
- * own pauses are.
+ * A prompt must stand still for this many seconds before it is answered. The less sure it is that
+ * the command waits, the more the screen must ask. They are not round, since a script's pauses are.
  */
-static const double stillness[READING + 1][PLAIN + 1] = {
-	/*		  NO_SIGN, FAINT, LIKELY, PLAIN */
+static const double stillness[READING + 1][CERTAIN + 1] = {
+	/*		  NO_SIGN, OPEN_LINE, FAINT, LIKELY, PLAIN, CERTAIN */
 	/* In raw mode, it may look for a key now and then, and sleep between. */
-	[NOT_WAITING]	= { NEVER, NEVER, NEVER, 2.3 },
-	[HIDDEN]	= { NEVER, NEVER, 2.3, 1.17 },
-	[LISTENING]	= { NEVER, 5.3, 1.17, 0.13 },
-	[ATTENTIVE]	= { NEVER, 1.17, 0.13, 0.06 },
-	[ASKING]	= { 2.3, 1.17, 0.13, 0.06 },
-	[READING]	= { 0, 0, 0, 0 },
+	[NOT_WAITING]	= { NEVER, NEVER, NEVER, NEVER, 2.3, 0.13 },
+	[UNKNOWN]	= { NEVER, NEVER, NEVER, 2.3, 1.17, 0.13 },
+	[LISTENING]	= { NEVER, 5.3, 5.3, 1.17, 0.13, 0.011 },
+	[PAUSING]	= { NEVER, NEVER, 1.17, 0.13, 0.06, 0.011 },
+	[ATTENTIVE]	= { NEVER, 1.17, 1.17, 0.13, 0.06, 0.011 },
+	[ASKING]	= { 2.3, 1.17, 1.17, 0.13, 0.06, 0.06 },
+	[READING]	= { 0, 0, 0, 0, 0, 0 },
 };
 
 /* A thread that can run may be bringing the question. One that has had this long is not. */
@@ -34,147 +34,275 @@ static const double stillness[READING + 1][PLAIN + 1] = {
 #define BUSY_RESPONSE	5.3
 /* Keys that lie unread for this long would go to a later question. */
 #define UNREAD		3.1
-#define UNREAD_HIDDEN	0.53
+#define UNREAD_UNKNOWN	0.53
 #define STALL		10
+
+static struct action (*const givers[])(struct input *input) = {
+	[LINE] = give_line, [KEY] = give_key, [FIELD] = give_field, [HIDDEN] = give_hidden,
+	[MENU] = give_choice, [PAGER] = turn_page,
+};
+
+static void overhear_row(const struct row *row, void *owner)
+{
+	struct dialogue *dialogue = owner;
+	char text[ROW_BYTES + 2];
+	char *end = read_lost_row(text, dialogue->screen, row, &dialogue->last);
+
+	overhear(dialogue->answers, (struct span){ text, end });
+}
 
 void open_dialogue(struct dialogue *dialogue, struct screen *screen, struct answers *answers)
 {
 	memset(dialogue, 0, sizeof(*dialogue));
+	dialogue->screen = screen;
 	dialogue->answers = answers;
-	open_question(&dialogue->question, screen);
-}
-
-static void start_waiting(struct dialogue *dialogue, const struct sight *sight)
-{
-	dialogue->waiting_since = sight->now;
-	dialogue->waited = sight->activity.wait;
-	dialogue->cpu_then = sight->activity.cpu;
+	open_view(&dialogue->question, screen);
+	open_view(&dialogue->before, screen);
+	open_view(&dialogue->now, screen);
+	screen->on_loss = prepare_rules(answers) ? overhear_row : NULL;
+	screen->owner = dialogue;
 }
 
 /* A spinner changes a line, but not its words. */
-static void watch_screen(struct dialogue *dialogue, const struct sight *sight)
+static void watch(struct dialogue *dialogue, const struct view *view, struct span text, double now)
 {
-	struct question *question = &dialogue->question;
-	uint64_t words, line;
+	uint64_t words = digest(digest_marks(view), text, is_letter);
+	uint64_t line = digest(words, text, NULL);
 
-	read_question(question, sight->raw, dialogue->giving.stage != DONE);
-	words = digest(digest_marks(question), question->prompt, is_letter);
-	line = digest(words, question->prompt, NULL);
 	if (words != dialogue->words)
-		dialogue->words_since = sight->now;
+		dialogue->words_since = now;
 	if (line != dialogue->line)
-		dialogue->line_since = sight->now;
+		dialogue->line_since = now;
 	dialogue->words = words;
 	dialogue->line = line;
 }
 
-static bool is_busy(const struct dialogue *dialogue, const struct sight *sight)
+static enum patience find_patience(const struct dialogue *dialogue, const struct tty_state *tty)
 {
-	return sight->activity.running && sight->activity.cpu < dialogue->cpu_then + BUSY_CPU &&
-	       sight->now < dialogue->waiting_since + BUSY_SECONDS;
-}
+	double still = tty->now - MAX(dialogue->waiting_since, dialogue->words_since);
+	double response = tty->activity.wait > LISTENING || dialogue->input.prompt.kind == MENU ?
+			  RESPONSE : BUSY_RESPONSE;
 
-static enum patience find_patience(const struct dialogue *dialogue, const struct sight *sight)
-{
-	double still = sight->now - MAX(dialogue->waiting_since, dialogue->words_since);
-	enum wait wait = sight->activity.wait;
-
-	if (still >= (wait > LISTENING ? RESPONSE : BUSY_RESPONSE))
-		return NO_RESPONSE;
+	if (still >= response)
+		return still >= 2 * response ? LONG_STILL : NO_RESPONSE;
 	if (still >= REDRAW)
 		return NO_REDRAW;
-	return wait > HIDDEN ? SETTLED : TOO_SOON;
+	if (tty->activity.wait > UNKNOWN || (dialogue->now.changed && still >= REDRAW / 4))
+		return SETTLED;
+	return TOO_SOON;
 }
 
-static bool is_asking(struct dialogue *dialogue, const struct sight *sight)
+static bool is_asking(const struct dialogue *dialogue, const struct prompt *prompt,
+		      const struct tty_state *tty, enum place rule)
 {
-	const struct question *question = &dialogue->question;
-	const char *cue = find_last_cue(dialogue->answers, question);
-	enum wait wait = sight->activity.wait;
-	enum sign sign = judge_sign(question, cue);
-	double since = sign == PLAIN && wait ? dialogue->words_since : dialogue->line_since;
+	enum confidence confidence = prompt->confidence;
+	enum wait wait = tty->activity.wait;
+	double since;
 
-	/* The far end of ssh -t cannot be seen, and would keep our keys for a later question. */
-	if (sight->relays && wait < ASKING && sign == FAINT && !cue &&
-	    !is_full_screen(question->screen))
+	if (rule == IN_PROMPT && confidence)
+		confidence = MAX(confidence, MIN(confidence + 1 + (wait != PAUSING &&
+							 confidence == OPEN_LINE), PLAIN));
+	else if (tty->indirect && confidence < PLAIN)
 		return false;
-	return sight->now - MAX(since, dialogue->waiting_since) >= stillness[wait][sign];
+	else if (rule && dialogue->question.changed)
+		confidence = MAX(confidence, OPEN_LINE);
+	since = confidence >= PLAIN && wait ? dialogue->words_since : dialogue->line_since;
+	return tty->now - MAX(since, dialogue->waiting_since) >= stillness[wait][confidence];
 }
 
-static struct action answer_question(struct dialogue *dialogue, const struct sight *sight)
+static struct action give(struct dialogue *dialogue, const struct view *view)
 {
-	struct question *question = &dialogue->question;
-	bool shows = sight->raw ? !shows_choices(question, "") : sight->echoes;
-	struct answer answer = choose_answer(dialogue->answers, question, shows);
-	const char *page = pager_key(question);
+	struct input *input = &dialogue->input;
+	enum kind kind = input->prompt.kind;
 	struct action action;
 
-	/* Text that a pager shows is no question, but its own line may have a rule. */
-	if (page && !(answer.rule && is_on_prompt(question, find_last_cue(dialogue->answers,
-									  question)))) {
-		remember_question(question, "", false);
-		return (struct action){ .keys = page };
-	}
-	if (!answer.text)
-		return stop_because(answer.why);
-	use_answer(dialogue->answers, question, answer);
-	dialogue->unseen = sight->activity.wait == NOT_WAITING;
-	action = begin_giving(&dialogue->giving, question, answer, sight);
-	action.began = true;
+	input->now = view;
+	if (input->answer.keys)
+		action = give_keys(input);
+	else if (!*input->answer.text && kind != LINE && kind != PAGER)
+		action = press(input, "Enter", true);
+	else
+		action = givers[kind](input);
+	if (!action.keys)
+		return action;
+	if (++input->presses > MAX_PRESSES)
+		return STOP("10,000 keys did not give this question its answer");
+
+	if (kind != PAGER)
+		forget_output(dialogue->answers);
+	note_key(dialogue->screen, view, &dialogue->last);
+	dialogue->last.echoed = input->tty->echoes && !input->answer.keys ? strlen(action.keys) -
+				(kind == LINE || *action.keys == '\r') : 0;
+	dialogue->last.answer = input->answer.keys ? "" : input->answer.text;
+	if (!action.finished)
+		read_view(&dialogue->before, &dialogue->last, input->tty->raw, true);
 	return action;
 }
 
-static struct action judge_unread(const struct dialogue *dialogue, const struct sight *sight)
+/* A field that was taken for a one-key prompt would get the same first key for ever. */
+static bool is_same_field(const struct dialogue *dialogue)
 {
-	double limit = sight->activity.wait == HIDDEN ? UNREAD_HIDDEN : UNREAD;
+	const struct view *view = &dialogue->question;
+	const struct row *row = view->input ? view->input->row : NULL;
 
-	if (sight->unread < dialogue->typed_size || !dialogue->typed_size ||
-	    sight->activity.running || sight->now < dialogue->typed_at + limit)
-		return (struct action){};
-	return stop_because("this looked like a question, but its answer was not read");
+	return dialogue->took_one_key && view->raw && row == dialogue->last.input_row &&
+	       (!row || row->dirty_from < dialogue->last.column || !dialogue->last.column) &&
+	       (row || !view->mark_count);
 }
 
-static struct action decide(struct dialogue *dialogue, const struct sight *sight)
+static struct action ask(struct dialogue *dialogue, const struct tty_state *tty)
 {
-	const struct activity *activity = &sight->activity;
-	bool giving = dialogue->giving.stage != DONE;
-	bool may_wait = activity->wait || (sight->raw && (!giving || dialogue->unseen));
+	struct view *view = &dialogue->question;
+	struct input *input = &dialogue->input;
+	const struct activity *activity = &tty->activity;
+	struct answer answer = { .text = "" };
+	struct action action;
+	struct prompt prompt;
+	enum place rule;
+	bool paging;
 
-	if (sight->unread || !may_wait || !dialogue->waiting_since ||
-	    dialogue->waited != !!activity->wait)
-		start_waiting(dialogue, sight);
-	if (sight->unread)
-		return judge_unread(dialogue, sight);
+	read_view(view, &dialogue->last, tty->raw, false);
+	prompt = classify(view, tty);
+	watch(dialogue, view, prompt.text, tty->now);
+	rule = find_rules(dialogue->answers, view, &prompt);
+	if (activity->wait != READING && !is_asking(dialogue, &prompt, tty, rule))
+		return WAIT;
+	input->prompt = prompt;
+	if (is_same_field(dialogue))
+		return STOP("this field did not show the first key of its answer");
+
+	/* Text that a pager shows is no question, but its own line may have a rule. */
+	paging = prompt.kind == PAGER && (rule != IN_PROMPT || !has_letters(view->typed));
+	if (paging)
+		overhear(dialogue->answers, span_of(view->folded));
+	else
+		answer = choose_answer(dialogue->answers, view, &prompt, activity->reader);
+	/* A healthy command must not be killed for a line that only looks like a prompt. */
+	if (!answer.text && activity->wait <= LISTENING && prompt.confidence < PLAIN)
+		return WAIT;
+	if (!answer.text)
+		return STOP(answer.why);
+	if (!paging)
+		use_answer(dialogue->answers, view, &prompt, activity->reader, answer);
+	if (!paging && prompt.kind == PAGER)
+		input->prompt.kind = KEY;
+
+	*input = (struct input){ .answer = answer, .prompt = input->prompt, .question = view,
+				 .before = &dialogue->before, .tty = tty };
+	action.stop = answer.keys || prompt.kind == MENU ? NULL : replace_label(input);
+	if (action.stop)
+		return STOP(action.stop);
+	dialogue->unseen = !activity->wait;
+	dialogue->answering = true;
+	dialogue->last.subject = digest_subject(prompt.title, YES_OR_NO);
+	action = give(dialogue, view);
+	action.began = !paging;
+	return action;
+}
+
+/* After the first key alone, that may have been all that it wanted. */
+bool is_cut_short(const struct dialogue *dialogue)
+{
+	const struct input *input = &dialogue->input;
+	enum kind kind = input->prompt.kind;
+
+	return dialogue->answering && !input->answer.keys &&
+	       (kind == MENU || (kind == FIELD && input->answer.text[input->typed]));
+}
+
+static struct action go_on(struct dialogue *dialogue, const struct tty_state *tty)
+{
+	struct input *input = &dialogue->input;
+	const struct prompt *prompt = &input->prompt;
+	struct view *view = &dialogue->now;
+	enum kind kind = KEY;
+
+	read_view(view, &dialogue->last, tty->raw, true);
+	watch(dialogue, view, view->typed, tty->now);
+	input->tty = tty;
+	input->patience = find_patience(dialogue, tty);
+	if (input->patience == TOO_SOON)
+		return WAIT;
+	if (!tty->raw && !input->answer.keys)
+		return is_cut_short(dialogue) ? STOP("it went on before it had the whole answer") :
+						FINISH;
+	if (prompt->kind == KEY && !input->answer.keys)
+		kind = reclassify(prompt, input->before, view, input->answer.text,
+				  input->patience >= NO_REDRAW);
+	/* A prompt may show the one key that it wanted, and be about to go on. */
+	if (kind == FIELD && tty->activity.wait != READING && input->patience < NO_REDRAW &&
+	    (prompt->confidence < CERTAIN || prompt->offers_keys))
+		return WAIT;
+	if (kind != KEY) {
+		input->prompt.kind = kind;
+		input->presses = 0;
+		input->answer.secret |= kind == HIDDEN;
+	}
+	/* A repeated line must not become a password that only its masks give away. */
+	if (kind != KEY && input->answer.source >= FROM_YES && !prompt->password &&
+	    (kind == HIDDEN || (count_masks(view) && *input->answer.text != '*')))
+		return STOP("this asks for a password, which a repeated line never gives");
+	return give(dialogue, view);
+}
+
+static struct action judge_unread(const struct dialogue *dialogue, const struct tty_state *tty)
+{
+	double limit = tty->activity.wait == UNKNOWN ? UNREAD_UNKNOWN : UNREAD;
+
+	if (tty->unread < dialogue->typed_size || !dialogue->typed_size ||
+	    tty->activity.running || tty->now < dialogue->typed_at + limit)
+		return WAIT;
+	return STOP("this looked like a question, but its answer was not read");
+}
+
+static struct action decide(struct dialogue *dialogue, const struct tty_state *tty)
+{
+	const struct activity *activity = &tty->activity;
+	bool may_wait = activity->wait || (tty->raw && (!dialogue->answering || dialogue->unseen));
+	struct action action;
+
+	if (tty->unread || !may_wait || !dialogue->waiting_since ||
+	    dialogue->waited != !!activity->wait) {
+		dialogue->waiting_since = tty->now;
+		dialogue->waited = activity->wait;
+		dialogue->cpu_then = activity->cpu;
+	}
+	if (tty->unread)
+		return judge_unread(dialogue, tty);
 	dialogue->typed_size = 0;
-	if (!may_wait || is_busy(dialogue, sight))
-		return (struct action){};
+	/* Whoever asked unseen has left raw mode, so it has had its answer or given up. */
+	if (dialogue->answering && dialogue->unseen && !tty->raw && !is_cut_short(dialogue))
+		return FINISH;
+	if (!may_wait || (activity->running && activity->cpu < dialogue->cpu_then + BUSY_CPU &&
+			  tty->now < dialogue->waiting_since + BUSY_SECONDS))
+		return WAIT;
 
-	watch_screen(dialogue, sight);
-	if (giving)
-		return go_on_giving(&dialogue->giving, &dialogue->question, sight,
-				    find_patience(dialogue, sight));
-	if (activity->wait == READING || is_asking(dialogue, sight) ||
-	    (activity->wait && pager_key(&dialogue->question)))
-		return answer_question(dialogue, sight);
-	return (struct action){
-		.stalled = !dialogue->stalled && activity->wait && !activity->running &&
-			   sight->now > MAX(dialogue->waiting_since, dialogue->line_since) + STALL,
-	};
+	action = (dialogue->answering ? go_on : ask)(dialogue, tty);
+	action.stalled = !dialogue->stalled && !action.keys && activity->wait &&
+			 !activity->running &&
+			 tty->now > MAX(dialogue->waiting_since, dialogue->line_since) + STALL;
+	return action;
 }
 
-struct action step(struct dialogue *dialogue, const struct sight *sight)
+struct action step(struct dialogue *dialogue, const struct tty_state *tty)
 {
-	struct action action = decide(dialogue, sight);
-	struct giving *giving = &dialogue->giving;
+	struct action action = decide(dialogue, tty);
+	const struct input *input = &dialogue->input;
 
 	if (action.keys) {
-		dialogue->typed_at = sight->now;
+		dialogue->typed_at = tty->now;
 		dialogue->typed_size = strlen(action.keys);
-		/* From when the keys are seen to have been read. */
+		/* The wait starts again when the keys are seen to have been read. */
 		dialogue->waiting_since = 0;
 	}
-	if (action.finished && giving->answer.rule)
-		giving->answer.rule->secret |= giving->secret;
+	if (action.finished) {
+		dialogue->answering = false;
+		dialogue->took_one_key = !action.keys && input->prompt.kind == KEY &&
+					 input->answer.text[input->typed] &&
+					 !is_yes_or_no(input->answer.text);
+		if (input->answer.rule && !is_yes_or_no(input->answer.text))
+			input->answer.rule->secret |= input->answer.secret;
+	}
 	dialogue->stalled |= action.stalled;
 	return action;
 }

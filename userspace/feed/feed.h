@@ -9,32 +9,36 @@
 #include "lib/device.h"
 #include "stream/stream.h"
 
+#define PIPE_ADVICE	"A line that says no gives the command a terminal. For a pipe, add --pipe."
+
 struct request {
 	struct line pattern;
 	struct yesdev_config config;
 	struct answers answers;	/* with @tty */
 	bool direct, tty, trace;
+	bool tty_for_a_no;	/* only a line that says no asked for @tty */
+	double timeout;		/* seconds with no output, or 0 */
 	char **command;
 };
 
 struct report {
-	char **words;
-	bool tracing;
+	const struct request *request;
 	bool piped;		/* standard input may hold something, and we have not said so */
-	char *question;		/* that is being answered, for the trace */
+	bool untraced;		/* an answer has begun, and --trace has yet to show it */
 	uint64_t questions;
 };
 
 /* errors.c */
 int parse_error(const char *text);
 
-/* given.c: what cannot be typed ends the program. */
+/* answer_options.c: what cannot be typed ends the program. */
 void add_answer(struct answers *answers, const char *text);
 void add_rule(struct answers *answers, const char *rule);
 void add_keys(struct answers *answers, const char *rule);
 void add_rules(struct answers *answers, const char *path);
+bool has_a_no(struct line lines);
 /* @path names the file that held the lines, or is NULL for --line. */
-void add_lines(struct answers *answers, struct line lines, const char *path);
+void add_lines(struct request *request, const char *path);
 
 /* options.c */
 struct request parse_feed_options(int argc, char *argv[]);
@@ -46,6 +50,7 @@ noreturn void feed_command(struct stream *stream, char *words[]);
 void open_report(struct report *report, const struct request *request);
 void report_action(struct report *report, const struct dialogue *dialogue,
 		   const struct action *action);
+/* With no reason, it shows the screen and says that --timeout has run out. */
 noreturn void report_stop(struct report *report, const struct dialogue *dialogue, const char *why);
 /* Fails if the command @exited, but its status must not stand. */
 void report_end(struct report *report, const struct dialogue *dialogue, bool exited);

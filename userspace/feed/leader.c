@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -20,6 +21,7 @@
 /* For the children of a command that a signal has ended to clean up in. */
 #define GRACE_SECONDS	2
 #define GRACE_LOOK	0.01
+#define FILTER_SECONDS	1
 
 static void take_foreground(int slave)
 {
@@ -56,6 +58,24 @@ static void end_survivors(struct command *command)
 	kill_session(getpid(), command->terminal);
 }
 
+static void note_if_running(const struct thread *thread, void *running)
+{
+	*(bool *)running |= thread->terminal && thread->state && strchr("RD", thread->state);
+}
+
+/* The command's last words may still be on their way through a filter, such as tee. */
+static void await_filters(struct command *command)
+{
+	double limit = now() + FILTER_SECONDS;
+
+	for (bool running = true; running && now() < limit;) {
+		running = false;
+		visit_descendants(getpid(), note_if_running, &running);
+		if (running)
+			await(command, NULL, GRACE_LOOK);
+	}
+}
+
 static noreturn void lead_session(const struct terminal *terminal, char *words[])
 {
 	/* Opened apart, or a command that makes its input non-blocking could lose output. */
@@ -67,8 +87,9 @@ static noreturn void lead_session(const struct terminal *terminal, char *words[]
 		fail(errno, "cannot give '%s' the terminal", words[0]);
 	setenv("LESS", "-FX", false);
 	setenv("MORE", "-e", false);
-	/* Without one, less stops to complain. */
-	setenv("TERM", "xterm", false);
+	/* It must name the terminal that we model. A dumb one only asks for plain prompts. */
+	if (strcmp(getenv("TERM") ?: "", "dumb"))
+		setenv("TERM", "xterm", true);
 	/* Orphans stay among our descendants, where they are seen. */
 	prctl(PR_SET_CHILD_SUBREAPER, 1UL);
 
@@ -89,6 +110,8 @@ static noreturn void lead_session(const struct terminal *terminal, char *words[]
 		kill_session(getpid(), terminal->master);
 	else if (command.interrupted || WIFSIGNALED(command.status))
 		end_survivors(&command);
+	else
+		await_filters(&command);
 	take_foreground(input);
 	end_like(command.status);
 }

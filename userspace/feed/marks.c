@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "question.h"
+#include "view.h"
 
 #define POINTERS	"❯>»›‣▸▶►→➜➤"
 #define FULL_BULLETS	"●◉"
@@ -39,26 +39,31 @@ static bool has_box_at(const struct row *row, int column)
 		(is_blank_at(row, column + 1) || is_one_of(text_at(row, column + 1), TICKS)));
 }
 
-static void add_mark(struct question *question, const struct part *part, int from, int to,
+static void add_mark(struct view *view, const struct view_row *at, int from, int to,
 		     bool pointed)
 {
-	struct mark *mark = &question->marks[question->mark_count];
-	char cells[MAX_COLUMNS * CELL_BYTES];
-	struct span label = trim((struct span){ cells, copy_cells(cells, part->row, from, to) });
-	int first = skip_blanks(part->row, 0);
+	const struct cursor *cursor = &view->screen->cursor;
+	struct mark *mark = &view->marks[view->mark_count];
+	char cells[ROW_BYTES];
+	struct span label = trim((struct span){ cells, copy_cells(cells, at->row, from, to) });
+	int first = skip_blanks(at->row, 0);
 
-	if (question->mark_count == MAX_MARKS || !digest(0, label, is_alphanumeric))
+	if (view->mark_count == MAX_MARKS || !digest(0, label, is_alphanumeric))
 		return;
-	*mark = (struct mark){ .part = part, .from = from, .to = to, .pointed = pointed,
+	*mark = (struct mark){ .row = at, .from = from, .to = to, .pointed = pointed,
 			       .listed = pointed };
-	mark->boxed = has_box_at(part->row, skip_blanks(part->row, from)) ||
-		      (!pointed && first < from && has_box_at(part->row, first));
+	mark->boxed = has_box_at(at->row, skip_blanks(at->row, from)) ||
+		      (!pointed && first < from && has_box_at(at->row, first));
 	if (strchr("<[", *label.start) && strchr(">]", label.end[-1]) && !mark->boxed) {
 		mark->listed |= *label.start == '<';
 		label = trim((struct span){ label.start + 1, label.end - 1 });
 	}
 	memcpy(mark->label, label.start, MIN(label.end - label.start, LABEL_MAX - 1));
-	question->mark_count++;
+	/* A field of text is shaded too, but its cursor is past the text, or among underscores. */
+	mark->under_cursor = at->number == cursor->row && cursor->column >= from &&
+			     cursor->column < to && !strstr(mark->label, "__") &&
+			     is_alphanumeric(at->row->cells[cursor->column].text);
+	view->mark_count++;
 }
 
 /* Whether the row has nothing before @column but signs of a list, and then some text. */
@@ -70,20 +75,20 @@ static bool starts_item(const struct row *row, int column)
 	return skip_blanks(row, column) <= column + 1 && column < row->used;
 }
 
-static bool has_sibling(const struct question *question, const struct part *part, int column,
+static bool has_sibling(const struct view *view, const struct view_row *at, int column,
 			int reach)
 {
 	for (int step = -reach; step <= reach; step++)
-		if (step && step >= question->parts - part && step < question->end - part &&
-		    part[step].number == part->number + step && starts_item(part[step].row, column))
+		if (step && step >= view->rows - at && step < view->end - at &&
+		    at[step].number == at->number + step && starts_item(at[step].row, column))
 			return true;
 	return false;
 }
 
 /* A bullet marks a choice only beside empty ones: logs have bullets too. */
-static void find_bullet(struct question *question, const struct part *part)
+static void find_bullet(struct view *view, const struct view_row *at)
 {
-	const struct row *row = part->row;
+	const struct row *row = at->row;
 
 	for (int column = 0; column < row->used; column++) {
 		int end = column + 1;
@@ -95,22 +100,22 @@ static void find_bullet(struct question *question, const struct part *part)
 		/* Past the " / " between the two sides of a toggle. */
 		if (end < row->used && *text_at(row, end - 2) == '/')
 			end -= 2;
-		add_mark(question, part, column + 1, end, true);
+		add_mark(view, at, column + 1, end, true);
 		return;
 	}
 }
 
-static void find_pointer(struct question *question, const struct part *part)
+static void find_pointer(struct view *view, const struct view_row *at)
 {
-	int pointer = skip_blanks(part->row, 0), label = skip_blanks(part->row, pointer + 1);
+	int pointer = skip_blanks(at->row, 0), label = skip_blanks(at->row, pointer + 1);
 
 	/* A description may stand between two items. */
-	if (is_one_of(text_at(part->row, pointer), POINTERS) &&
-	    has_sibling(question, part, label, 3))
-		add_mark(question, part, label, part->row->used, true);
+	if (is_one_of(text_at(at->row, pointer), POINTERS) &&
+	    has_sibling(view, at, label, 3))
+		add_mark(view, at, label, at->row->used, true);
 }
 
-static bool has_border(const struct row *row, int from, int to)
+bool has_border(const struct row *row, int from, int to)
 {
 	for (int column = from; column < to; column++)
 		if (*text_at(row, column) & 0x80 && is_blank_at(row, column))
@@ -121,14 +126,14 @@ static bool has_border(const struct row *row, int from, int to)
 /* One shaded cell, in place of the terminal's own cursor. In a dialog it may be a shadow. */
 static bool is_caret(const struct screen *screen, const struct row *row, int column)
 {
-	int shade = row->cells[column].shade;
+	int attr = row->cells[column].attr;
 
-	return screen->hidden_cursor && (shade & REVERSE || (shade && !is_full_screen(screen))) &&
-	       (!column || row->cells[column - 1].shade != shade) &&
-	       (column + 1 == row->used || row->cells[column + 1].shade != shade);
+	return screen->hidden_cursor && (attr & REVERSE || (attr && !is_full_screen(screen))) &&
+	       (!column || row->cells[column - 1].attr != attr) &&
+	       (column + 1 == row->used || row->cells[column + 1].attr != attr);
 }
 
-static bool has_words(const struct row *row, int from, int to)
+bool has_words(const struct row *row, int from, int to)
 {
 	while (from < to && !is_alphanumeric(text_at(row, from)))
 		from++;
@@ -136,106 +141,118 @@ static bool has_words(const struct row *row, int from, int to)
 }
 
 /* Whether the row takes typing, so that what stands above it is no longer to be chosen from. */
-static bool is_open_prompt(const struct question *question, const struct part *part)
+static bool is_open_prompt(const struct view *view, const struct view_row *at)
 {
-	const struct screen *screen = question->screen;
-	char cells[MAX_COLUMNS * CELL_BYTES];
+	const struct screen *screen = view->screen;
+	char cells[ROW_BYTES];
 
-	if (find_drawn_caret(screen, part) >= 0)
+	if (find_drawn_caret(screen, at->row) >= 0)
 		return true;
-	copy_cells(cells, part->row, 0, part->row->used);
-	return part->number == screen->cursor.row && screen->cursor.column &&
+	copy_cells(cells, at->row, 0, at->row->used);
+	return at->number == screen->cursor.row && screen->cursor.column &&
 	       !is_full_screen(screen) && (strstr(cells, "? ") || strstr(cells, ": "));
 }
 
 /* Banners, badges and title bars have a shade too, but no other choice beside them. */
-static bool is_a_choice(const struct question *question, struct mark *mark)
+static bool is_a_choice(const struct view *view, struct mark *mark)
 {
-	const struct row *row = mark->part->row;
+	const struct row *row = mark->row->row;
 	int label = skip_blanks(row, mark->from);
 	bool asked = has_words(row, 0, mark->from);
 
-	for (const struct part *part = question->parts; part < question->end; part++) {
-		if (part > mark->part && is_open_prompt(question, part))
+	for (const struct view_row *at = view->rows; at < view->end; at++) {
+		if (at > mark->row && is_open_prompt(view, at))
 			return false;
-		asked |= part < mark->part && has_words(part->row, 0, part->row->used);
+		asked |= at < mark->row && has_words(at->row, 0, at->row->used);
 	}
-	mark->listed |= has_sibling(question, mark->part, label, 1);
-	return mark->listed || is_under_cursor(question, mark) ||
+	mark->listed |= has_sibling(view, mark->row, label, 1);
+	return mark->listed || mark->under_cursor ||
 	       (asked && (has_words(row, 0, mark->from) || has_words(row, mark->to, row->used)));
 }
 
-static void add_shaded(struct question *question, const struct part *part, int from, int to)
+static void add_shaded(struct view *view, const struct view_row *at, int from, int to)
 {
-	int count = question->mark_count;
+	int count = view->mark_count;
 
-	add_mark(question, part, from, to, false);
-	if (question->mark_count > count && !is_a_choice(question, &question->marks[count]))
-		question->mark_count = count;
+	add_mark(view, at, from, to, false);
+	if (view->mark_count > count && !is_a_choice(view, &view->marks[count]))
+		view->mark_count = count;
 }
 
 /* A run of one shade, unless it is the dialog's box or the wall behind that. */
-static void find_shades(struct question *question, const struct part *part)
+static void find_shades(struct view *view, const struct view_row *at)
 {
-	const struct cell *cells = part->row->cells;
-	int used = part->row->used, wall = 0;
+	const struct cell *cells = at->row->cells;
+	int used = at->row->used, wall = 0;
 
 	for (int from = 0, to; from < used; from = to) {
-		for (to = from; to < used && cells[to].shade == cells[from].shade;)
+		for (to = from; to < used && cells[to].attr == cells[from].attr;)
 			to++;
-		if (has_border(part->row, from, to))
-			wall = cells[from].shade;
-		else if (cells[from].shade && cells[from].shade != wall &&
-			 to - from < question->screen->columns &&
-			 !is_caret(question->screen, part->row, from))
-			add_shaded(question, part, from, to);
+		if (has_border(at->row, from, to))
+			wall = cells[from].attr;
+		else if (cells[from].attr && cells[from].attr != wall &&
+			 to - from < view->screen->columns &&
+			 !is_caret(view->screen, at->row, from))
+			add_shaded(view, at, from, to);
 	}
 }
 
 /* A button with no shade, on a screen that has none. */
-static void find_button_at_cursor(struct question *question, const struct part *part)
+static void find_button_at_cursor(struct view *view, const struct view_row *at)
 {
-	int from = question->screen->cursor.column, to = from;
+	int from = view->screen->cursor.column, to = from;
 
-	if (!is_letter(text_at(part->row, from)))
+	if (!is_letter(text_at(at->row, from)))
 		return;
-	while (from && is_blank_at(part->row, from - 1))
+	while (from && is_blank_at(at->row, from - 1))
 		from--;
-	while (to < part->row->used && !is_one_of(text_at(part->row, to), ">]"))
+	while (to < at->row->used && !is_one_of(text_at(at->row, to), ">]"))
 		to++;
-	if (is_one_of(text_at(part->row, from - 1), "<[") && to < part->row->used)
-		add_mark(question, part, from, to, false);
+	if (is_one_of(text_at(at->row, from - 1), "<[") && to < at->row->used)
+		add_mark(view, at, from, to, false);
 }
 
-static bool has_empty_bullet(const struct question *question)
+static bool has_empty_bullet(const struct view *view)
 {
-	for (const struct part *part = question->parts; part < question->end; part++)
-		for (int column = 0; column < part->row->used; column++)
-			if (is_one_of(text_at(part->row, column), EMPTY_BULLETS))
+	for (const struct view_row *at = view->rows; at < view->end; at++)
+		for (int column = 0; column < at->row->used; column++)
+			if (is_one_of(text_at(at->row, column), EMPTY_BULLETS))
 				return true;
 	return false;
 }
 
-/* The surest kind of mark that is there decides. */
-void find_marks(struct question *question)
+/* The items above a mark start in its column, or with an empty bullet. */
+static const struct view_row *find_first_item(const struct view *view, const struct mark *mark)
 {
-	void (*const finders[])(struct question *, const struct part *) = {
-		find_pointer, has_empty_bullet(question) ? find_bullet : NULL, find_shades,
-	};
+	const struct view_row *at = mark->row;
+	int label = skip_blanks(at->row, mark->from);
 
-	for (size_t i = 0; i < 3 && !question->mark_count; i++)
-		for (const struct part *part = question->parts; part < question->end; part++)
-			if (finders[i])
-				finders[i](question, part);
-	for (const struct part *part = question->parts; part < question->end; part++)
-		if (!question->mark_count && part->number == question->screen->cursor.row)
-			find_button_at_cursor(question, part);
+	while (at > view->rows && label &&
+	       (starts_item(at[-1].row, label) || has_box_at(at[-1].row, label - 2)))
+		at--;
+	return at;
 }
 
-int find_drawn_caret(const struct screen *screen, const struct part *part)
+/* The surest kind of mark that is there decides. */
+void find_marks(struct view *view)
 {
-	const struct row *row = part->row;
+	void (*const finders[])(struct view *, const struct view_row *) = {
+		find_pointer, has_empty_bullet(view) ? find_bullet : NULL, find_shades,
+	};
 
+	for (size_t i = 0; i < 3 && !view->mark_count; i++)
+		for (const struct view_row *at = view->rows; at < view->end; at++)
+			if (finders[i])
+				finders[i](view, at);
+	for (const struct view_row *at = view->rows; at < view->end; at++)
+		if (!view->mark_count && at->number == view->screen->cursor.row)
+			find_button_at_cursor(view, at);
+	for (struct mark *mark = view->marks; mark < view->marks + view->mark_count; mark++)
+		mark->first_item = find_first_item(view, mark);
+}
+
+int find_drawn_caret(const struct screen *screen, const struct row *row)
+{
 	for (int column = row->used - 1; column >= 0; column--) {
 		if (is_caret(screen, row, column))
 			return column;
@@ -247,29 +264,20 @@ int find_drawn_caret(const struct screen *screen, const struct part *part)
 	return -1;
 }
 
-/* A field of text has a shade too, but its cursor is past the text, or among underscores. */
-bool is_under_cursor(const struct question *question, const struct mark *mark)
+bool is_marked(const struct view *view, const char *label)
 {
-	const struct cursor *cursor = &question->screen->cursor;
-
-	return mark->part->number == cursor->row && cursor->column >= mark->from &&
-	       cursor->column < mark->to && !strstr(mark->label, "__") &&
-	       is_alphanumeric(mark->part->row->cells[cursor->column].text);
-}
-
-bool is_marked(const struct question *question, const char *label)
-{
-	for (int i = 0; i < question->mark_count; i++)
-		if (equals(span_of(question->marks[i].label), label))
+	for (int i = 0; i < view->mark_count; i++)
+		if (equals(span_of(view->marks[i].label), label))
 			return true;
 	return false;
 }
 
-uint64_t digest_marks(const struct question *question)
+uint64_t digest_marks(const struct view *view)
 {
 	uint64_t hash = 0;
 
-	for (int i = 0; i < question->mark_count; i++)
-		hash = digest(hash, span_of(question->marks[i].label), NULL);
+	for (int i = 0; i < view->mark_count; i++)
+		hash = digest(hash + view->marks[i].row->line + 1, span_of(view->marks[i].label),
+			      NULL);
 	return hash;
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The command line, and the stream or the answers that it asks for. */
 #include <getopt.h>
+#include <locale.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "feed.h"
@@ -17,20 +19,23 @@ static const char help[] =
 	"  --pattern-file FILE  repeat the bytes of FILE, 64 KiB at most; - is stdin\n"
 	"  --lines N            end after N lines\n"
 	"\n"
-	"To answer questions one at a time:\n"
-	"  --tty                give COMMAND a terminal, and type a line when it waits\n"
+	"To answer questions one at a time, on a terminal:\n"
+	"  --yes                agree to the questions that take yes or no\n"
 	"  --answer TEXT        the next answer, used once; repeat it for more\n"
 	"  --when TEXT=ANSWER   the answer to any question that shows TEXT; in a menu\n"
-	"                       or a dialog, ANSWER is the name of a choice\n"
+	"  --when 'TEXT => ANSWER'   or a dialog, ANSWER is the name of a choice\n"
 	"  --keys TEXT=KEYS     press these keys: Up, Down, Left, Right, Space, Enter,\n"
 	"                       Tab, Escape, Backspace, Delete, Home, End, PageUp,\n"
 	"                       PageDown, Ctrl-A to Ctrl-Z, or any one character\n"
 	"  --rules FILE         rules like --when's, one a line, as TEXT => ANSWER\n"
-	"  --strict             never guess 'y', and fail if an --answer is left over\n"
+	"  --tty                type the lines; with no line, rule or answer, --yes\n"
+	"  --strict             imply no --yes, and fail if an --answer is left over\n"
+	"  --timeout SECONDS    stop, and show the screen, after so long with no output\n"
 	"  --trace              show each question and its answer on standard error\n"
-	"All of these imply --tty. With --answer, 'y' is never guessed.\n"
+	"A line 'n' or 'no' implies --tty too. A question with no answer ends COMMAND.\n"
 	"\n"
 	"Without a terminal:\n"
+	"  --pipe               use a pipe, even for a line that says no\n"
 	"  --bytes SIZE         end after SIZE bytes\n"
 	"  --buffer SIZE        put at most SIZE bytes in each pipe buffer\n"
 	"  --direct             give COMMAND /dev/yes itself, not a pipe; if it\n"
@@ -44,28 +49,31 @@ static const char help[] =
 	"The exit status is COMMAND's, or 125 if yesfeed fails or has no answer, 126 if\n"
 	"COMMAND cannot be run, and 127 if it is not found.\n"
 	"\n"
-	"Example: yesfeed --when 'Overwrite=n' --when 'licence=accept' -- ./installer\n";
+	"Example: yesfeed --when 'Overwrite=n' --yes -- ./installer\n";
 
 /* Those before ANSWER take one value. */
 enum {
-	LINE, PATTERN_FILE, LINES, BYTES, BUFFER, ERROR,
-	ANSWER, WHEN, KEYS, RULES, STRICT, TRACE, TTY, DIRECT
+	ONE_LINE, PATTERN_FILE, LINES, BYTES, BUFFER, ERROR, TIMEOUT,
+	ANSWER, WHEN, KEYS, RULES, YES, STRICT, TRACE, TTY, PIPE, DIRECT
 };
 
 static const struct option options[] = {
-	[LINE]		= { "line", required_argument, NULL, LINE },
+	[ONE_LINE]	= { "line", required_argument, NULL, ONE_LINE },
 	[PATTERN_FILE]	= { "pattern-file", required_argument, NULL, PATTERN_FILE },
 	[LINES]		= { "lines", required_argument, NULL, LINES },
 	[BYTES]		= { "bytes", required_argument, NULL, BYTES },
 	[BUFFER]	= { "buffer", required_argument, NULL, BUFFER },
 	[ERROR]		= { "error", required_argument, NULL, ERROR },
+	[TIMEOUT]	= { "timeout", required_argument, NULL, TIMEOUT },
 	[ANSWER]	= { "answer", required_argument, NULL, ANSWER },
 	[WHEN]		= { "when", required_argument, NULL, WHEN },
 	[KEYS]		= { "keys", required_argument, NULL, KEYS },
 	[RULES]		= { "rules", required_argument, NULL, RULES },
+	[YES]		= { "yes", no_argument, NULL, YES },
 	[STRICT]	= { "strict", no_argument, NULL, STRICT },
 	[TRACE]		= { "trace", no_argument, NULL, TRACE },
 	[TTY]		= { "tty", no_argument, NULL, TTY },
+	[PIPE]		= { "pipe", no_argument, NULL, PIPE },
 	[DIRECT]	= { "direct", no_argument, NULL, DIRECT },
 	/* Scripts may abbreviate it so, and --trace must not make that ambiguous. */
 	{ "t", no_argument, NULL, TTY },
@@ -83,10 +91,9 @@ static void read_options(int argc, char *argv[], struct request *request, char *
 			end_with_option(option, "yesfeed", help);
 		if (option < ANSWER && given[option])
 			complain(0, "warning: only the last --%s counts%s", options[option].name,
-				 option == LINE ? "; for answers in order, use --answer" : "");
-		if (option < ANSWER)
-			given[option] = optarg;
-		else if (option == ANSWER)
+				 option == ONE_LINE ? "; for answers in order, use --answer" : "");
+		given[option] = optarg ?: "";
+		if (option == ANSWER)
 			add_answer(&request->answers, optarg);
 		else if (option == WHEN)
 			add_rule(&request->answers, optarg);
@@ -94,11 +101,10 @@ static void read_options(int argc, char *argv[], struct request *request, char *
 			add_keys(&request->answers, optarg);
 		else if (option == RULES)
 			add_rules(&request->answers, optarg);
-		request->answers.strict |= option == STRICT;
-		request->trace |= option == TRACE;
-		request->tty |= option >= ANSWER && option <= TTY;
-		request->direct |= option == DIRECT;
+		request->tty |= option >= TIMEOUT && option <= TTY;
 	}
+	request->trace = given[TRACE];
+	request->direct = given[DIRECT];
 	request->command = argv + optind;
 }
 
@@ -126,7 +132,7 @@ static uint64_t length_of_lines(struct line pattern, const char *lines)
 static void plan_stream(struct request *request, char *given[])
 {
 	struct yesdev_config *config = &request->config;
-	bool custom = given[LINE] || given[PATTERN_FILE];
+	bool custom = given[ONE_LINE] || given[PATTERN_FILE];
 
 	if (given[LINES] || given[BYTES]) {
 		config->flags |= YESDEV_LENGTH;
@@ -149,10 +155,18 @@ static void plan_stream(struct request *request, char *given[])
 static void plan_answers(struct request *request, char *given[])
 {
 	struct answers *answers = &request->answers;
+	char *end;
 
-	if (given[LINE] || given[PATTERN_FILE])
-		add_lines(answers, request->pattern, given[PATTERN_FILE]);
-	answers->guessing = !answers->once.count && !answers->strict;
+	if (given[ONE_LINE] || given[PATTERN_FILE])
+		add_lines(request, given[PATTERN_FILE]);
+	answers->strict = given[STRICT];
+	answers->yes = given[YES] || !(answers->strict || answers->rule_count ||
+				       answers->once.count || answers->lines.count);
+	if (given[TIMEOUT])
+		request->timeout = strtod(given[TIMEOUT], &end);
+	if (given[TIMEOUT] && (*end || !(request->timeout > 0)))
+		fail(0, "bad time '%s' for --timeout: give seconds, such as 30 or 0.5",
+		     given[TIMEOUT]);
 	answers->limited = given[LINES];
 	if (given[LINES])
 		answers->limit = parse_size("--lines", given[LINES], 0, YESDEV_LENGTH_MAX);
@@ -161,13 +175,18 @@ static void plan_answers(struct request *request, char *given[])
 struct request parse_feed_options(int argc, char *argv[])
 {
 	struct request request = {};
-	char *given[ANSWER] = {};
+	char *given[DIRECT + 1] = {};
+	bool wants_a_pipe;
 
+	/* This gives the widths and cases of characters, whatever the user's locale. */
+	setlocale(LC_CTYPE, "C.UTF-8");
 	read_options(argc, argv, &request, given);
-	if (request.tty && (request.direct || given[BYTES] || given[BUFFER]))
-		fail(0, "--bytes, --buffer and --direct do not go with --tty, --answer or --when");
+	wants_a_pipe = given[PIPE] || given[DIRECT] || given[BYTES] || given[BUFFER];
+	if (request.tty && wants_a_pipe)
+		fail(0, "--pipe, --bytes, --buffer and --direct do not go with %s",
+		     "--tty, --yes, --answer or --when");
 	if (request.tty && !request.command[0])
-		fail(0, "--tty, --answer and --when need a command");
+		fail(0, "--tty, --yes, --answer and --when need a command");
 	if (request.direct && !request.command[0])
 		fail(0, "--direct needs a command");
 	if (given[ERROR] && !(request.direct && (given[LINES] || given[BYTES])))
@@ -175,7 +194,11 @@ struct request parse_feed_options(int argc, char *argv[])
 	if (given[LINES] && given[BYTES])
 		fail(0, "give --lines or --bytes, not both");
 
-	request.pattern = choose_pattern(given[LINE], given[PATTERN_FILE]);
+	request.pattern = choose_pattern(given[ONE_LINE], given[PATTERN_FILE]);
+	/* Some programs ask nothing on a pipe, and go ahead with what the user would refuse. */
+	request.tty_for_a_no = !request.tty && !wants_a_pipe && request.command[0] &&
+			       has_a_no(request.pattern);
+	request.tty |= request.tty_for_a_no;
 	if (request.tty)
 		plan_answers(&request, given);
 	else

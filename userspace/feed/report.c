@@ -4,12 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "dialogue.h"
 #include "feed.h"
 #include "lib/cli.h"
+
+#define SCREEN_LINES	24
 
 /* As in "curl URL | yesfeed --tty sh", where the script may be yet to arrive. */
 static bool is_shell_with_no_script(char *words[])
@@ -22,16 +24,17 @@ static bool is_shell_with_no_script(char *words[])
 
 static void check_input(struct report *report)
 {
+	char **words = report->request->command;
 	struct stat input;
 	int waiting = 0;
 
 	if (!report->piped || fstat(STDIN_FILENO, &input))
 		return;
 	ioctl(STDIN_FILENO, FIONREAD, &waiting);
-	if (!waiting && !(S_ISFIFO(input.st_mode) && is_shell_with_no_script(report->words)))
+	if (!waiting && !(S_ISFIFO(input.st_mode) && is_shell_with_no_script(words)))
 		return;
 	report->piped = false;
-	complain(0, "warning: standard input is not passed on to '%s'. %s\n%s", report->words[0],
+	complain(0, "warning: standard input is not passed on to '%s'. %s\n%s", words[0],
 		 "To run a script from a pipe:", "  yesfeed --tty -- sh -c \"$(curl URL)\"");
 }
 
@@ -39,39 +42,42 @@ void open_report(struct report *report, const struct request *request)
 {
 	struct stat input;
 
-	*report = (struct report){ .words = request->command, .tracing = request->trace };
+	*report = (struct report){ .request = request };
 	report->piped = !fstat(STDIN_FILENO, &input) &&
 			(S_ISFIFO(input.st_mode) || S_ISREG(input.st_mode));
 	check_input(report);
 }
 
-static void trace_question(struct report *report)
+/* Prints the lines of @view from @start on. */
+static void print_lines(const char *margin, const struct view *view, const char *start)
 {
-	report->questions++;
-	complain(0, "question %ju:", (uintmax_t)report->questions);
-	for (char *rest = report->question, *line; (line = strsep(&rest, "\n"));)
-		fprintf(stderr, "  | %s\n", line);
-	free(report->question);
-	report->question = NULL;
+	for (int i = 0; i < view->line_count; i++) {
+		struct span line = trim(view->lines[i]);
+
+		if (line.start < line.end && line.start >= start)
+			fprintf(stderr, "%s%.*s\n", margin, (int)(line.end - line.start),
+				line.start);
+	}
 }
 
-/* Once it is known whether the answer was a secret. */
-static void trace_answer(struct report *report, const struct giving *giving)
+/* This waits until it is known whether the answer was a secret. */
+static void trace(struct report *report, const struct input *input)
 {
 	static const char *const sources[] = {
-		[FROM_ANSWER] = "--answer", [FROM_LINE] = "the next line", [GUESSED] = "a guess",
+		[FROM_ANSWER] = "--answer", [FROM_YES] = "--yes", [FROM_LINE] = "the next line",
 	};
-	const struct answer *answer = &giving->answer;
-	bool secret = giving->secret || (answer->rule && may_be_secret(answer->rule));
+	const struct answer *answer = &input->answer;
 
-	if (!report->question)
+	if (!report->untraced)
 		return;
-	trace_question(report);
+	report->untraced = false;
+	complain(0, "question %ju:", (uintmax_t)++report->questions);
+	print_lines("  | ", input->question, input->prompt.near);
 	if (answer->rule)
-		fprintf(stderr, "  the rule '%s' gives ", answer->rule->cue);
+		fprintf(stderr, "  the rule '%s' gives ", answer->rule->text);
 	else
 		fprintf(stderr, "  %s gives ", sources[answer->source]);
-	if (secret)
+	if (answer->secret)
 		fputs("a secret\n", stderr);
 	else
 		fprintf(stderr, "%s'%s'\n", answer->keys ? "the keys " : "", answer->text);
@@ -82,45 +88,93 @@ void report_action(struct report *report, const struct dialogue *dialogue,
 {
 	if (action->began)
 		check_input(report);
-	if (action->began && report->tracing)
-		report->question = show_question(&dialogue->question);
+	report->untraced |= action->began && report->request->trace;
 	if (action->finished || action->stop)
-		trace_answer(report, &dialogue->giving);
+		trace(report, &dialogue->input);
 	if (action->stalled)
 		complain(0, "note: '%s' may be waiting for keys, but shows no question. %s",
-			 report->words[0], "If it has asked one, name that with --when.");
+			 report->request->command[0],
+			 "If it has asked one, name that with --when.");
 }
 
-static void warn_of_guesses(const struct answers *answers)
+static void warn_of_unused_rules(const struct answers *answers)
 {
-	for (size_t i = 0; answers->guesses && i < answers->rule_count; i++)
-		if (!answers->rules[i].matched_ever)
-			complain(0, "warning: 'y' was guessed, and no question showed '%s'",
-				 answers->rules[i].cue);
+	for (size_t i = 0; i < answers->rule_count; i++)
+		if (!answers->rules[i].matched_ever && !answers->rules[i].waiting)
+			complain(0, "warning: no question that was answered showed '%s'",
+				 answers->rules[i].text);
+}
+
+static void print_screen(const struct screen *screen)
+{
+	char text[ROW_BYTES + 1];
+	int first = ROWS;
+
+	for (int count = 0; first && count < SCREEN_LINES;)
+		count += has_words(screen->page.rows[--first], 0, screen->columns);
+	for (struct row **row = screen->page.rows + first; row < screen->page.rows + ROWS; row++) {
+		struct span line = { text, copy_cells(text, *row, 0, (*row)->used) };
+
+		if (has_words(*row, 0, (*row)->used))
+			fprintf(stderr, "%.*s\n", (int)(trim(line).end - text), text);
+	}
+}
+
+/* The rule is quoted for a shell, since the question may hold a file's name. */
+static void suggest_rule(const struct view *view, const struct prompt *prompt)
+{
+	bool keys = prompt->kind == TEXT_EDITOR || (view->mark_count && view->marks->boxed);
+	struct span text = trim(prompt->title);
+
+	while (text.start < text.end && !is_alphanumeric(text.start))
+		text.start += character_size(text.start);
+	text.end = memmem(text.start, text.end - text.start, " =>", 3) ?: text.end;
+	if (text.start == text.end)
+		return (void)fputs("It shows no text for a rule, so use --answer.\n", stderr);
+	fprintf(stderr, "A rule for it:  %s'", prompt->password ? "--rules <(printf '%s => %s' " :
+		keys ? "--keys " : "--when ");
+	for (const char *at = text.start; at < text.end; at++)
+		fprintf(stderr, "%.*s", *at == '\'' ? 4 : 1, *at == '\'' ? "'\\''" : at);
+	fputs(prompt->password ? "' \"$SECRET\")\n" : keys ? " => KEYS'\n" :
+	      prompt->yes_or_no ? " => y'\n" : " => ANSWER'\n", stderr);
 }
 
 void report_stop(struct report *report, const struct dialogue *dialogue, const char *why)
 {
-	const char *question = show_question(&dialogue->question);
+	const struct request *request = report->request;
+	const struct input *input = &dialogue->input;
 
 	/* On a shared screen, the question's line is still open. */
 	fputc('\n', stderr);
 	check_input(report);
-	warn_of_guesses(dialogue->answers);
-	fail(0, "%s, so '%s' was ended:\n%s", why, report->words[0],
-	     *question ? question : "(it printed nothing)");
+	if (why) {
+		warn_of_unused_rules(dialogue->answers);
+		complain(0, "%s, so '%s' was ended:", why, request->command[0]);
+		print_lines("", &dialogue->question, input->prompt.near);
+		if (!request->answers.limited || request->answers.given < request->answers.limit)
+			suggest_rule(&dialogue->question, &input->prompt);
+	} else {
+		complain(0, "nothing was printed for %g seconds, so '%s' was ended:",
+			 request->timeout, request->command[0]);
+		print_screen(dialogue->screen);
+	}
+	if (request->tty_for_a_no)
+		fputs(PIPE_ADVICE "\n", stderr);
+	give_up();
 }
 
 void report_end(struct report *report, const struct dialogue *dialogue, bool exited)
 {
 	const struct answers *answers = dialogue->answers;
+	const char *name = report->request->command[0];
 
-	trace_answer(report, &dialogue->giving);
+	trace(report, &dialogue->input);
 	check_input(report);
-	warn_of_guesses(answers);
-	if (exited && is_cut_short(&dialogue->giving))
-		fail(0, "'%s' ended before it had the whole of its last answer", report->words[0]);
+	if (answers->agreed)
+		warn_of_unused_rules(answers);
+	if (exited && is_cut_short(dialogue))
+		fail(0, "'%s' ended before it had the whole of its last answer", name);
 	if (exited && answers->strict && answers->once.used < answers->once.count)
-		fail(0, "'%s' asked for %zu of the %zu answers given with --answer",
-		     report->words[0], answers->once.used, answers->once.count);
+		fail(0, "'%s' asked for %zu of the %zu answers given with --answer", name,
+		     answers->once.used, answers->once.count);
 }

@@ -24,22 +24,23 @@ struct session {
 	double quiet_since, looked_at, look_took;
 };
 
+/* With no reason, the command has been silent for too long. */
 static noreturn void stop(struct session *session, const char *why)
 {
 	kill_command(&session->terminal);
-	relay_last_output(&session->terminal);
+	relay_last_output(&session->terminal, true);
 	report_stop(&session->report, &session->dialogue, why);
 }
 
 /* In line mode a reply would be echoed, and read as part of an answer. */
-static bool reply(struct terminal *terminal, const struct sight *sight)
+static bool reply(struct terminal *terminal, const struct tty_state *tty)
 {
 	char *replies = terminal->screen.replies;
-	bool due = *replies && sight->raw;
+	bool due = *replies && tty->raw;
 
 	if (due)
 		type_keys(terminal, replies);
-	if (due || (sight->activity.wait > HIDDEN && !sight->activity.running))
+	if (due || (tty->activity.wait > UNKNOWN && !tty->activity.running))
 		*replies = '\0';
 	return due;
 }
@@ -48,15 +49,15 @@ static void look(struct session *session)
 {
 	struct terminal *terminal = &session->terminal;
 	double start = now();
-	struct sight sight = look_at(terminal);
+	struct tty_state tty = look_at(terminal);
 	struct action action;
 
-	sight.now = now();
-	session->looked_at = sight.now;
-	session->look_took = sight.now - start;
-	if (terminal->command.ended || reply(terminal, &sight))
+	tty.now = now();
+	session->looked_at = tty.now;
+	session->look_took = tty.now - start;
+	if (terminal->command.ended || reply(terminal, &tty))
 		return;
-	action = step(&session->dialogue, &sight);
+	action = step(&session->dialogue, &tty);
 	report_action(&session->report, &session->dialogue, &action);
 	if (action.stop)
 		stop(session, action.stop);
@@ -101,8 +102,11 @@ void answer_command(struct request *request)
 			session.quiet_since = now();
 		if (!terminal->command.ended && is_worth_a_look(&session))
 			look(&session);
+		if (request->timeout && !terminal->command.ended &&
+		    now() > session.quiet_since + request->timeout && !relay_output(terminal))
+			stop(&session, NULL);
 	}
-	relay_last_output(terminal);
+	relay_last_output(terminal, WIFSIGNALED(terminal->command.status));
 	report_end(&session.report, &session.dialogue, WIFEXITED(terminal->command.status));
 	end_like(terminal->command.status);
 }

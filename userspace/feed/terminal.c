@@ -2,7 +2,7 @@
 /* Making the command's terminal, and reading, typing and looking at it. */
 #include <errno.h>
 #include <fcntl.h>
-#include <locale.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,7 +20,6 @@
 
 /* So wide that few questions wrap. */
 #define COLUMNS		200
-#define LONGEST_QUERY	64
 
 int open_slave(const struct terminal *terminal, int flags)
 {
@@ -72,8 +71,6 @@ void open_terminal(struct terminal *terminal)
 	window.ws_col = MAX(2, MIN(window.ws_col, MAX_COLUMNS));
 	ioctl(terminal->slave, TIOCSWINSZ, &window);
 
-	/* For the widths of characters alone. */
-	setlocale(LC_CTYPE, "C.UTF-8");
 	open_screen(&terminal->screen, window.ws_col, !terminal->watched);
 }
 
@@ -91,20 +88,18 @@ static void await_room(struct command *command)
 	}
 }
 
-/* All that is held, but for the last @kept bytes. */
-static void show_output(struct terminal *terminal, size_t kept)
+/* A pipe that has room takes PIPE_BUF bytes without blocking. */
+static void show_output(struct terminal *terminal, const char *bytes, const char *end)
 {
-	while (terminal->held > kept) {
+	while (bytes < end) {
 		ssize_t written;
 		int error;
 
 		await_room(&terminal->command);
-		written = write_some(STDOUT_FILENO, terminal->output,
-				     MIN(terminal->held - kept, PIPE_BUF));
+		written = write_some(STDOUT_FILENO, bytes, MIN(end - bytes, PIPE_BUF));
 		error = errno;
 		if (written > 0) {
-			terminal->held -= written;
-			memmove(terminal->output, terminal->output + written, terminal->held);
+			bytes += written;
 		} else if (error != EAGAIN) {
 			kill_command(terminal);
 			if (error == EPIPE)
@@ -116,11 +111,9 @@ static void show_output(struct terminal *terminal, size_t kept)
 
 bool relay_output(struct terminal *terminal)
 {
-	char bytes[PIPE_BUF];
+	char bytes[PIPE_BUF], safe[PIPE_BUF + SEQUENCE_MAX], *end;
 	ssize_t size = read(terminal->master, bytes, sizeof(bytes));
 	struct winsize window = {};
-	size_t open;
-	bool hiding;
 
 	if (size <= 0)
 		return false;
@@ -128,26 +121,28 @@ bool relay_output(struct terminal *terminal)
 	ioctl(terminal->slave, TIOCGWINSZ, &window);
 	set_width(&terminal->screen, window.ws_col);
 	/* A terminal would reply to a query, into the user's shell. In line mode it may be data. */
-	hiding = terminal->watched || !(read_mode(terminal).c_lflag & ICANON);
-	for (ssize_t i = 0; i < size; i++) {
-		size_t query = take_byte(&terminal->screen, bytes[i]);
-
-		terminal->output[terminal->held++] = bytes[i];
-		if (hiding && query <= terminal->held)
-			terminal->held -= query;
-	}
-	open = terminal->screen.parser.size;
-	show_output(terminal, hiding && open <= LONGEST_QUERY ? open : 0);
+	if (terminal->screen.parser.state == IN_TEXT)
+		terminal->filtering = terminal->watched ||
+				      (memchr(bytes, '\033', size) &&
+				       !(read_mode(terminal).c_lflag & ICANON));
+	end = take_output(&terminal->screen, bytes, size, safe);
+	if (terminal->filtering)
+		show_output(terminal, safe, end);
+	else
+		show_output(terminal, bytes, bytes + size);
 	return true;
 }
 
-void relay_last_output(struct terminal *terminal)
+void relay_last_output(struct terminal *terminal, bool cut_off)
 {
+	char undo[64];
+
 	/* A daemon might go on printing for ever. */
 	tcflow(terminal->slave, TCOOFF);
 	while (relay_output(terminal))
 		;
-	show_output(terminal, 0);
+	if (cut_off)
+		show_output(terminal, undo, undo_modes(&terminal->screen, undo));
 }
 
 static size_t count_unread(const struct terminal *terminal)
@@ -166,45 +161,51 @@ bool has_blocked_reader(const struct terminal *terminal)
 }
 
 /* Behind a relay such as script, it is the mode of the far terminal that counts. */
-static void look_behind_relay(struct sight *sight)
+static void look_behind_relay(struct tty_state *tty)
 {
 	struct termios mode;
 	char path[32];
 	int inner;
 
-	snprintf(path, sizeof(path), "/dev/pts/%u", minor(sight->activity.inner));
+	snprintf(path, sizeof(path), "/dev/pts/%u", minor(tty->activity.inner));
 	inner = open(path, O_RDONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
 	if (!tcgetattr(inner, &mode)) {
-		sight->raw = !(mode.c_lflag & ICANON);
-		sight->echoes = mode.c_lflag & ECHO;
+		tty->raw = !(mode.c_lflag & ICANON);
+		tty->echoes = mode.c_lflag & ECHO;
 	}
 	close(inner);
 }
 
-struct sight look_at(struct terminal *terminal)
+struct tty_state look_at(struct terminal *terminal)
 {
-	struct sight sight = { .unread = count_unread(terminal) };
+	struct tty_state tty = { .unread = count_unread(terminal) };
 	struct survey survey = { .leader = terminal->command.pid, .terminal = terminal->device,
 				 .has_reader = has_blocked_reader(terminal) };
 	struct termios mode = read_mode(terminal);
 
-	sight.raw = !(mode.c_lflag & ICANON);
-	sight.echoes = mode.c_lflag & ECHO;
-	sight.relays = !(mode.c_oflag & OPOST);
-	survey.raw = sight.raw;
-	sight.activity = survey_command(&survey);
+	tty.raw = !(mode.c_lflag & ICANON);
+	tty.echoes = mode.c_lflag & ECHO;
+	survey.raw = tty.raw;
+	survey.echoes = tty.echoes;
+	tty.activity = survey_command(&survey);
 	/* A read that gives up after a while may only be throwing keys away. */
-	if (sight.raw && !mode.c_cc[VMIN])
-		sight.activity.wait = MIN(sight.activity.wait, ATTENTIVE);
-	if (sight.activity.inner)
-		look_behind_relay(&sight);
+	if (tty.raw && !mode.c_cc[VMIN])
+		tty.activity.wait = MIN(tty.activity.wait, PAUSING);
+	/* A relay leaves its output unprocessed. A hidden reader of lines would have shown. */
+	if (tty.raw)
+		tty.indirect = !(mode.c_oflag & OPOST) &&
+			       !(tty.activity.inner && tty.activity.wait > UNKNOWN);
+	else
+		tty.indirect = tty.activity.refused && terminal->shows_readers;
+	if (tty.activity.inner)
+		look_behind_relay(&tty);
 
 	/* Did it go on while we looked? */
 	if (read_mode(terminal).c_lflag != mode.c_lflag ||
 	    has_blocked_reader(terminal) != survey.has_reader)
-		sight.activity = (struct activity){ .running = true, .cpu = sight.activity.cpu };
-	sight.activity.running |= relay_output(terminal);
-	return sight;
+		tty.activity = (struct activity){ .running = true, .cpu = tty.activity.cpu };
+	tty.activity.running |= relay_output(terminal);
+	return tty;
 }
 
 void type_keys(struct terminal *terminal, const char *keys)

@@ -3,10 +3,9 @@
 #ifndef TERMINAL_H
 #define TERMINAL_H
 
-#include <limits.h>
-
-#include "dialogue.h"
 #include "lib/command.h"
+#include "term/screen.h"
+#include "waiting.h"
 
 struct terminal {
 	struct command command;	/* the session's leader, which ends as the command does */
@@ -15,8 +14,7 @@ struct terminal {
 	bool shows_readers;	/* an empty read of @slave tells whether another is blocked */
 	bool watched;		/* our own output is a terminal */
 	struct screen screen;
-	size_t held;		/* of @output: the start of an escape sequence */
-	char output[2 * PIPE_BUF];
+	bool filtering;		/* only what draws is passed on */
 };
 
 /* leader.c */
@@ -28,10 +26,11 @@ void open_terminal(struct terminal *terminal);
 int open_slave(const struct terminal *terminal, int flags);
 /* Passes the command's output to ours, and to the screen. Returns whether there was any. */
 bool relay_output(struct terminal *terminal);
-void relay_last_output(struct terminal *terminal);
+/* If the command was @cut_off, this also undoes what it did to our terminal. */
+void relay_last_output(struct terminal *terminal, bool cut_off);
 bool has_blocked_reader(const struct terminal *terminal);
-/* Fills in all of a sight but its time. */
-struct sight look_at(struct terminal *terminal);
+/* Fills in all but the time. */
+struct tty_state look_at(struct terminal *terminal);
 void type_keys(struct terminal *terminal, const char *keys);
 
 #endif

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <wctype.h>
 
 #include "text.h"
 
@@ -84,7 +87,9 @@ struct span trim(struct span span)
 char *squeeze(char *to, const char *start, struct span span)
 {
 	for (const char *at = span.start; at < span.end; at += character_size(at)) {
-		if (!is_blank(at))
+		if ((signed char)*at > ' ')
+			*to++ = *at;
+		else if (!is_blank(at))
 			to = mempcpy(to, at, character_size(at));
 		else if (to == start || to[-1] != ' ')
 			*to++ = ' ';
@@ -93,22 +98,75 @@ char *squeeze(char *to, const char *start, struct span span)
 	return to;
 }
 
+void fold(char *text, size_t size)
+{
+	for (char *end = text + size, lower[MB_LEN_MAX]; text < end; text++) {
+		wchar_t wide;
+		int length;
+
+		if (!(*text & 0x80)) {
+			*text |= (*text >= 'A' && *text <= 'Z') << 5;
+			continue;
+		}
+		length = mbtowc(&wide, text, end - text);
+		if (length > 1 && wctomb(lower, towlower(wide)) == length)
+			memcpy(text, lower, length);
+	}
+}
+
+bool contains(struct span span, const char *text)
+{
+	return span.start < span.end &&
+	       memmem(span.start, span.end - span.start, text, strlen(text));
+}
+
+bool ends_with_one_of(struct span span, const char *set)
+{
+	span = trim(span);
+	return span.start < span.end && is_one_of(previous_character(span.end, span.start), set);
+}
+
 bool equals(struct span span, const char *text)
 {
 	return strlen(text) == (size_t)(span.end - span.start) &&
 	       !strncasecmp(span.start, text, strlen(text));
 }
 
-const char *find_word(struct span span, const char *word, bool whole)
+static const char *find_sized_word(struct span span, const char *word, size_t size, bool whole)
 {
-	size_t size = strlen(word);
-
 	for (const char *at = span.start; at + size <= span.end; at++)
-		if (!strncasecmp(at, word, size) &&
+		if ((*at | 0x20) == (*word | 0x20) && !strncasecmp(at, word, size) &&
 		    (at == span.start || !is_alphanumeric(previous_character(at, span.start))) &&
 		    (!whole || at + size == span.end || !is_alphanumeric(at + size)))
 			return at;
 	return NULL;
+}
+
+const char *find_word(struct span span, const char *word, bool whole)
+{
+	return find_sized_word(span, word, strlen(word), whole);
+}
+
+bool has_word(struct span span, const char *words)
+{
+	for (const char *end; *words; words = end + !!*end) {
+		end = strchrnul(words, '|');
+		if (find_sized_word(span, words, end - words - (end[-1] == '*'), end[-1] != '*'))
+			return true;
+	}
+	return false;
+}
+
+struct span take_word(struct span *span)
+{
+	const char *start;
+
+	while (span->start < span->end && !is_alphanumeric(span->start))
+		span->start += character_size(span->start);
+	start = span->start;
+	while (span->start < span->end && is_alphanumeric(span->start))
+		span->start += character_size(span->start);
+	return (struct span){ start, span->start };
 }
 
 const char *spell_out(const char *answer)
@@ -116,9 +174,26 @@ const char *spell_out(const char *answer)
 	return !strcasecmp(answer, "y") ? "yes" : !strcasecmp(answer, "n") ? "no" : answer;
 }
 
+bool is_yes(const char *answer)
+{
+	return equals(trim(span_of(answer)), "y") || equals(trim(span_of(answer)), "yes");
+}
+
+bool is_no(const char *answer)
+{
+	return equals(trim(span_of(answer)), "n") || equals(trim(span_of(answer)), "no");
+}
+
 bool is_yes_or_no(const char *answer)
 {
-	return !strcasecmp(spell_out(answer), "yes") || !strcasecmp(spell_out(answer), "no");
+	return is_yes(answer) || is_no(answer);
+}
+
+bool names_a_secret(struct span span)
+{
+	return has_word(span, SECRETS) || contains(span, "ароль") ||
+	       contains(span, "密码") || contains(span, "密碼") ||
+	       contains(span, "パスワード") || contains(span, "비밀번호");
 }
 
 uint64_t digest(uint64_t hash, struct span span, bool (*counts)(const char *text))
@@ -126,5 +201,22 @@ uint64_t digest(uint64_t hash, struct span span, bool (*counts)(const char *text
 	for (const char *at = span.start; at < span.end; at += character_size(at))
 		for (size_t i = 0; (!counts || counts(at)) && i < character_size(at); i++)
 			hash = (hash ^ (unsigned char)at[i]) * FNV_PRIME;
+	return hash;
+}
+
+uint64_t digest_subject(struct span span, const char *ignored)
+{
+	uint64_t hash = 0;
+
+	for (int depth = 0; span.start < span.end;) {
+		const char *gap = span.start;
+		struct span word = take_word(&span);
+
+		for (; gap < word.start; gap++)
+			depth += (*gap == '(' || *gap == '[') -
+				 (depth && (*gap == ')' || *gap == ']'));
+		if (!depth && !has_word(word, ignored))
+			hash = digest(hash, word, NULL);
+	}
 	return hash;
 }

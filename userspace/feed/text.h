@@ -7,6 +7,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define YES_OR_NO	"y|n|yes|no|or"
+#define SECRETS		"passw*|passphrase*|pass phrase|passcode*|secret*|token*|api key*|" \
+			"access key*|private key*|pin|otp|kennwort|mot de passe|contraseña|senha"
+
 struct span {
 	const char *start, *end;
 };
@@ -24,16 +28,30 @@ bool has_letters(struct span span);
 struct span trim(struct span span);
 /* Copies it with one space for each run of blanks. @to has been filled from @start. */
 char *squeeze(char *to, const char *start, struct span span);
+/* Puts text in lower case, and keeps each character's offset. */
+void fold(char *text, size_t size);
+bool contains(struct span span, const char *text);
+/* Whether the last character that is not blank is one of @set. */
+bool ends_with_one_of(struct span span, const char *set);
 
 /* These ignore the case of ASCII. */
 bool equals(struct span span, const char *text);
 /* Where @word stands in @span with no letter before it, nor after it if it must be @whole. */
 const char *find_word(struct span span, const char *word, bool whole);
+/* Whether any of @words, which bars divide, stands in @span. One that ends in * may go on. */
+bool has_word(struct span span, const char *words);
+/* Returns the first word of @span, which is left holding the rest. */
+struct span take_word(struct span *span);
 /* "yes" for "y", "no" for "n", and otherwise @answer. */
 const char *spell_out(const char *answer);
+bool is_yes(const char *answer);
+bool is_no(const char *answer);
 bool is_yes_or_no(const char *answer);
+bool names_a_secret(struct span span);
 
 /* Adds the characters of @span that @counts, or all of them, to a hash. */
 uint64_t digest(uint64_t hash, struct span span, bool (*counts)(const char *text));
+/* A hash of the words that are not in brackets, nor among @ignored. It is 0 if there are none. */
+uint64_t digest_subject(struct span span, const char *ignored);
 
 #endif

@@ -8,56 +8,53 @@
 struct tally {
 	const struct survey *survey;
 	bool inspecting;
-	enum wait ours;
-	enum wait inner;	/* on a terminal that the command made, as script and apt do */
-	dev_t inner_terminal;
+	struct activity ours;
+	struct activity inner;	/* on a terminal that the command made, as script and apt do */
 	bool has_inner;
-	bool running;
-	double cpu;
 	int threads;
 };
 
-static enum wait judge_thread(const struct thread *thread, bool raw)
+static enum wait judge_thread(const struct thread *thread, struct call call, bool raw)
 {
-	struct call call = inspect_call(thread);
-
 	if (call.kind == OTHER_CALL)
 		return NOT_WAITING;
-	if (call.kind == UNKNOWN_CALL)
-		return HIDDEN;
+	if (call.kind == UNKNOWN_CALL || call.kind == REFUSED_CALL)
+		return UNKNOWN;
 	/* A thread may read keys all the time, and leave the drawing to another. */
 	if (call.kind == READ_CALL || (call.alone && !call.timed))
 		return raw && thread->threads > 1 ? ASKING : READING;
 	if (call.alone)
-		return raw ? ATTENTIVE : ASKING;
+		return PAUSING;
 	return call.timed || thread->has_children ? LISTENING : ATTENTIVE;
 }
 
 static void count_thread(const struct thread *thread, void *data)
 {
 	struct tally *tally = data;
-	const struct survey *survey = tally->survey;
-	bool inner = thread->terminal && thread->terminal != survey->terminal;
+	bool inner = thread->terminal && thread->terminal != tally->survey->terminal;
+	struct activity *activity = inner ? &tally->inner : &tally->ours;
+	struct call call = { .kind = REFUSED_CALL };
 	enum wait wait;
 
 	tally->threads++;
 	tally->has_inner |= inner && thread->state != 'Z';
-	tally->running |= thread->state && strchr("RDT", thread->state);
+	tally->ours.running |= thread->state && strchr("RDT", thread->state);
 	if (thread->id == thread->process)
-		tally->cpu += read_cpu_time(thread->process);
-	if (!thread->state)
-		tally->ours = MAX(tally->ours, HIDDEN);
+		tally->ours.cpu += read_cpu_time(thread->process);
 	/* Only the foreground can read. */
-	if (!tally->inspecting || thread->state != 'S' || !thread->terminal ||
-	    thread->group != thread->foreground)
+	if (thread->state && (!tally->inspecting || thread->state != 'S' || !thread->terminal ||
+			      thread->group != thread->foreground))
 		return;
-	wait = judge_thread(thread, survey->raw);
-	if (inner && wait > tally->inner)
-		tally->inner_terminal = thread->terminal;
-	if (inner)
-		tally->inner = MAX(tally->inner, wait);
-	else
-		tally->ours = MAX(tally->ours, wait);
+	if (thread->state)
+		call = inspect_call(thread);
+	wait = judge_thread(thread, call, tally->survey->raw);
+	if (wait <= activity->wait)
+		return;
+	activity->wait = wait;
+	activity->inner = inner ? thread->terminal : 0;
+	activity->refused = call.kind == REFUSED_CALL;
+	activity->reader = thread->process;
+	memcpy(activity->program, thread->name, sizeof(activity->program));
 }
 
 static struct tally take_tally(const struct survey *survey, bool inspecting)
@@ -65,28 +62,31 @@ static struct tally take_tally(const struct survey *survey, bool inspecting)
 	struct tally tally = { .survey = survey, .inspecting = inspecting };
 
 	if (!visit_descendants(survey->leader, count_thread, &tally))
-		tally.ours = HIDDEN;
+		tally.ours.wait = UNKNOWN;
 	return tally;
 }
 
 struct activity survey_command(const struct survey *survey)
 {
-	struct tally first = take_tally(survey, survey->raw || !survey->has_reader);
-	struct activity activity = { first.ours, first.running, first.cpu, 0 };
+	struct tally first = take_tally(survey,
+					survey->raw || !survey->echoes || !survey->has_reader);
+	struct activity activity = first.ours;
 
-	if (survey->has_reader && first.ours != ASKING)
+	if (survey->has_reader && activity.wait != ASKING)
 		activity.wait = READING;
 	/* A relay takes any key, so it is the program behind it that counts. */
-	if (survey->raw && first.has_inner && activity.wait > HIDDEN) {
-		activity.wait = MIN(first.inner, ASKING);
-		activity.inner = first.inner_terminal;
+	if (survey->raw && first.has_inner && activity.wait) {
+		activity = first.inner;
+		activity.wait = MIN(activity.wait, ASKING);
+		activity.running = first.ours.running;
+		activity.cpu = first.ours.cpu;
 	}
 
 	/* Output may have passed from a thread that was seen late to one that was seen early. */
 	if (activity.wait && !activity.running && first.threads > 1) {
-		struct tally second = take_tally(survey, false);
+		struct activity second = take_tally(survey, false).ours;
 
-		activity.running = second.running || second.cpu != first.cpu;
+		activity.running = second.running || second.cpu != activity.cpu;
 	}
 	return activity;
 }

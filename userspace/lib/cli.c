@@ -28,6 +28,13 @@ void give_up(void)
 	exit(failure_status);
 }
 
+void *allocated(void *memory)
+{
+	if (!memory)
+		fail(0, "out of memory");
+	return memory;
+}
+
 /* fclose() forgets a write that failed earlier, and musl writes the first line at once. */
 void close_output(const char *message)
 {

@@ -18,6 +18,9 @@ void complain(int error, const char *format, ...) __attribute__((format(printf, 
 noreturn void give_up(void);
 #define fail(...)	(complain(__VA_ARGS__), give_up())
 
+/* Returns @memory, from malloc() or the like, and fails if it is NULL. */
+void *allocated(void *memory);
+
 /* Fail with @message if any write to stdout did. */
 void close_output(const char *message);
 noreturn void print_and_exit(const char *text);

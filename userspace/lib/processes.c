@@ -57,6 +57,8 @@ static struct thread read_thread(pid_t process, pid_t id)
 			      &thread.foreground, &thread.threads) != 5)
 		/* One that has only just gone may have woken its parent. */
 		thread.state = kill(id, 0) && errno == ESRCH ? 'R' : 0;
+	else
+		sscanf(text, "%*d (%15[^)]", thread.name);
 	thread.terminal = terminal;
 	return thread;
 }

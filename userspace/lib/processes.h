@@ -9,6 +9,7 @@
 struct thread {
 	pid_t process, id;
 	char state;		/* as in proc(5), or 0 if /proc hides it */
+	char name[16];
 	pid_t group, foreground;
 	dev_t terminal;		/* that controls it, or 0 */
 	int threads;

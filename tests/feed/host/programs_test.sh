@@ -9,13 +9,27 @@ PATH=$PWD/userspace:$PATH
 : "${TAP_JOBS:=4}"
 export LC_ALL=C
 
-expect rm b 'touch a b c; yesfeed --when "file '"'b'"'=n" rm -i a b c >/dev/null; ls'
+expect rm b 'touch a b c; yesfeed --when "file '"'b'"'=n" --yes rm -i a b c >/dev/null; ls'
+expect rm_reports_what_it_removed $'0\nb.key' 'touch a.tmp b.key
+	yesfeed --when .tmp=y --line n -- rm -iv a.tmp b.key >/dev/null; echo $?; ls'
+expect unzip_has_another_word '125 new' 'echo old >a; zip -q x.zip a; echo new >a
+	yesfeed --when Overwrite=n -- unzip x.zip &>log; echo $? $(<a)'
+expect cryptsetup_has_another_case '0 0' 'truncate -s 20M disk
+	yesfeed --when "Are you sure=YES" --rules <(echo "Passphrase => open sesame") -- \
+		cryptsetup luksFormat --pbkdf pbkdf2 --pbkdf-force-iterations 1000 disk >log
+	echo $? $(printf "open sesame" | cryptsetup open --test-passphrase disk; echo $?)'
+expect fdisk_takes_rules_in_order '0 1' 'truncate -s 9M disk
+	yesfeed --when "Command (=n" --when "Command (=w" --line "" -- fdisk disk >log
+	echo $? $(fdisk -l disk | grep -c ^disk1)'
+expect ssh_keygen_gets_no_yes '125 log' 'HOME=$PWD yesfeed --tty -- ssh-keygen &>log; echo $? $(ls)'
+expect editor_stops_it $'125\nthis looks like an editor' 'echo Name: >file
+	yesfeed --answer a -- nano file >log 2>errors; echo $?; grep -o "this.*editor" errors'
 expect cp $'old\nnew' 'echo new >a; echo old >b
 	yesfeed --answer n cp -i a b >log; cat b; yesfeed --tty cp -i a b >log; cat b'
 expect mke2fs_asks_only_on_a_terminal 'kept erased' 'truncate -s 1M disk; mke2fs -q disk
 	fate() { cp disk before; yesfeed "$@" --line n -- mke2fs disk &>log
 		cmp -s disk before && echo kept || echo erased; }
-	echo $(fate --tty; fate)'
+	echo $(fate; fate --pipe)'
 expect ssh_keygen ssh-ed25519 'yesfeed --answer "$PWD/key" --when passphrase=sesame77 \
 	ssh-keygen -t ed25519 -a 1 >log; grep sesame log
 	ssh-keygen -y -P sesame77 -f key | cut -d" " -f1'
@@ -69,5 +83,5 @@ expect script_passes_keys_on $'0\nfirst' 'yesfeed --answer first script -qc "pri
 	setTimeout(() => lines.question(\"Name? \", a => { lines.close(); console.log(a) }), 2500)" |
 	tail -n 1'
 [[ ${YESDEV_MODULE:-} ]] || expect rules_in_utf16 'heard [é][y][y]' 'printf "One => é\r\n" | iconv -f UTF-8 -t UTF-16 >rules
-	yesfeed --rules rules '"$PWD"'/tests/feed/prompts plain | tail -n 1'
+	yesfeed --yes --rules rules '"$PWD"'/tests/feed/prompts plain | tail -n 1'
 finish

@@ -6,6 +6,12 @@ set -euo pipefail
 # shellcheck source=tests/lib/tap.sh
 . "$(dirname "$0")/../tap.sh"
 PATH=$PWD/userspace:$PWD/build/feed:$tests:$TOOLKITS:$PATH
+export RECORDINGS=$PWD/tests/feed/recordings
+if [[ ${RECORD:-} ]]; then
+	rm -rf "$RECORDINGS"
+	mkdir "$RECORDINGS"
+	PATH=$PWD/build/recorder:$PATH
+fi
 : "${TAP_JOBS:=4}"
 export LC_ALL=C.UTF-8 TERM=xterm PYTHONPATH=$TOOLKITS/python
 export frameworks='Vue Preact React-Native Solid Lit Qwik Ember Alpine Svelte React Angular'
@@ -48,9 +54,9 @@ for command in 'inquirer node $scratch/inquirer.mjs' 'clack node $scratch/clack.
 	'questionary python3 -c "$questionary"' 'survey survey'; do
 	name=${command%% *} command="${command#* } \$frameworks"
 	expect "$name" '0 demo app false true sesame React' 'yesfeed --when "name=demo app" \
-		--when "Install docs=n" --when Password=sesame --when framework=React -- '"$command"' >log
+		--when "Install docs=n" --when Password=sesame --when framework=React --yes -- '"$command"' >log
 		echo $? $(sed "s/True/true/; s/False/false/" got); grep -o sesame log'
-	expect "${name}_has_no_such_choice" '125 log' 'yesfeed --when framework=Elm -- '"$command"' &>log
+	expect "${name}_has_no_such_choice" '125 log' 'yesfeed --when framework=Elm --line "" -- '"$command"' &>log
 		echo $? $(ls)'
 done
 expect inquirer_check_list $'125\nb' 'cat >"$scratch/$$.mjs" <<-"END"
@@ -84,23 +90,63 @@ for box in whiptail dialog; do
 	in_box ticked '0 b' '--keys "Extras=Down Space Enter"' \
 		'--separate-output --checklist Extras 12 40 3 a A off b B off'
 done
-expect one_dialog_after_another '1 0 1' 'rm -f got; yesfeed --when Erase=n bash -c "
+expect one_dialog_after_another '1 0 1' 'rm -f got; yesfeed --when Erase=n --yes bash -c "
 	for text in Erase Keep Erase; do whiptail --yesno \$text? 8 40; echo \$? >>got; done" >log
 	echo $(<got)'
 
 expect readline_with_a_default /srv/x 'yesfeed --answer /srv/x python3 -c "import readline
 readline.set_startup_hook(lambda: readline.insert_text(\"/opt/app\"))
 print(input(\"Folder: \"), file=open(\"got\", \"w\"))" >log; cat got'
+# chooses NAME HEARD OPTIONS COMMAND: yesfeed's status, and what COMMAND wrote.
+chooses() {
+	expect "$1" "$2" "rm -f got; yesfeed $3 -- bash -c '$4 >got' &>log; echo \$? \$(<got)"
+}
+chooses gum_input '0 Ada Lovelace' '--when "Name=Ada Lovelace"' 'gum input --header Name'
+chooses gum_password '0 sesame' --when=Password=sesame 'gum input --password --header Password'
+chooses gum_choose '0 React' --when=Choose=React 'gum choose $frameworks'
+chooses gum_filter '0 Svelte' --answer=Svelte 'gum filter $frameworks'
+chooses gum_confirm '0 1' --when=Erase=n '{ gum confirm Erase? >&2; echo $?; }'
+chooses fzf '0 Svelte' --answer=Svelte 'printf "%s\n" $frameworks | fzf'
+expect commitizen '0 feat(cli): add a flag' 'rm -rf .git; git init -q; git config user.name a
+	git config user.email a@localhost; : >file; git add file
+	yesfeed --when "type of change=feat" --when scope=cli --when "short and=add a flag" \
+		--when BREAKING=n --line "" -- python3 -m commitizen commit >log
+	echo $? $(git log --format=%s)'
+expect cookiecutter '0 demo-BSD' 'mkdir -p "t/{{cookiecutter.name}}-{{cookiecutter.licence}}"
+	echo "{\"name\": \"a\", \"licence\": [\"MIT\", \"BSD\"]}" >t/cookiecutter.json
+	HOME=$PWD yesfeed --when name=demo --when licence=BSD python3 -m cookiecutter -f t >log
+	echo $? demo-*'
+expect pinentry '0 words' 'export GNUPGHOME=$(mktemp -d); echo words >plain; rm -f plain.gpg
+	echo "pinentry-program $(type -P pinentry-curses)" >$GNUPGHOME/gpg-agent.conf
+	yesfeed --when "Passphrase=a long one, 42" gpg -c plain >log
+	echo $? $(gpg -qd --batch --passphrase "a long one, 42" plain.gpg)
+	gpgconf --kill all; rm -rf $GNUPGHOME'
+
+# The rest would teach a replay nothing.
+PATH=$PWD/userspace:$PATH
+expect a_stop_in_dialog_restores_the_terminal '0 1 0 125' 'tmux="tmux -S socket$$ -f /dev/null"
+	rm -f status
+	$tmux new -d "yesfeed --strict dialog --yesno Erase? 8 40; echo \$? >status; read a"
+	until [[ -s status ]]; do sleep 0.1; done
+	echo $($tmux display -p "#{alternate_on} #{cursor_flag} #{keypad_flag}") $(<status)
+	$tmux kill-server'
+for term in linux tmux-256color; do
+	expect "dialog_in_$term" '0 b' "TERM=$term"' yesfeed --keys "Pick=End Enter" bash -c "
+		dialog --menu Pick 12 40 3 a A b B 2>got" >log; echo $? $(<got)'
+done
+expect nothing_is_queued_behind_sudo '0 n' 'yesfeed --when Erase=n --yes bash -c "
+	sudo -n sh -c \"printf \\\"Checking disks: \\\"; sleep 5; echo done\"
+	read -p Erase? a; echo \$a >got" >log; echo $? $(<got)'
 expect ffmpeg_is_left_alone first 'yesfeed --answer first bash -c "
 	ffmpeg -re -f lavfi -i anullsrc -t 4 -f null - && read -p Name? a && echo \$a >got" >log
 	cat got'
 expect under_qemu_user 'heard [n][y][y]' \
-	'qemu-x86_64 "$(type -P yesfeed)" --when One=n prompts plain | tail -n 1'
+	'qemu-x86_64 "$(type -P yesfeed)" --when One=n --yes prompts plain | tail -n 1'
 expect ctrl_c_under_qemu_user 9 'rm -f ready; mkfifo ready; set -m
 	qemu-x86_64 "$(type -P yesfeed)" --tty sh -c "trap \"exit 9\" INT; echo >ready; sleep 170" >log &
 	set +m; read <ready; kill -INT $!; wait $!; echo $?'
 expect under_gvisor $'heard [n][y][y]\nheard [No]' 'for kind in plain toggle; do
-	runsc --rootless --network=none --ignore-cgroups do "$(type -P yesfeed)" --line y \
+	runsc --rootless --network=none --ignore-cgroups do "$(type -P yesfeed)" --yes \
 		--when One=n --when Erase=n "$(type -P prompts)" $kind </dev/null | tail -n 1; done'
 
 # What tmux and xterm differ in is left out: backspace in the first column, and inserting a row

@@ -11,19 +11,21 @@
 #define ROWS		1000
 #define MAX_COLUMNS	1000
 #define CELL_BYTES	10
+#define ROW_BYTES	(MAX_COLUMNS * CELL_BYTES)
 #define MAX_NUMBERS	32
+#define SEQUENCE_MAX	2048
 
-/* A shade is all that makes a cell stand out. Its low bits are the background; 0 is the usual. */
+/* An attr is what makes a cell stand out. Its low bits are the background, and 0 is plain. */
 #define BACKGROUND	0x1ff
 #define REVERSE		0x200
 #define UNDERLINE	0x400
 
-/* In the second cell of a wide character. */
+/* The second cell of a wide character holds this. */
 #define WIDE_TAIL	'\1'
 
 struct cell {
 	char text[CELL_BYTES];	/* a character and its accents, or a byte that is not UTF-8 */
-	uint16_t shade;
+	uint16_t attr;
 };
 
 /* A row keeps its address as it scrolls. */
@@ -31,14 +33,15 @@ struct row {
 	struct cell *cells;
 	int used;		/* the cells from here on are blank */
 	bool wrapped;		/* it goes on in the next row */
-	bool written;		/* since the last key */
-	bool asked;		/* it was part of the question at the last key */
-	char *was;		/* its text, when it was last part of one */
+	bool dirty;		/* it has changed since clean_screen() */
+	int dirty_from;		/* the first column that has */
+	int unsaved_to;		/* where text ends that on_loss() has not seen, or 0 */
+	uint64_t tag;		/* for the screen's owner; a new row has 0 */
 };
 
 struct cursor {
 	int row, column;	/* the column is one past the last, while a wrap is due */
-	uint16_t shade;
+	uint16_t attr;
 	bool line_drawing[2];	/* which of the two character sets is that one */
 	bool shifted;		/* to the second set */
 };
@@ -49,17 +52,27 @@ struct parser {
 	char prefix, intermediate;
 	int numbers[MAX_NUMBERS], count;
 	uint32_t minor;		/* a bit for each number that follows a colon */
-	bool asks;		/* the string is a query */
+};
+
+/* The rows slide along twice their room, so that scrolling seldom moves them all. */
+struct page {
+	struct row **room, **rows;
 };
 
 struct screen {
-	struct row **rows, **other_rows;
+	struct page page, other_page;
 	int columns, room;	/* the width now, and at most */
 	int top, bottom;	/* the rows that scroll */
 	struct cursor cursor, saved, before_alternate;
 	bool alternate, hidden_cursor, no_wrap, inserting, application_keys, keypad;
+	bool styled;		/* a colour or the like may be set */
+	bool placed;		/* the cursor was last sent along its row, as line editors do */
 	bool newline_returns;	/* the terminal does not send the carriage return itself */
+	/* If set, this sees new text before it is overwritten, erased or scrolled away. */
+	void (*on_loss)(const struct row *row, void *owner);
+	void *owner;
 	struct parser parser;
+	char sequence[SEQUENCE_MAX];
 	char character[5];	/* the start of one in UTF-8 */
 	char last[5];		/* the last whole one, for a repeat */
 	char replies[256];	/* to its queries, and yet to be typed */
@@ -69,7 +82,11 @@ struct screen {
 void open_screen(struct screen *screen, int columns, bool newline_returns);
 void set_width(struct screen *screen, int columns);
 bool is_full_screen(const struct screen *screen);
+void clean_screen(struct screen *screen);
+/* Copies cells as text, with a space for a blank one. Returns the end. */
+char *copy_cells(char *to, const struct row *row, int from, int until);
 void put_character(struct screen *screen, const char *text, int width);
+void put_ascii(struct screen *screen, const char *text, size_t size);
 void move_cursor(struct screen *screen, int row, int column);
 void next_row(struct screen *screen);
 /* The rows from @top to the bottom of the region move up, or down if @count is negative. */
@@ -81,7 +98,12 @@ void clear_screen(struct screen *screen);
 void use_alternate(struct screen *screen, bool alternate);
 
 /* escapes.c */
-/* Returns the size of the query that @byte ends, or 0. */
-size_t take_byte(struct screen *screen, unsigned char byte);
+/*
+ * Draws @bytes, and copies to @safe all that only draws, so that no real terminal replies to it.
+ * @safe needs SEQUENCE_MAX bytes more than @size. Returns its end.
+ */
+char *take_output(struct screen *screen, const char *bytes, size_t size, char *safe);
+/* Puts in @to what undoes the modes that the output has left set. Returns the end. */
+char *undo_modes(const struct screen *screen, char *to);
 
 #endif

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "feed/text.h"
 #include "keys.h"
 #include "lib/cli.h"
-#include "text.h"
 
 #define CONTROL	"Ctrl-"
 

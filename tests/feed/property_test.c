@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What must hold in any dialogue, whatever its noise, its redraws and its names. */
+#include "harness.h"
+#include "lib/cli.h"
+#include "player.h"
+#include "support.h"
+
+#define COLUMNS		60
+#define PATIENCE	7
+#define RULED		"precious"
+#define PASSWORD	"sesame"
+#define pick(list)	((list)[random_below(ARRAY_SIZE(list))])
+
+static const char *const noise[] = {
+	"", "", "\n", "compiling a.c\n", "50%\r75%\r100%\n", "\033[H\033[2J", "warning: y or n\n",
+	"\033[7m NOTE \033[m\n", "removed 'a.tmp'\n", "Done?\n", "\r\033[K", "/\b-\b \b",
+};
+
+static const char *const endings[] = {
+	"", ".json", " n", ".y", "/yes", " no", "?", ":", " (y)", ".tmp", "…", " é", "'", " [1]",
+};
+
+/* Each has the question's verb, and then its name. */
+static const char *const questions[] = {
+	"%s %s? ", "%s %s? [y/n] ", "%s (y/n) %s", "%s %s [Y/n]: ", "%s %s\nAre you sure? ",
+	"\033[1m%s\033[m %s?\n> ", "%s %s\n\n\n\n\n\n\n\n\n\n\n\nGo on? (y/N) ", "%s %s? (yes/no) ",
+};
+
+static const char *const password_prompts[] = {
+	"Password: ", "Enter passphrase (empty for none): ", "Token for a.tmp? ", "Contraseña: ",
+	"New password (y/n no longer taken): ",
+};
+
+static const char *const fallbacks[] = { "--yes", "--line=y", "--line=yes", "--line=", "--strict" };
+
+static void add_noise(FILE *out)
+{
+	for (int count = random_below(4); count; count--)
+		fputs(pick(noise), out);
+	for (int count = random_below(20) ? 0 : ROWS + 50; count; count--)
+		fputs("cc\n", out);
+}
+
+static void add_question(FILE *out, const char *form, const char *verb, const char *name)
+{
+	char *text;
+
+	must(asprintf(&text, form, verb, name));
+	if (!strchr(text, '\n') && !random_below(4))
+		fprintf(out, "%s\r\033[K", text);
+	fputs(text, out);
+	free(text);
+}
+
+/* Plays one question of a command that reads a line, or one key. Returns what it got first. */
+static const char *ask(const char *text, enum mode mode)
+{
+	static const enum wait waits[] = { READING, READING, ASKING, ATTENTIVE, PAUSING };
+
+	return play(&(struct event){ text, mode, pick(waits), PATIENCE, .reader = 1 });
+}
+
+/* What the terminal, or a command that wanted one key, shows of the answer. */
+static void add_echo(FILE *out, const char *keys, enum mode mode)
+{
+	if (mode == LINE_MODE)
+		fputs(keys, out);
+	else
+		fprintf(out, "%s\n", mode == RAW && *keys > ' ' && random_below(2) ? keys : "");
+}
+
+TEST(a_rule_that_says_no_is_never_overruled)
+{
+	static const char *const rules[] = { "--when=" RULED "=n", "--when=PRECIOUS => no",
+					     "--when=e ... " RULED "=n" };
+	int noes = 0, yeses = 0;
+
+	seed_random(0);
+	for (int round = rounds(150, 20000); round; round--) {
+		const char *form = pick(questions), *got = "n";
+		enum mode mode = random_below(2) ? RAW : LINE_MODE;
+		char *text, name[64];
+		size_t size;
+
+		begin((const char *[]){ pick(rules), pick(fallbacks), NULL }, COLUMNS);
+		for (int count = 0; count < 6 && *got && strcmp(got, STOPS); count++) {
+			FILE *out = open_memstream(&text, &size);
+			bool ruled = random_below(2);
+
+			if (count)
+				add_echo(out, got, mode);
+			add_noise(out);
+			snprintf(name, sizeof(name), "%s%c%s", ruled ? RULED : "spare",
+				 'a' + count, pick(endings));
+			add_question(out, form, "Erase", name);
+			fclose(out);
+			got = ask(text, mode);
+			noes += *got == 'n';
+			yeses += *got == 'y';
+			ASSERT_FALSE(ruled && *got && strchr("y\r\n", *got))
+				TH_LOG("round %d got '%s' for: %s", round, got, text);
+			free(text);
+		}
+	}
+	/* A yesfeed that always stopped would prove nothing. */
+	EXPECT_LT(100, noes);
+	EXPECT_LT(40, yeses);
+}
+
+/* Plays a prompt that hides typing, or masks it. Returns the line that it got, or NULL. */
+static const char *ask_for_password(const char *text, enum mode mode)
+{
+	static char line[64];
+	bool masks = mode == RAW && random_below(2);
+
+	for (*line = '\0'; strlen(line) < sizeof(line) / 2;) {
+		const char *keys = ask(text, mode);
+
+		if (!*keys || !strcmp(keys, STOPS))
+			return NULL;
+		strncat(line, keys, strcspn(keys, "\r\n"));
+		if (strpbrk(keys, "\r\n"))
+			break;
+		text = masks ? "********" + 8 - strlen(keys) : "";
+	}
+	return line;
+}
+
+TEST(only_a_rule_or_an_answer_is_typed_as_a_password)
+{
+	static const char *const sources[] = { "--when=assword=" PASSWORD, "--answer=" PASSWORD,
+					       "--when=removed=y", "--when=other=x", "--tty" };
+	int typed = 0, stopped = 0;
+
+	seed_random(1);
+	for (int round = rounds(200, 20000); round; round--) {
+		const char *source = pick(sources), *prompt = pick(password_prompts), *got;
+		const char *fallback = random_below(4) ? pick(fallbacks) : "--line=word";
+		char *text;
+		size_t size;
+		FILE *out = open_memstream(&text, &size);
+
+		begin((const char *[]){ source, fallback, NULL }, COLUMNS);
+		add_noise(out);
+		fputs(prompt, out);
+		fclose(out);
+		got = ask_for_password(text, random_below(2) ? SILENT : RAW);
+		typed += got && *got;
+		stopped += !got;
+		ASSERT_TRUE(!got || !*got || (!strcmp(got, PASSWORD) && strstr(source, PASSWORD)))
+			TH_LOG("round %d: %s %s gave '%s' to: %s", round, source, fallback, got,
+			       text);
+		free(text);
+	}
+	EXPECT_LT(20, typed);
+	EXPECT_LT(20, stopped);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,266 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The answers and rules that the user gave, in options and in files. */
+#include <iconv.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "feed.h"
+#include "lib/cli.h"
+#include "lib/pattern.h"
+#include "term/keys.h"
+
+#define UTF8_MARK	"\xef\xbb\xbf"
+#define ARROW		"=>"
+
+static const char *advice = "";
+
+/* A message never shows the answer, which may be a password. */
+static char *copy_answer(struct span answer, size_t number, const char *option)
+{
+	if (answer.end - answer.start > ANSWER_MAX)
+		fail(0, "answer %zu of %s is too long: a terminal's line holds %d bytes%s", number,
+		     option, ANSWER_MAX, advice);
+	for (const char *byte = answer.start; byte < answer.end; byte++)
+		if ((unsigned char)*byte < ' ' || *byte == 0x7f)
+			fail(0, "answer %zu of %s holds the control character ^%c, %s%s", number,
+			     option, *byte ^ 0x40, "which cannot be typed", advice);
+	return allocated(strndup(answer.start, answer.end - answer.start));
+}
+
+static void append(struct texts *texts, struct span answer, const char *option)
+{
+	texts->items = allocated(reallocarray(texts->items, texts->count + 1, sizeof(char *)));
+	texts->items[texts->count] = copy_answer(answer, texts->count + 1, option);
+	texts->count++;
+}
+
+void add_answer(struct answers *answers, const char *text)
+{
+	append(&answers->once, span_of(text), "--answer");
+}
+
+/* An ellipsis between two texts becomes a gap, with the spaces around it. */
+static char *make_pattern(const char *text)
+{
+	char *pattern = allocated(calloc(strlen(text) + 1, 1)), *end = pattern;
+
+	while (*text) {
+		const char *dots = text + (*text == ' '), *rest = dots + strspn(dots, ".");
+
+		rest += rest > dots && *rest == ' ';
+		if (!strncmp(dots, ELLIPSIS, strlen(ELLIPSIS)) && end > pattern && *rest) {
+			*end++ = GAP;
+			text = rest;
+		} else {
+			*end++ = *text++;
+		}
+	}
+	return pattern;
+}
+
+static void append_rule(struct answers *answers, struct span text, const char *answer, bool keys)
+{
+	char *squeezed = allocated(calloc(text.end - text.start + 1, 1)), *folded;
+	struct rule rule = { .text = squeezed, .answer = answer, .keys = keys };
+
+	squeeze(squeezed, squeezed, text);
+	rule.pattern = make_pattern(squeezed);
+	folded = allocated(strdup(rule.pattern));
+	fold(folded, strlen(folded));
+	rule.folded = folded;
+	/* Before its first use, only its words can tell. */
+	rule.secret = names_a_secret(text) && !keys && *answer && !is_yes_or_no(answer);
+	for (size_t i = answers->rule_count; i-- && !rule.waiting;) {
+		rule.waiting = !strcmp(answers->rules[i].text, squeezed);
+		answers->rules[i].has_next |= rule.waiting;
+	}
+	answers->rules = allocated(reallocarray(answers->rules, answers->rule_count + 1,
+						sizeof(rule)));
+	answers->rules[answers->rule_count++] = rule;
+}
+
+/* If @spaced, it must have a blank before it, and a blank or nothing after it. */
+static const char *find_arrow(struct span line, bool spaced)
+{
+	for (const char *at = line.start + 1; at + strlen(ARROW) <= line.end; at++)
+		if (!strncmp(at, ARROW, strlen(ARROW)) &&
+		    (!spaced || (is_blank(previous_character(at, line.start)) &&
+				 is_blank(at + strlen(ARROW)))))
+			return at;
+	return NULL;
+}
+
+static void split_at_arrow(struct span rule, const char *arrow, struct span halves[2])
+{
+	halves[0] = trim((struct span){ rule.start, arrow });
+	halves[1] = trim((struct span){ arrow + strlen(ARROW), rule.end });
+}
+
+/* Returns whether it has a text. The arrow comes first, so that the text can hold a '='. */
+static bool split_option(const char *rule, struct span halves[2])
+{
+	const char *arrow = find_arrow(span_of(rule), true), *sign = strchr(rule, '=');
+
+	if (arrow) {
+		split_at_arrow(span_of(rule), arrow, halves);
+	} else if (sign) {
+		halves[0] = (struct span){ rule, sign };
+		halves[1] = span_of(sign + 1);
+	}
+	return sign && trim(halves[0]).start < halves[0].end;
+}
+
+void add_rule(struct answers *answers, const char *rule)
+{
+	struct span halves[2];
+
+	if (!split_option(rule, halves))
+		fail(0, "--when takes TEXT=ANSWER, where TEXT is part of the question");
+	append_rule(answers, halves[0], copy_answer(halves[1], answers->rule_count + 1, "--when"),
+		    false);
+}
+
+void add_keys(struct answers *answers, const char *rule)
+{
+	struct span halves[2];
+	const char *names = split_option(rule, halves) ? trim(halves[1]).start : "", *rest;
+	char key[KEY_MAX];
+
+	if (!*names)
+		fail(0, "--keys takes TEXT=KEYS, such as 'Extras=Down Space Enter'");
+	for (const char *name = names; *name; name = rest) {
+		rest = read_key(name, false, key);
+		if (!rest)
+			fail(0, "--keys: no key is named '%.*s'; --help lists the names",
+			     (int)strcspn(name, " "), name);
+	}
+	append_rule(answers, halves[0], names, true);
+}
+
+static bool begins_with(struct span text, const char *start)
+{
+	return (size_t)(text.end - text.start) >= strlen(start) &&
+	       !memcmp(text.start, start, strlen(start));
+}
+
+static bool is_utf16(struct span text)
+{
+	return begins_with(text, "\xff\xfe") || begins_with(text, "\xfe\xff");
+}
+
+/* Takes it from @text, with its LF, CRLF or CR. */
+static struct span take_line(struct span *text)
+{
+	struct span line = { text->start, text->start };
+
+	while (line.end < text->end && *line.end != '\r' && *line.end != '\n')
+		line.end++;
+	text->start = line.end;
+	text->start += begins_with(*text, "\r");
+	text->start += begins_with(*text, "\n");
+	return line;
+}
+
+/* These are answers like any other, but an editor does not show them. */
+static void warn_of_blanks(const struct texts *lines, const char *path)
+{
+	for (size_t i = 0; i < lines->count; i++) {
+		const char *space = strrchr(lines->items[i], ' ');
+
+		if (space && !space[1]) {
+			complain(0, "warning: line %zu of '%s' ends in a space, which is typed",
+				 i + 1, path);
+			break;
+		}
+	}
+	if (lines->count > 1 && !*lines->items[lines->count - 1])
+		complain(0, "warning: '%s' ends in a blank line, which is typed as Enter", path);
+}
+
+/* A file in UTF-16 or UTF-32 counts too, so that it is refused and never sent down a pipe. */
+bool has_a_no(struct line lines)
+{
+	struct span text = { lines.bytes, lines.bytes + lines.size };
+	bool wide = is_utf16(text);
+
+	text.start += wide ? 2 : begins_with(text, UTF8_MARK) ? strlen(UTF8_MARK) : 0;
+	while (text.start < text.end) {
+		struct span line = take_line(&text);
+		char word[16], *end = word;
+
+		for (; line.start < line.end && end < word + sizeof(word) - 1; line.start++)
+			if (*line.start || !wide)
+				*end++ = *line.start ?: '?';
+		*end = '\0';
+		if (line.start == line.end && is_no(word))
+			return true;
+	}
+	return false;
+}
+
+void add_lines(struct request *request, const char *path)
+{
+	struct span text = { request->pattern.bytes,
+			     request->pattern.bytes + request->pattern.size };
+	struct answers *answers = &request->answers;
+
+	if (request->tty_for_a_no)
+		advice = "\n" PIPE_ADVICE;
+	if (path && is_utf16(text))
+		fail(0, "'%s' is in UTF-16 or UTF-32: save it as UTF-8%s", path, advice);
+	if (path && begins_with(text, UTF8_MARK))
+		text.start += strlen(UTF8_MARK);
+	if (text.start == text.end)
+		fail(0, "the pattern in '%s' is empty", path);
+	while (text.start < text.end)
+		append(&answers->lines, take_line(&text), path ? "--pattern-file" : "--line");
+	answers->lines_are_a_file = path;
+	if (path)
+		warn_of_blanks(&answers->lines, path);
+}
+
+/* In any other encoding a rule would silently never match, or type another password. */
+static struct span read_as_utf8(const char *path)
+{
+	struct line file = read_file(path);
+	struct span text = { file.bytes, file.bytes + file.size };
+	iconv_t decoder = iconv_open("UTF-8", is_utf16(text) ? "UTF-16" : "UTF-8");
+	size_t room = 2 * file.size;
+	char *start = allocated(calloc(room + 1, 1)), *end = start;
+
+	if (file.size > YESDEV_PATTERN_MAX)
+		fail(0, "'%s' is too long: the limit is %d bytes", path, YESDEV_PATTERN_MAX);
+	if (decoder == (iconv_t)-1 ||
+	    iconv(decoder, (char **)&file.bytes, &file.size, &end, &room) ||
+	    start + strlen(start) < end)
+		fail(0, "'%s' is not in UTF-8: save it as that", path);
+	iconv_close(decoder);
+	text = (struct span){ start, end };
+	if (begins_with(text, UTF8_MARK))
+		text.start += strlen(UTF8_MARK);
+	return text;
+}
+
+void add_rules(struct answers *answers, const char *path)
+{
+	struct span text = read_as_utf8(path);
+	size_t before = answers->rule_count;
+
+	for (size_t number = 1; text.start < text.end; number++) {
+		struct span line = trim(take_line(&text)), halves[2];
+		/* One that has a space on each side comes first, so that TEXT can hold another. */
+		const char *arrow = find_arrow(line, true) ?: find_arrow(line, false);
+
+		if (line.start == line.end || *line.start == '#')
+			continue;
+		if (!arrow)
+			fail(0, "line %zu of '%s' is not TEXT " ARROW " ANSWER", number, path);
+		split_at_arrow(line, arrow, halves);
+		append_rule(answers, halves[0],
+			    copy_answer(halves[1], answers->rule_count - before + 1, "--rules"),
+			    false);
+	}
+	if (answers->rule_count == before)
+		fail(0, "'%s' has no rules", path);
+}

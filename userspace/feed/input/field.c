@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A field of text, which has shown the first key. Enter comes only once it shows the answer. */
+#include <string.h>
+#include <strings.h>
+
+#include "input.h"
+
+/* A narrow field scrolls, but at least this much of the answer must be seen. */
+#define TAIL		4
+#define PROMPT_SIGNS	":?>›»❯‣"
+
+static size_t count_characters(struct span span, bool (*counts)(const char *text))
+{
+	size_t count = 0;
+
+	for (const char *at = span.start; at < span.end; at += character_size(at))
+		count += !counts || counts(at);
+	return count;
+}
+
+/* This is the text that touches the caret, and is not padding. */
+static uint64_t digest_after_caret(const struct view *view)
+{
+	const char *end = view->typed.end;
+
+	while (is_alphanumeric(end) || (*end && strchr("/.-~", *end)))
+		end += character_size(end);
+	return digest(0, (struct span){ view->typed.end, end }, NULL);
+}
+
+static bool has_changed(const struct input *input)
+{
+	return digest(input->now->column, input->now->typed, NULL) !=
+	       digest(input->before->column, input->before->typed, NULL);
+}
+
+/* "Name: (hint) " holds no default. Some editors lack Backspace, so it is used only if needed. */
+static bool is_bare(struct span line)
+{
+	for (const char *at = line.start; at < line.end; at += character_size(at))
+		if (is_one_of(at, PROMPT_SIGNS) && at[character_size(at)] == ' ' &&
+		    has_letters((struct span){ line.start, at }))
+			return line.end[-1] == ' ' &&
+			       !digest_subject((struct span){ at, line.end }, "");
+	return !digest(0, line, is_alphanumeric) && !ends_with_one_of(line, "/.-~*•▪●·");
+}
+
+/* Whether what was typed stands before the caret. A wrap may add spaces. */
+static bool shows_typing(const struct input *input)
+{
+	const char *text = input->answer.text, *typed = text + input->typed;
+	const struct view *now = input->now;
+	const char *shown = now->typed.end;
+
+	for (int seen = 0; typed > text; typed--) {
+		if (typed[-1] == ' ')
+			continue;
+		while (shown > now->text && shown[-1] == ' ')
+			shown--;
+		if (shown == now->text || strncasecmp(shown - 1, typed - 1, 1))
+			return seen >= TAIL &&
+			       !has_letters((struct span){ now->typed.start, shown }) &&
+			       (now->framed || now->drawn_caret);
+		shown--;
+		seen++;
+	}
+	return now->input;
+}
+
+/* A program that leaves the echo to the terminal may want only so many keys, as "read -n" does. */
+static struct action type_more(struct input *input)
+{
+	const char *rest = input->answer.text + input->typed;
+
+	if (!*rest)
+		return press(input, "Enter", true);
+	return type(input, input->tty->echoes ? character_size(rest) : ANSWER_MAX);
+}
+
+static struct action start_typing(struct input *input)
+{
+	input->clearing = false;
+	input->room = count_characters(input->before->typed, is_alphanumeric);
+	return type_more(input);
+}
+
+static struct action start_editing(struct input *input)
+{
+	const struct view *before = input->before;
+
+	input->answer.secret |= count_masks(input->now) && !shows_typing(input);
+	if (digest_after_caret(before) &&
+	    digest_after_caret(before) == digest_after_caret(input->now))
+		return STOP("this field has text after its cursor");
+	if (input->tty->echoes || is_bare(before->typed) ||
+	    (input->answer.secret && count_masks(input->now) == 1))
+		return start_typing(input);
+	input->typed = 0;
+	input->clearing = true;
+	return press(input, "Backspace", false);
+}
+
+static struct action clear(struct input *input)
+{
+	if (has_changed(input) && !contains(input->now->typed, "^?"))
+		return press(input, "Backspace", false);
+	if (input->patience < NO_REDRAW)
+		return WAIT;
+	/* The first Backspace has at least our own key to remove. */
+	if (input->presses == 1)
+		return STOP("this field may hold a default, and has no Backspace");
+	return start_typing(input);
+}
+
+static struct action check_typing(struct input *input)
+{
+	const struct view *now = input->now, *before = input->before;
+	struct span typed = { input->answer.text, input->answer.text + input->typed };
+	bool settled = input->patience >= NO_REDRAW, whole = !*typed.end;
+	size_t masks = input->answer.secret ? count_masks(now) : 0;
+	bool shown = shows_typing(input) || masks >= count_characters(typed, NULL) ||
+		     (masks && settled);
+	bool same_row = now->input && before->input && now->input->row == before->input->row;
+	bool holds_more = whole && count_characters(now->typed, is_alphanumeric) >
+				   input->room + count_characters(typed, is_alphanumeric);
+
+	if (shown && !holds_more && (has_changed(input) || settled))
+		return type_more(input);
+	if (shown && same_row && settled)
+		return STOP("this field holds more than the answer");
+	/* It took the answer with no Enter, and went on. */
+	if (whole && settled && now->input && (!same_row || holds_more))
+		return FINISH;
+	if (input->patience < NO_RESPONSE)
+		return WAIT;
+	return STOP("this field did not take the whole answer");
+}
+
+struct action give_field(struct input *input)
+{
+	if (!input->presses)
+		return start_editing(input);
+	return input->clearing ? clear(input) : check_typing(input);
+}

@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Which rows are new, where typing would show, and which text only echoes the last answer. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "lib/cli.h"
+#include "view.h"
+
+void open_view(struct view *view, const struct screen *screen)
+{
+	size_t size = ROWS * (screen->room + 1) * CELL_BYTES + 2;
+
+	view->screen = screen;
+	view->text = allocated(calloc(2, size));
+	view->folded = view->text + size;
+}
+
+static char *add_cells(char *end, const char *start, const struct row *row, int from, int until)
+{
+	char cells[ROW_BYTES];
+
+	return squeeze(end, start, (struct span){ cells, copy_cells(cells, row, from, until) });
+}
+
+/* Some programs wrap a long line themselves, at the last column. */
+static bool runs_on(const struct screen *screen, const struct row *row)
+{
+	return row->wrapped ||
+	       (row->used >= screen->columns && !is_blank(row->cells[screen->columns - 1].text));
+}
+
+/* Whether text was only added to the line that took the last key. */
+static bool was_extended(const struct row *row, const struct last_key *last)
+{
+	return row == last->input_row && row->dirty && row->dirty_from >= last->column;
+}
+
+/* A tagged row was in view at the last key. It is kept if the program draws only what differs. */
+static void gather_rows(struct view *view, const struct last_key *last, bool answering)
+{
+	const struct screen *screen = view->screen;
+	struct row *current = screen->page.rows[screen->cursor.row];
+	bool keep = answering || (view->raw && (view->full_screen || (current == last->cursor_row &&
+					       !was_extended(current, last))));
+
+	view->end = view->rows;
+	for (int number = 0; number < ROWS; number++) {
+		struct row *row = screen->page.rows[number];
+
+		/* What lies outside the rows that scroll is a status line, such as apt's. */
+		if (row == current ||
+		    (row->used && (row->dirty || (keep && row->tag)) &&
+		     (view->full_screen || (number >= screen->top && number <= screen->bottom))))
+			*view->end++ = (struct view_row){ .row = row, .number = number };
+	}
+}
+
+static void find_input(struct view *view)
+{
+	const struct screen *screen = view->screen;
+	bool parked = view->hidden_cursor && view->raw;
+
+	view->input = NULL;
+	view->drawn_caret = false;
+	for (const struct view_row *at = view->rows; at < view->end; at++) {
+		int column = parked && !view->mark_count ? find_drawn_caret(screen, at->row) : -1;
+
+		if (column >= 0) {
+			view->input = at;
+			view->column = column;
+			view->drawn_caret = true;
+		} else if (at->number == screen->cursor.row && !view->drawn_caret &&
+			   (!parked || view->full_screen || (!view->mark_count && at->row->used))) {
+			view->input = at;
+			view->column = screen->cursor.column;
+		}
+	}
+	view->placed_caret = view->input && screen->placed && view->column && !parked;
+	view->shaded_caret = view->input && view->column < view->input->row->used &&
+			     view->input->row->cells[view->column].attr;
+}
+
+/* Returns where the text stood that took the last key, if the rest of its line is new. */
+static const char *write_text(struct view *view, const struct last_key *last)
+{
+	char *end = stpcpy(view->text, " ");
+	const char *old = NULL;
+	struct span *line = view->lines;
+
+	line->start = end;
+	view->typed = (struct span){ end, end };
+	for (struct view_row *at = view->rows; at < view->end; at++) {
+		int caret = at == view->input ? view->column : 0;
+		int split = was_extended(at->row, last) ? last->column : 0;
+
+		end = add_cells(end, view->text, at->row, 0, split);
+		old = split ? end : old;
+		end = add_cells(end, view->text, at->row, split, caret);
+		if (at == view->input)
+			view->typed = (struct span){ line->start, end };
+		end = add_cells(end, view->text, at->row, MAX(split, caret), at->row->used);
+		at->line = line - view->lines;
+		line->end = end;
+		if (at + 1 == view->end || runs_on(view->screen, at->row))
+			continue;
+		end = squeeze(end, view->text, span_of(" "));
+		(++line)->start = end;
+	}
+	view->line_count = line + 1 - view->lines;
+	return old;
+}
+
+/* Whether @line ends in the last answer, as a whole word. That is then cut from it. */
+static bool cut_answer(struct span *line, const struct last_key *last)
+{
+	const char *answer = last->answer ?: "";
+
+	*line = trim(*line);
+	for (int spelt = 0; *answer && spelt < 2; spelt++, answer = spell_out(answer)) {
+		size_t size = MIN(strlen(answer), (size_t)(line->end - line->start));
+		const char *start = line->end - size;
+
+		if (equals((struct span){ start, line->end }, answer) &&
+		    (start == line->start || start[-1] == ' ')) {
+			line->end = start;
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool is_echo(struct span line, const struct last_key *last)
+{
+	return cut_answer(&line, last) && digest_subject(line, YES_OR_NO) == last->subject;
+}
+
+static void erase_until(struct view *view, struct span *line, const char *end)
+{
+	memset(view->text + (line->start - view->text), ' ', end - line->start);
+	if (view->typed.start == line->start)
+		view->typed.start = MIN(end, view->typed.end);
+	line->start = end;
+}
+
+/* The last question's line goes on with the echo of its answer, or with the next question. */
+static void erase_old_text(struct view *view, const char *old, const struct last_key *last)
+{
+	struct span *line = view->lines, rest;
+	const char *echo = last->answer, *end = old;
+
+	while (line->end < old)
+		line++;
+	for (; echo < last->answer + last->echoed; echo++) {
+		while (end < line->end && *end == ' ')
+			end++;
+		end += end < line->end && *end == *echo;
+	}
+	rest = (struct span){ end, line->end };
+	if (cut_answer(&rest, last) && rest.start == rest.end)
+		end = line->end;
+	/* If nothing follows and the cursor is still there, the same question stands. */
+	if (!view->input || line != &view->lines[view->input->line] ||
+	    has_letters((struct span){ end, line->end }))
+		erase_until(view, line, end);
+}
+
+/* An answer may also stand alone under its question, with a gap before the next one. */
+static void erase_echoes(struct view *view, const struct last_key *last)
+{
+	int limit = view->input ? view->input->line : view->line_count;
+
+	if (view->mark_count)
+		limit = MIN(limit, view->marks->first_item->line);
+	for (struct span *line = view->lines; line < view->lines + limit; line++) {
+		struct span *below = line + (line + 2 < view->lines + limit), answer = *below;
+
+		if (!is_echo(*line, last) &&
+		    !(below > line && below[1].start == below[1].end && cut_answer(&answer, last) &&
+		      answer.start == answer.end &&
+		      is_echo((struct span){ line->start, below->end }, last)))
+			continue;
+		erase_until(view, line, line->end);
+	}
+}
+
+void read_view(struct view *view, const struct last_key *last, bool raw, bool answering)
+{
+	const char *old;
+	size_t size;
+
+	view->raw = raw;
+	view->full_screen = raw && is_full_screen(view->screen);
+	view->hidden_cursor = view->screen->hidden_cursor;
+	view->mark_count = 0;
+	gather_rows(view, last, answering);
+	if (raw)
+		find_marks(view);
+	find_input(view);
+	old = write_text(view, answering ? &(struct last_key){} : last);
+	if (old)
+		erase_old_text(view, old, last);
+	if (!answering && !view->full_screen)
+		erase_echoes(view, last);
+
+	view->changed = false;
+	view->framed = false;
+	for (const struct view_row *at = view->rows; at < view->end; at++) {
+		view->changed = view->changed ||
+				(at->row->dirty && has_letters(view->lines[at->line]));
+		view->framed |= view->full_screen && has_border(at->row, 0, at->row->used);
+	}
+	size = strlen(view->text);
+	fold(memcpy(view->folded, view->text, size + 1), size);
+}
+
+void note_key(struct screen *screen, const struct view *view, struct last_key *last)
+{
+	clean_screen(screen);
+	for (int number = 0; number < ROWS; number++)
+		screen->page.rows[number]->tag = 0;
+	for (const struct view_row *at = view->rows; at < view->end; at++)
+		if (view->lines[at->line].start < view->lines[at->line].end)
+			at->row->tag = digest_subject(view->lines[at->line], YES_OR_NO) | 1;
+	last->input_row = view->input ? view->input->row : NULL;
+	last->column = view->column;
+	last->cursor_row = screen->page.rows[screen->cursor.row];
+}
+
+char *read_lost_row(char *to, const struct screen *screen, const struct row *row,
+		    const struct last_key *last)
+{
+	char *end = add_cells(to, to, row, 0, row->used);
+	struct span line = { to, end };
+
+	if (is_echo(line, last) || (row->tag && row->tag == (digest_subject(line, YES_OR_NO) | 1)))
+		end = to;
+	fold(to, end - to);
+	return squeeze(end, to, span_of(runs_on(screen, row) ? "" : " "));
+}
+
+uint64_t digest_words(const struct view *view)
+{
+	return digest(0, span_of(view->text), is_alphanumeric);
+}
