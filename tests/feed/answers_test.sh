@@ -132,7 +132,7 @@ expect terminal_gets_carriage_returns ' 61 0d 0a' \
 expect each_answer_has_an_echo $'a\nb\n\nheard [a][b]' \
 	'yesfeed --answer a --answer b prompts no_prompt'
 expect closed_input_and_errors 'heard [y][y][y]' 'yesfeed --tty prompts plain <&- 2>&- | tail -n 1'
-expect pagers_are_told $'-FX -e xterm\nmine' 'env -u LESS -u MORE -u TERM yesfeed --tty \
+expect pagers_are_told $'-FX -e xterm-256color\nmine' 'env -u LESS -u MORE -u TERM yesfeed --tty \
 	sh -c "echo \$LESS \$MORE \$TERM"; LESS=mine yesfeed --tty sh -c "echo \$LESS"'
 expect status '7 143' '{ echo $(yesfeed --tty sh -c "exit 7"; echo $?
 	yesfeed --tty sh -c "kill \$\$"; echo $?); } 2>/dev/null'

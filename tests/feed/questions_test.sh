@@ -84,7 +84,7 @@ hears password:from_a_file 8 '--tty --pattern-file <(echo sesame)'
 expect wrong_password $'125 3\nthis password has been sent three times' '
 	yesfeed --when Password=x prompts refuses_passwords >log 2>errors
 	echo $? $(grep -c Wrong log); grep -o "this.*times" errors'
-expect console '0 heard [n]xterm' 'TERM=linux yesfeed --when One=n prompts console >log
+expect console '0 heard [n]xterm-256color' 'TERM=linux yesfeed --when One=n prompts console >log
 	echo $? "$(tail -n 1 log)"'
 expect stop_restores_the_terminal "125 $(printf '\e[?1049l\e[m\e(B\017\e[?25h')" '
 	yesfeed --strict prompts takes_the_screen >log 2>errors; echo $? "$(sed s/.*2004h// log)"'

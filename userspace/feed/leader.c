@@ -89,7 +89,7 @@ static noreturn void lead_session(const struct terminal *terminal, char *words[]
 	setenv("MORE", "-e", false);
 	/* It must name the terminal that we model. A dumb one only asks for plain prompts. */
 	if (strcmp(getenv("TERM") ?: "", "dumb"))
-		setenv("TERM", "xterm", true);
+		setenv("TERM", "xterm-256color", true);
 	/* Orphans stay among our descendants, where they are seen. */
 	prctl(PR_SET_CHILD_SUBREAPER, 1UL);
 

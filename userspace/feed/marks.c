@@ -109,9 +109,9 @@ static void find_pointer(struct view *view, const struct view_row *at)
 {
 	int pointer = skip_blanks(at->row, 0), label = skip_blanks(at->row, pointer + 1);
 
-	/* A description may stand between two items. */
-	if (is_one_of(text_at(at->row, pointer), POINTERS) &&
-	    has_sibling(view, at, label, 3))
+	/* Logs have bullets too, and a description may stand between two items. */
+	if (is_one_of(text_at(at->row, pointer), view->full_screen ? POINTERS "•" : POINTERS) &&
+	    has_sibling(view, at, label, 3) && find_drawn_caret(view->screen, at->row) < 0)
 		add_mark(view, at, label, at->row->used, true);
 }
 

@@ -6,12 +6,9 @@ set -euo pipefail
 # shellcheck source=tests/lib/tap.sh
 . "$(dirname "$0")/../tap.sh"
 PATH=$PWD/userspace:$PWD/build/feed:$tests:$TOOLKITS:$PATH
-export RECORDINGS=$PWD/tests/feed/recordings
-if [[ ${RECORD:-} ]]; then
-	rm -rf "$RECORDINGS"
-	mkdir "$RECORDINGS"
-	PATH=$PWD/build/recorder:$PATH
-fi
+export RECORDINGS=$scratch/recordings
+mkdir "$RECORDINGS"
+[[ ! ${RECORD:-} ]] || PATH=$PWD/build/recorder:$PATH
 : "${TAP_JOBS:=4}"
 export LC_ALL=C.UTF-8 TERM=xterm PYTHONPATH=$TOOLKITS/python
 export frameworks='Vue Preact React-Native Solid Lit Qwik Ember Alpine Svelte React Angular'
@@ -109,7 +106,7 @@ chooses gum_confirm '0 1' --when=Erase=n '{ gum confirm Erase? >&2; echo $?; }'
 chooses fzf '0 Svelte' --answer=Svelte 'printf "%s\n" $frameworks | fzf'
 expect commitizen '0 feat(cli): add a flag' 'rm -rf .git; git init -q; git config user.name a
 	git config user.email a@localhost; : >file; git add file
-	yesfeed --when "type of change=feat" --when scope=cli --when "short and=add a flag" \
+	yesfeed --when "type of change=feat" --when "the scope=cli" --when "short and=add a flag" \
 		--when BREAKING=n --line "" -- python3 -m commitizen commit >log
 	echo $? $(git log --format=%s)'
 expect cookiecutter '0 demo-BSD' 'mkdir -p "t/{{cookiecutter.name}}-{{cookiecutter.licence}}"
@@ -146,7 +143,7 @@ expect ctrl_c_under_qemu_user 9 'rm -f ready; mkfifo ready; set -m
 	qemu-x86_64 "$(type -P yesfeed)" --tty sh -c "trap \"exit 9\" INT; echo >ready; sleep 170" >log &
 	set +m; read <ready; kill -INT $!; wait $!; echo $?'
 expect under_gvisor $'heard [n][y][y]\nheard [No]' 'for kind in plain toggle; do
-	runsc --rootless --network=none --ignore-cgroups do "$(type -P yesfeed)" --yes \
+	runsc --rootless --network=none --ignore-cgroups do "$(type -P yesfeed)" --line y \
 		--when One=n --when Erase=n "$(type -P prompts)" $kind </dev/null | tail -n 1; done'
 
 # What tmux and xterm differ in is left out: backspace in the first column, and inserting a row
@@ -176,3 +173,7 @@ expect screen_agrees_with_tmux '' 'for seed in 1 2 3 4 5; do
 		ASAN_OPTIONS=detect_leaks=0 render 30 <bytes | sed "s/ *$//" | diff theirs -
 	done'
 finish
+[[ ! ${RECORD:-} ]] || cp -t tests/feed/recordings "$RECORDINGS"/{clack,cookiecutter,pinentry} \
+	"$RECORDINGS"/{inquirer,inquirer_check_list,questionary,readline_with_a_default,survey} \
+	"$RECORDINGS"/{gum_{input,password,choose,confirm},whiptail_{no,menu,text}} \
+	"$RECORDINGS"/dialog_{no,first_in_menu,menu_cancelled,password,check_list}

@@ -23,6 +23,7 @@ struct action {
 struct search {
 	const char *directions;	/* the names of the keys to try, the present one first */
 	unsigned int steps;	/* in this direction */
+	uint64_t origin;	/* the state before the first of them */
 	uint64_t landmark;	/* a state on the way, which shows a circle if it comes again */
 	char fixed[MAX_MARKS][LABEL_MAX];	/* marks that have never been seen to move */
 	int best;		/* how well any choice has matched */

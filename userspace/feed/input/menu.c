@@ -133,7 +133,7 @@ static uint64_t digest_state(const struct view *view)
 /* A state that comes again shows a circle. This is Brent's method, which keeps only one. */
 static bool has_come_round(struct search *search, uint64_t state)
 {
-	if (search->steps && state == search->landmark)
+	if (state == search->origin || (search->steps && state == search->landmark))
 		return true;
 	search->steps++;
 	if (!(search->steps & (search->steps - 1)))
@@ -156,6 +156,9 @@ static struct action turn_round(struct input *input, uint64_t state)
 {
 	struct search *search = &input->search;
 
+	/* Enter would press the button that Tab has left marked, whatever item is chosen next. */
+	if (*search->directions == 'T' && state != search->origin)
+		return STOP("the answer is not one of these buttons");
 	search->directions = strchrnul(search->directions, ' ');
 	search->directions += *search->directions == ' ';
 	search->steps = 0;
@@ -196,7 +199,9 @@ struct action give_choice(struct input *input)
 	if (mark)
 		return mark->boxed ? STOP("this is a check list, which needs --keys") :
 				     take_choice(input, state);
-	if (silent || has_come_round(search, state))
+	if (!search->steps)
+		search->origin = digest_state(input->before);
+	if (input->presses && (silent || has_come_round(search, state)))
 		return turn_round(input, state);
 	return press(input, search->directions, false);
 }
