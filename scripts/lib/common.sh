@@ -7,7 +7,7 @@ top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 vm=$top/scripts/vm
 cache=$(realpath -m "${YESDEV_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/yesdev}")
 # The commit against which the tests check upgrades.
-last_release=a9d0e4e
+last_release=f749dcc
 # Empty off Debian.
 host_suite=$(
 	# shellcheck source=/dev/null

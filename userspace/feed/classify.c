@@ -111,7 +111,8 @@ static enum confidence judge_confidence(const struct view *view, enum kind kind,
 	/* It may still be thinking about the last answer. */
 	if (!view->changed && view->raw)
 		return NO_SIGN;
-	if ((dialog && view->mark_count) || (view->placed_caret && confidence >= LIKELY))
+	if ((dialog && view->mark_count) ||
+	    ((dialog || view->placed_caret) && confidence >= LIKELY))
 		return CERTAIN;
 	if (kind == MENU || view->drawn_caret)
 		return PLAIN;

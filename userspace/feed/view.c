@@ -217,8 +217,6 @@ void read_view(struct view *view, const struct last_key *last, bool raw, bool an
 void note_key(struct screen *screen, const struct view *view, struct last_key *last)
 {
 	clean_screen(screen);
-	for (int number = 0; number < ROWS; number++)
-		screen->page.rows[number]->tag = 0;
 	for (const struct view_row *at = view->rows; at < view->end; at++)
 		if (view->lines[at->line].start < view->lines[at->line].end)
 			at->row->tag = digest_subject(view->lines[at->line], YES_OR_NO) | 1;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
 #include <string.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "calls.h"
 #include "waiting.h"
@@ -66,7 +68,7 @@ static struct tally take_tally(const struct survey *survey, bool inspecting)
 	return tally;
 }
 
-struct activity survey_command(const struct survey *survey)
+static struct activity look_through_proc(const struct survey *survey, int *threads)
 {
 	struct tally first = take_tally(survey,
 					survey->raw || !survey->echoes || !survey->has_reader);
@@ -88,5 +90,23 @@ struct activity survey_command(const struct survey *survey)
 
 		activity.running = second.running || second.cpu != activity.cpu;
 	}
+	*threads = first.threads;
 	return activity;
+}
+
+/* A command of one thread that reads a line has nothing else to print, unless it has forked. */
+struct activity survey_command(const struct survey *survey)
+{
+	static char last_pid[16];
+	static struct activity last;
+	static int threads, pids;
+	char pid[sizeof(last_pid)] = "";
+
+	pids = pids ?: open("/proc/sys/kernel/ns_last_pid", O_RDONLY | O_CLOEXEC);
+	if (pread(pids, pid, sizeof(pid) - 1, 0) <= 0 || strcmp(pid, last_pid) || threads != 1 ||
+	    survey->raw || !survey->echoes || !survey->has_reader || last.wait != READING ||
+	    last.running)
+		last = look_through_proc(survey, &threads);
+	memcpy(last_pid, pid, sizeof(pid));
+	return last;
 }

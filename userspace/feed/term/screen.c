@@ -42,12 +42,13 @@ bool is_full_screen(const struct screen *screen)
 
 void clean_screen(struct screen *screen)
 {
-	for (int i = 0; i < (screen->alternate ? 2 * ROWS : ROWS); i++) {
-		struct row *row = (i < ROWS ? screen->page : screen->other_page).rows[i % ROWS];
-
-		row->dirty = false;
-		row->unsaved_to = 0;
+	for (int i = 0; i < ROWS; i++) {
+		screen->page.rows[i]->dirty = false;
+		screen->page.rows[i]->unsaved_to = 0;
+		screen->page.rows[i]->tag = 0;
 	}
+	for (int i = 0; screen->alternate && i < ROWS; i++)
+		screen->other_page.rows[i]->dirty = false;
 }
 
 char *copy_cells(char *to, const struct row *row, int from, int until)
@@ -244,14 +245,15 @@ void put_character(struct screen *screen, const char *text, int width)
 
 void put_ascii(struct screen *screen, const char *text, size_t size)
 {
-	const struct cell empty = { .attr = screen->cursor.attr };
+	uint16_t attr = screen->cursor.attr;
 
 	for (const char *end = text + size; text < end;) {
 		int width = MAX(1, MIN(end - text, screen->columns - screen->cursor.column));
+		struct cell *cell = memset(claim_cells(screen, width), 0, width * sizeof(*cell));
 
-		for (struct cell *cell = claim_cells(screen, width); width--; cell++) {
-			*cell = empty;
+		for (; width--; cell++) {
 			*cell->text = *text++;
+			cell->attr = attr;
 		}
 	}
 }

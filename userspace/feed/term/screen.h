@@ -36,7 +36,7 @@ struct row {
 	bool dirty;		/* it has changed since clean_screen() */
 	int dirty_from;		/* the first column that has */
 	int unsaved_to;		/* where text ends that on_loss() has not seen, or 0 */
-	uint64_t tag;		/* for the screen's owner; a new row has 0 */
+	uint64_t tag;		/* for the screen's owner; clean_screen() clears it */
 };
 
 struct cursor {
