@@ -2,6 +2,7 @@
 include version.mk
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
+driver = yesdev.h yesdev.c yesdev_budget.c yesdev_large.c yesdev_sink.c
 SOURCE_TREE = /usr/src
 MODULES_LOAD_DIR ?= /etc/modules-load.d
 # A relative path must mean the same in userspace/, and not every shell expands the ~ in PREFIX=~/x.
@@ -40,8 +41,7 @@ install: ## install through DKMS, and load; PREFIX= and DESTDIR= work as usual
 
 install-source:
 	install -d "$(source_dir)"
-	install -m 644 Kbuild dkms.conf version.mk yesdev.h yesdev.c yesdev_budget.c yesdev_sink.c \
-		"$(source_dir)"
+	install -m 644 Kbuild dkms.conf version.mk $(driver) "$(source_dir)"
 
 install-at-boot:
 	umask 022; mkdir -p "$(staging)$(MODULES_LOAD_DIR)"

@@ -7,6 +7,7 @@
  * read() copies from it, splice() hands out references to it, and mmap() maps
  * it read-only. yesdev.h describes how an open file gets a stream of its own,
  * which yesdev_budget.c accounts for, or a sink, which is in yesdev_sink.c.
+ * yesdev_large.c keeps the references from overflowing a pipe.
  */
 
 #include <linux/atomic.h>
@@ -20,6 +21,7 @@
 #include <linux/module.h>
 #include <linux/pipe_fs_i.h>
 #include <linux/poll.h>
+#include <linux/random.h>
 #include <linux/sched/signal.h>
 #include <linux/seq_file.h>
 #include <linux/sizes.h>
@@ -48,7 +50,7 @@ struct yes_cache {
 	u32 pattern_size;
 };
 
-/* Never changed while a file points to it, so readers need no lock. */
+/* Only the list nodes change while a file points to a stream, so readers need no lock. */
 struct yes_stream {
 	struct yes_cache cache;		/* its own with YESDEV_PATTERN, else the default's */
 	u32 flags;
@@ -58,6 +60,7 @@ struct yes_stream {
 	uid_t owner;			/* who pays for a cache of its own */
 	u32 charged_pages;
 	struct list_head orphan;
+	struct list_head large_node;
 };
 
 struct yes_counter {
@@ -70,9 +73,11 @@ struct yes_file {
 	struct yes_stream *stream;
 	struct yes_counter copied;
 	struct yes_counter referenced;
+	atomic64_t small_calls;		/* splices whose buffers were cut to a page */
 };
 
 static struct yes_stream yes_default __ro_after_init;
+static u32 yes_load_id __ro_after_init;
 static unsigned int private_cache_size = YESDEV_PRIVATE_CACHE_MAX;
 
 static int yes_set_private_cache_size(const char *text, const struct kernel_param *kp)
@@ -137,14 +142,14 @@ static u32 yes_cache_offset(const struct yes_cache *cache, u64 pos)
 }
 
 /* The stream that the file would serve now. */
-static const struct yes_stream *yes_peek_stream(struct yes_file *yf)
+static struct yes_stream *yes_peek_stream(struct yes_file *yf)
 {
 	/* Pairs with the cmpxchg() in yes_set_config(), which publishes a filled cache. */
 	return smp_load_acquire(&yf->stream) ?: &yes_default;
 }
 
 /* The stream that the file serves from now on: it can no longer be configured. */
-static const struct yes_stream *yes_use_stream(struct yes_file *yf)
+static struct yes_stream *yes_use_stream(struct yes_file *yf)
 {
 	if (!READ_ONCE(yf->stream))
 		cmpxchg(&yf->stream, NULL, &yes_default);
@@ -212,7 +217,10 @@ static ssize_t yes_read_iter(struct kiocb *iocb, struct iov_iter *to)
 	return yes_served(stream, &yf->copied, &iocb->ki_pos, done);
 }
 
-static ssize_t yes_add_buffer(struct pipe_inode_info *pipe, const struct yes_stream *stream,
+/* Kbuild cannot link yesdev.ko from several objects if one is yesdev.o, so parts are included. */
+#include "yesdev_large.c"
+
+static ssize_t yes_add_buffer(struct pipe_inode_info *pipe, const struct yes_cache *cache,
 			      loff_t pos, size_t count)
 {
 	/*
@@ -222,11 +230,11 @@ static ssize_t yes_add_buffer(struct pipe_inode_info *pipe, const struct yes_str
 	 */
 	struct pipe_buffer buf = {
 		.ops = &nosteal_pipe_buf_ops,
-		.page = stream->cache.page,
-		.offset = yes_cache_offset(&stream->cache, pos),
+		.page = cache->page,
+		.offset = yes_cache_offset(cache, pos),
 	};
 
-	buf.len = min_t(size_t, count, min(stream->buffer_size, stream->cache.size - buf.offset));
+	buf.len = min_t(size_t, count, cache->size - buf.offset);
 
 	/* Users decide how many references there are. */
 	if (!try_get_page(buf.page))
@@ -238,15 +246,20 @@ static ssize_t yes_splice_read(struct file *file, loff_t *ppos, struct pipe_inod
 			       size_t count, unsigned int flags)
 {
 	struct yes_file *yf = file->private_data;
-	const struct yes_stream *stream = yes_use_stream(yf);
-	size_t done = 0;
+	struct yes_stream *stream = yes_use_stream(yf);
+	size_t size = stream->buffer_size, done = 0;
 
 	if (count && !yes_available(stream, *ppos, count))
 		return -stream->error;
 
 	count = yes_available(stream, *ppos, count);
+	if (min(count, size) > PAGE_SIZE && !yes_large_room()) {
+		size = PAGE_SIZE;
+		atomic64_inc(&yf->small_calls);
+	}
 	while (done < count) {
-		ssize_t added = yes_add_buffer(pipe, stream, *ppos + done, count - done);
+		ssize_t added = yes_add_buffer(pipe, &stream->cache, *ppos + done,
+					       min(count - done, size));
 
 		if (added < 0) {
 			if (!done)
@@ -255,6 +268,8 @@ static ssize_t yes_splice_read(struct file *file, loff_t *ppos, struct pipe_inod
 		}
 		done += added;
 	}
+	if (min(done, size) > PAGE_SIZE && stream->flags & YESDEV_PATTERN)
+		yes_large_remember(stream);
 
 	return yes_served(stream, &yf->referenced, ppos, done);
 }
@@ -370,17 +385,20 @@ static void yes_show_fdinfo(struct seq_file *m, struct file *file)
 	seq_printf(m, "cache_size:\t%u\n", cache->size);
 	yes_show_counter(m, "copy", &yf->copied);
 	yes_show_counter(m, "reference", &yf->referenced);
+	seq_printf(m, "small_buffer_calls:\t%llu\n", (u64)atomic64_read(&yf->small_calls));
 }
 
-/* Included, because kbuild cannot link yesdev.ko from several objects if one is yesdev.o. */
 #include "yesdev_budget.c"
 #include "yesdev_sink.c"
 
-/* Callers would try again for ever, and the kernel acts on its own errors, from 512 up. */
 static bool yes_is_final_error(u64 error)
 {
-	return error && error <= EHWPOISON &&
-	       error != EAGAIN && error != EINTR && error != ERESTART;
+	/* Callers would try again for ever. io_uring turns the last of these into EAGAIN. */
+	if (error == EAGAIN || error == EINTR || error == ERESTART || error == EOPNOTSUPP)
+		return false;
+	/* The kernel acts on its own errors, which start at ERESTARTSYS. On MIPS, EDQUOT is 1133.
+	 */
+	return (error && error < ERESTARTSYS) || error == EDQUOT;
 }
 
 static int yes_check_config(const struct yesdev_config *config)
@@ -451,6 +469,7 @@ static struct yes_stream *yes_stream_create(const struct yesdev_config *config)
 	if (!stream)
 		return ERR_PTR(-ENOMEM);
 
+	INIT_LIST_HEAD(&stream->large_node);
 	if (config->flags & YESDEV_PATTERN) {
 		err = yes_take_pattern(stream, u64_to_user_ptr(config->pattern),
 				       config->pattern_size);
@@ -506,6 +525,8 @@ static int yes_get_config(struct yes_file *yf, const struct yesdev_config *reque
 		.buffer_size	= stream->buffer_size,
 		.cache_size	= stream->cache.size,
 		.error		= stream->error,
+		.large_room	= yes_large_room(),
+		.load_id	= yes_load_id,
 	};
 
 	if (config.pattern &&
@@ -619,6 +640,7 @@ static int __init yes_init(void)
 	memcpy(page_address(cache->page), pattern, sizeof(pattern));
 	yes_cache_fill(cache);
 	yes_default.buffer_size = cache->size;
+	yes_load_id = get_random_u32();
 
 	err = misc_register(&yes_device);
 	if (err)

@@ -44,7 +44,13 @@
  * @cache_size: out: the bytes in the cache, a multiple of @pattern_size
  * @error: with YESDEV_ERROR, which needs YESDEV_LENGTH: the errno that reads and
  *	splices give from @length on, in place of the end of file, and that a sink
- *	gives for bytes past it. From 1 to EHWPOISON, but not EAGAIN, EINTR or ERESTART.
+ *	gives for bytes past it. Any errno of user space will do, except EAGAIN,
+ *	EINTR, ERESTART and EOPNOTSUPP.
+ * @large_room: out: how many more bytes may go out, from all files together, in
+ *	pipe buffers that are larger than a page. At 0, splices give single pages.
+ *	A program that copies large buffers with tee() should stay within it.
+ * @load_id: out: a number that changes when the module is loaded again. After
+ *	that, @large_room no longer counts the buffers that were out before.
  */
 struct yesdev_config {
 	__aligned_u64 magic;
@@ -55,6 +61,8 @@ struct yesdev_config {
 	__u32 buffer_size;
 	__u32 cache_size;
 	__aligned_u64 error;
+	__u32 large_room;
+	__u32 load_id;
 };
 
 /*

@@ -53,6 +53,7 @@ static void yes_refund(struct yes_stream *stream, u32 pages)
 
 static void yes_stream_free(struct yes_stream *stream)
 {
+	yes_large_forget(stream);
 	yes_refund(stream, stream->charged_pages);
 	if (stream->cache.page)
 		put_page(stream->cache.page);

@@ -27,6 +27,16 @@ fetch_uutils() {
 	rm -r prefix
 }
 
+fetch_uutils_readers() {
+	local name
+
+	for name in cat head tee wc; do
+		cargo install uu_$name --version 0.12.0 --root prefix --target-dir target
+		cp prefix/bin/$name uu-$name
+	done
+	rm -r prefix target
+}
+
 # It needs its own C library, so it gets a folder, which name_peers passes over.
 fetch_pv() {
 	use_suite trixie "$(dpkg --print-architecture)"
@@ -83,6 +93,7 @@ provide_peers() {
 	provide_peer apt-get gnu_9_1
 	provide_peer micromamba gnu_9_11
 	provide_peer cargo uutils
+	provide_peer cargo uutils_readers
 	provide_peer apt-get pv
 	link_cached_peers "$1"
 }

@@ -76,8 +76,8 @@ TEST_F(failing, configuration_shows_it)
 TEST(only_final_errors_are_taken_and_each_comes_back)
 {
 	for (int error = 0; error < 600; error++) {
-		bool final = error && error <= EHWPOISON && error != EAGAIN && error != EINTR &&
-			     error != ERESTART;
+		bool final = error && error < 512 && error != EAGAIN && error != EINTR &&
+			     error != ERESTART && error != EOPNOTSUPP;
 		int fd = open_device();
 
 		ASSERT_EQ(final ? 0 : EINVAL, end_in(fd, error));

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * A row of the benchmark is one kind of output. A cell is one producer on one
- * row, and holds the samples taken of it. A sample is one trial per pipeline.
+ * row, and holds the samples taken of it. A sample is one run of each pipeline.
  */
 #ifndef BENCH_H
 #define BENCH_H
@@ -15,6 +15,7 @@
 #include "lib/cli.h"
 #include "lib/clock.h"
 #include "lib/line.h"
+#include "estimate.h"
 #include "options.h"
 
 #define KIB		(1 << 10)
@@ -22,62 +23,62 @@
 #define GIB		(1 << 30)
 #define MAX_PIPELINES	16
 #define READ_SIZE	(128 * KIB)
+/* The JSON's version is raised only if a key goes or changes its meaning. */
+#define FORMAT_VERSION	1
 #define START_SECONDS	20
+#define FILE_NAMES	16384
 #define VERSION_SIZE	80
 #define PV_FLAGS	"-ntbi0.1"
 
-/* A row names the kinds of producer that it takes. */
-enum kind {
-	OURS		= 1 << 0,	/* our yes, with the device */
-	OURS_ALONE	= 1 << 1,	/* and without */
-	RIVAL		= 1 << 2,	/* the fastest peers */
-	PEER		= 1 << 3,
-	CAT		= 1 << 4,	/* cat /dev/yes */
-	CLASSIC		= 1 << 5,
-	SIZED_WRITE	= 1 << 6,
-	SIZED_DEVICE	= 1 << 7,
-	SOURCE		= 1 << 8,	/* read directly, with no process behind it */
-	REFERENCE	= 1 << 9,	/* beside another kind: what the rest are compared with */
-	STAND_IN	= 1 << 10,	/* a rival's technique, for a machine that has none */
-	ANSWERER	= 1 << 11,
-	RELAY		= 1 << 12,
-	NAMED		= 1 << 13,	/* beside PEER: the user added it, so it is on every row */
-	FILE_LIMIT	= 1 << 14,	/* input that costs nothing to produce */
-	ZERO_LIMIT	= 1 << 15,
-	COPY_LIMIT	= 1 << 16,	/* a bare copy of as many bytes */
-	FEED		= 1 << 17,	/* yesfeed's stream */
-	CHECK		= 1 << 18,	/* yescheck, at both ends of a relay */
-	PLAIN_ENDS	= 1 << 19,	/* our yes and a discarding reader there */
+enum role {
+	SUBJECT,	/* --precision makes its ratio certain */
+	PEER,		/* ratios are to the fastest of these */
+	LIMIT,		/* it shows what the reader could do if its input cost nothing */
+	EXTRA,		/* it is only shown */
 };
 
-#define LIMITS	(FILE_LIMIT | ZERO_LIMIT | COPY_LIMIT)
-#define PEERS	(RIVAL | PEER)
-/* Those whose ratios --precision makes certain. */
-#define SUBJECTS (OURS | OURS_ALONE | CAT | SOURCE | ANSWERER | RELAY | NAMED | FEED | CHECK)
-
 struct row;
+struct run;
 
 struct producer {
 	const char *name;
-	enum kind kind;
+	enum role role;
+	const char *group;		/* a row takes producers by this, or by their names */
+	/* Starts to write to ends[1], or does without a process. Returns what the reader reads. */
+	int (*start)(struct run *run, const int ends[2]);
 	const char *path;
 	void (*builtin)(const struct row *row);
-	const char *script;		/* for bash; it needs @path, or else ours of that name */
-	bool needs_device;
+	const char *program; /* ours of this name, or one on PATH, is the default @path */
+	const char *version_option;	/* if it is not --version */
+	bool needs_device, hides_device;
 	const char *advice;		/* how to get it */
+
 	const char *missing;		/* why it cannot run, or NULL */
+	bool left_out;			/* by --only */
 	char version[VERSION_SIZE];
 };
 
 /* One run of one pipeline, in a process of its own. */
-struct trial {
+struct run {
 	const struct row *row;
 	const struct producer *producer;
 	struct line line;
-	bool checking;			/* verify the bytes, whatever the row's reader */
+	bool checking;			/* the bytes are verified, whatever the row's reader */
+	bool timing;			/* the warm-up is over */
 	atomic_int *starting;		/* pipelines that have yet to give a byte */
+	pid_t pid;			/* of the producer, or 0 if it has no process */
+	int file_names;			/* how often the reader must be given its input by name */
 	double amount;			/* in the row's unit */
 	double start, end, cpu_seconds;
+};
+
+struct progress {
+	double amount, seconds;
+};
+
+/* What a producer does on a row that times a whole job. These are for bash, and $0 is its path. */
+struct job {
+	const char *producer, *script, *setup;
 };
 
 struct cell {
@@ -88,15 +89,21 @@ struct cell {
 	double costs[MAX_REPEATS];	/* the producer's CPU, in milliseconds a unit */
 };
 
+/* The rows of a family are summed up as one mean. */
+enum family { NO_FAMILY, COPYING, SPLICING };
+
 struct row {
 	const char *name;
-	void (*output)(struct trial *trial);
+	void (*probe)(struct run *run);	/* takes one sample */
 	int cpus;			/* 0 leaves the choice to the scheduler */
-	enum kind kinds;
+	const char *producers;		/* their groups and names, with spaces between */
+	enum family family;
 	const char *unit;
 	const char *remark;
-	const char *const *reader;	/* the words of one of the system's programs */
-	const char *const *relay;	/* likewise; or a producer's name, for its program */
+	const char *const *words;	/* the reader or relay, by its name as a peer or on PATH */
+	const struct job *jobs;
+	const char *needs;		/* a program that the jobs run */
+	bool by_cpu_time;		/* a job's time is that of its own process alone */
 	bool new_pv;			/* the one that --pv names */
 	const char *pv_option;		/* besides PV_FLAGS */
 	double amount;			/* that a script gets through */
@@ -112,15 +119,10 @@ struct row {
 	struct cell *cells;		/* and then one with no producer */
 };
 
-struct estimate {
-	double median, low, high;
-	double uncertainty;		/* of the median, as a fraction of it */
-};
-
-/* The rows of real readers on one number of CPUs, as one. */
+/* The rows of one family on one number of CPUs, as one. */
 struct summary {
 	int rows;
-	double ratio;			/* the geometric mean */
+	double ratio, uncertainty;	/* the geometric mean */
 	double worst;
 	const char *worst_row;
 };
@@ -136,6 +138,7 @@ struct machine {
 	char new_pv[VERSION_SIZE];
 	const char *platform;
 	int cpus;
+	bool has_device;
 	double busy;			/* CPUs' worth of other work at the start */
 };
 
@@ -148,9 +151,21 @@ void add_peer(char *name_and_path);
 char *find_ours(const char *name);
 const char *find_our_yes(void);
 void find_producers(void);
-const char *find_relay(const struct row *row);
+/* Returns the path of a row's reader or relay, or NULL if it is a peer that is missing. */
+const char *find_program(const struct row *row);
 void keep_producers(const char *names);
-pid_t start_producer(const struct trial *trial, int output);
+bool takes_part(const struct producer *producer, const struct row *row);
+
+/* starts.c */
+int start_yes(struct run *run, const int ends[2]);
+int start_cat(struct run *run, const int ends[2]);
+int start_yesfeed(struct run *run, const int ends[2]);
+int start_builtin(struct run *run, const int ends[2]);
+int open_source(struct run *run, const int ends[2]);
+int open_small_file(struct run *run, const int ends[2]);
+int open_nothing(struct run *run, const int ends[2]);
+/* Starts the run's producer on a new pipe, and returns what the reader reads. */
+int start_on_pipe(struct run *run);
 
 /* builtins.c */
 extern const struct producer builtins[];
@@ -180,33 +195,43 @@ bool doze(double seconds);
 bool succeeds_in_a_child(bool (*attempt)(void));
 void read_version(const char *path, const char *option, char version[VERSION_SIZE]);
 
+/* window.c */
+/*
+ * Warms the pipeline up, and times it. @advance lets it run for @seconds, and then until it has
+ * done something.
+ */
+void time_window(struct run *run, struct progress (*advance)(void *context, double seconds),
+		 void *context);
+
 /* readers.c */
-void discarding_reader(struct trial *trial);
-void copying_reader(struct trial *trial);
-void verifying_reader(struct trial *trial);
-void checking_reader(struct trial *trial);
-void socket_reader(struct trial *trial);
-void tcp_reader(struct trial *trial);
+void probe_discarding(struct run *run);
+void probe_copying(struct run *run);
+void probe_verifying(struct run *run);
+void probe_sink(struct run *run);
+void probe_socket(struct run *run);
+void probe_tcp(struct run *run);
+void probe_relay(struct run *run);
+void probe_filter(struct run *run);
 bool has_loopback(void);
-void relay_reader(struct trial *trial);
-void direct_reader(struct trial *trial);
-void verify_file(struct trial *trial, int file, uint64_t size);
+void verify_file(struct run *run, int file, uint64_t size);
 
 /* outputs.c */
-void pv_output(struct trial *trial);
-void head_output(struct trial *trial);
-void file_output(struct trial *trial);
-const char *find_obstacle(const struct row *row);
+void probe_head(struct run *run);
+void probe_file(struct run *run);
+bool has_huge_pages(void);
 
 /* programs.c */
-void program_output(struct trial *trial);
+void probe_program(struct run *run);
+void probe_pv(struct run *run);
+void probe_wc(struct run *run);
 bool can_count_reads(const struct row *row);
 
-/* scripts.c */
-extern const struct producer scripts[];
-void script_output(struct trial *trial);
-void exact_output(struct trial *trial);
-void checked_output(struct trial *trial);
+/* jobs.c */
+extern const struct job question_jobs[], npm_jobs[], pinentry_jobs[], flood_jobs[], relay_jobs[],
+	write_jobs[], verify_jobs[];
+void probe_job(struct run *run);
+void probe_exact(struct run *run);
+void time_yescheck(struct run *run);
 
 /* rows.c */
 struct row *choose_rows(const char *patterns);
@@ -215,11 +240,13 @@ struct row *choose_rows(const char *patterns);
 bool measure_row(struct row *row);
 
 /* statistics.c */
-struct estimate estimate(const double *samples, int count);
-bool is_uncertain(const struct row *row, const struct cell *cell);
-double ratio_to_peers(const struct row *row, const struct cell *cell);
-double share_of_limit(const struct row *row, const struct cell *cell);
-struct summary summarise(const struct row *rows, int cpus, const char *name);
+/* These two have a median of NAN on a row that has no peer, or no limit. */
+struct estimate ratio_to_peers(const struct row *row, const struct cell *cell);
+struct estimate share_of_limit(const struct row *row, const struct cell *cell);
+bool needs_more_rounds(const struct row *row, const struct cell *cell);
+/* Returns a sign that the row's figures are noise, or NULL. */
+const char *find_noise(const struct row *row);
+struct summary summarise(const struct row *rows, enum family family, int cpus, const char *name);
 
 /* machine.c */
 void inspect_machine(void);
@@ -230,7 +257,7 @@ void print_producers(const struct row *rows);
 void print_row(const struct row *row);
 void print_summaries(const struct row *rows);
 
-/* json.c */
+/* results.c */
 void write_json(FILE *file, const struct row *rows);
 
 #endif

@@ -124,28 +124,39 @@ static void by_device_tee(const struct row *row)
 		;
 }
 
+#define BUILTIN(name_, group_, function, ...) \
+	{ .name = name_, .role = EXTRA, .group = group_, .start = start_builtin, \
+	  .builtin = function, __VA_ARGS__ }
+
 const struct producer builtins[] = {
-	{ .name = "putc", .kind = CLASSIC, .builtin = by_putc },
-	{ .name = "printf", .kind = CLASSIC, .builtin = by_printf },
-	{ .name = "write-2", .kind = CLASSIC, .builtin = by_write_2 },
-	{ .name = "write-8K", .kind = CLASSIC, .builtin = by_write_8k },
-	{ .name = "write-128K", .kind = CLASSIC, .builtin = by_write_128k },
-	{ .name = "write-128K-unaligned", .kind = CLASSIC, .builtin = by_unaligned_write },
-	{ .name = "writev-20", .kind = CLASSIC, .builtin = by_writev_20 },
-	{ .name = "writev-1024", .kind = CLASSIC, .builtin = by_writev_1024 },
-	{ .name = "vmsplice", .kind = STAND_IN, .builtin = by_vmsplice },
-	{ .name = "write", .kind = SIZED_WRITE, .builtin = by_sized_write },
-	{ .name = "device-splice", .kind = SIZED_DEVICE, .builtin = by_device_splice,
-	  .needs_device = true },
-	{ .name = "device-tee", .kind = SIZED_DEVICE, .builtin = by_device_tee,
-	  .needs_device = true },
-	{ .name = "/dev/yes", .kind = SOURCE, .path = YESDEV_PATH, .needs_device = true },
-	{ .name = "/dev/zero", .kind = SOURCE, .path = "/dev/zero" },
-	{ .name = "limit-file", .kind = FILE_LIMIT },
-	{ .name = "limit-zero", .kind = ZERO_LIMIT },
-	{ .name = "limit-copy", .kind = COPY_LIMIT },
-	{ .name = "checked", .kind = CHECK },
-	{ .name = "unchecked", .kind = PLAIN_ENDS | REFERENCE },
-	{ .name = "memcpy", .kind = SOURCE | REFERENCE },
+	BUILTIN("putc", "classic", by_putc),
+	BUILTIN("printf", "classic", by_printf),
+	BUILTIN("write-2", "classic", by_write_2),
+	BUILTIN("write-8K", "classic", by_write_8k),
+	BUILTIN("write-128K", "classic", by_write_128k),
+	BUILTIN("write-128K-unaligned", "classic", by_unaligned_write),
+	BUILTIN("writev-20", "classic", by_writev_20),
+	BUILTIN("writev-1024", "classic", by_writev_1024),
+	BUILTIN("vmsplice", "stand-in", by_vmsplice),
+	BUILTIN("write", NULL, by_sized_write),
+	BUILTIN("device-splice", "sized", by_device_splice, .needs_device = true),
+	BUILTIN("device-tee", "sized", by_device_tee, .needs_device = true),
+	{ "/dev/yes", SUBJECT, .start = open_source, .path = YESDEV_PATH, .needs_device = true },
+	{ "/dev/zero", SUBJECT, .start = open_source, .path = "/dev/zero" },
+	{ "limit-file", LIMIT, .start = open_small_file },
+	{ "limit-zero", LIMIT, .start = open_source, .path = "/dev/zero" },
+	{ "limit-copy", LIMIT, .start = open_nothing },
+	{ "limit-device", LIMIT, .start = open_source, .path = YESDEV_PATH, .needs_device = true },
+	{ "checked", SUBJECT, .start = NULL },
+	{ "unchecked", PEER, .start = NULL },
+	{ "memcpy", PEER, .start = open_nothing },
+	/* These do whole jobs. */
+	{ "yesfeed", SUBJECT, .program = "yesfeed" },
+	{ "expect", PEER, .program = "expect", .version_option = "-v" },
+	{ "script", PEER, .program = "script" },
+	{ "yescheck", SUBJECT, .program = "yescheck" },
+	{ "to-null", PEER, .program = "dd" },
+	{ "to-pipe", SUBJECT, .program = "pv" },
+	{ "fio", PEER, .program = "fio" },
 	{}
 };

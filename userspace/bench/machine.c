@@ -9,6 +9,7 @@
 #endif
 
 #include "bench.h"
+#include "yesdev.h"
 
 #define CPU_FOLDER	"/sys/devices/system/cpu/"
 
@@ -97,6 +98,7 @@ void inspect_machine(void)
 	list_mitigations();
 	machine.platform = find_platform();
 	machine.cpus = count_cpus();
+	machine.has_device = !access(YESDEV_PATH, R_OK);
 	if (settings.new_pv)
 		read_version(settings.new_pv, "--version", machine.new_pv);
 	read_version("pv", "--version", machine.pv);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Check each producer on a row, then sample them in turn. */
+/* Checking each producer on a row, and then sampling them in turn. */
 #include <errno.h>
 #include <math.h>
 #include <sys/mman.h>
@@ -9,12 +9,15 @@
 #include "bench.h"
 #include "yesdev.h"
 
+/* A row that looks noisy gets up to this many times its rounds. */
+#define NOISY_ROUNDS	4
+
 struct sample {
 	atomic_int starting;
-	struct trial trials[MAX_PIPELINES];
+	struct run runs[MAX_PIPELINES];
 };
 
-/* Never the default line, and with letters that differ, so that a slip shows. */
+/* Its letters differ, so that a slip shows. */
 static struct line make_line(size_t size)
 {
 	char *bytes;
@@ -28,30 +31,30 @@ static struct line make_line(size_t size)
 	return (struct line){ bytes, size };
 }
 
-static pid_t start_trial(struct trial *trial)
+static pid_t start_run(struct run *run)
 {
 	pid_t pid = fork_child();
 
 	if (pid)
 		return pid;
-	trial->line = make_line(trial->row->line_size);
-	if (trial->row->cpus)
+	run->line = make_line(run->row->line_size);
+	if (run->row->cpus)
 		pin(0, 1);
-	if (trial->producer->kind == OURS_ALONE && !hide_device())
+	if (run->producer->hides_device && !hide_device())
 		fail(errno, "cannot hide " YESDEV_PATH " in a mount namespace");
-	trial->row->output(trial);
+	run->row->probe(run);
 	_exit(0);
 }
 
-static void record(struct cell *cell, const struct trial *trials, size_t count)
+static void record(struct cell *cell, const struct run *runs, size_t count)
 {
 	double amount = 0, cpu_seconds = 0, start = INFINITY, end = 0;
 
-	for (const struct trial *trial = trials; trial < trials + count; trial++) {
-		amount += trial->amount;
-		cpu_seconds += trial->cpu_seconds;
-		start = fmin(start, trial->start);
-		end = fmax(end, trial->end);
+	for (const struct run *run = runs; run < runs + count; run++) {
+		amount += run->amount;
+		cpu_seconds += run->cpu_seconds;
+		start = fmin(start, run->start);
+		end = fmax(end, run->end);
 	}
 	cell->rates[cell->count] = amount / (end - start);
 	cell->costs[cell->count++] = amount ? cpu_seconds * 1000 / amount : INFINITY;
@@ -67,10 +70,10 @@ static void take_sample(const struct row *row, struct cell *cell, bool checking)
 		fail(errno, "no memory for a sample");
 	sample->starting = row->pipelines;
 	for (size_t i = 0; i < row->pipelines; i++) {
-		sample->trials[i] = (struct trial){ .row = row, .producer = cell->producer,
+		sample->runs[i] = (struct run){ .row = row, .producer = cell->producer,
 						    .checking = checking,
 						    .starting = &sample->starting };
-		start_trial(&sample->trials[i]);
+		start_run(&sample->runs[i]);
 	}
 	while (wait(&status) > 0) {
 		cell->failed |= status;
@@ -78,50 +81,79 @@ static void take_sample(const struct row *row, struct cell *cell, bool checking)
 		sample->starting = 0;
 	}
 	if (!cell->failed && !checking)
-		record(cell, sample->trials, row->pipelines);
+		record(cell, sample->runs, row->pipelines);
 	munmap(sample, sizeof(*sample));
 }
 
-/* Each round starts one cell further on, so that no producer always follows the same one. */
-static void run_round(struct row *row, int round)
+/*
+ * Each round starts one cell further on, so that no producer always follows the same one. A cell
+ * that has sat out a round takes no more, since samples are paired. Returns whether any took one.
+ */
+static bool run_round(struct row *row, int round)
 {
-	for (int i = 0; i < row->cell_count; i++) {
-		struct cell *cell = &row->cells[(i + round) % row->cell_count];
-		bool compared = cell->producer->kind & (SUBJECTS | PEERS | REFERENCE | LIMITS);
+	bool all = round <= settings.repeats ||
+		   (settings.precision && round <= NOISY_ROUNDS * settings.repeats &&
+		    find_noise(row));
+	bool due[MAX_PRODUCERS], any = false;
 
-		if (!cell->failed && (round <= settings.repeats || compared))
-			take_sample(row, cell, !round);
+	for (int i = 0; i < row->cell_count; i++) {
+		const struct cell *cell = &row->cells[i];
+
+		due[i] = !cell->failed && cell->count >= round - 1 &&
+			 (all || (settings.precision && needs_more_rounds(row, cell)));
+		any |= due[i];
 	}
-	fputc('.', stderr);
+	for (int i = round; i < round + row->cell_count; i++)
+		if (due[i % row->cell_count])
+			take_sample(row, &row->cells[i % row->cell_count], !round);
+	fputc(any ? '.' : '\n', stderr);
+	return any;
 }
 
-static bool has_uncertain_ratio(const struct row *row)
+static bool is_installed(const char *program)
 {
-	for (const struct cell *cell = row->cells; cell->producer; cell++)
-		if (is_uncertain(row, cell))
-			return true;
-	return false;
+	char version[VERSION_SIZE];
+
+	read_version(program, "--version", version);
+	return *version;
+}
+
+/* Returns why the row cannot be measured on this machine, or NULL. */
+static const char *find_obstacle(const struct row *row)
+{
+	if (row->cpus > machine.cpus)
+		return "it needs two CPUs";
+	if (row->new_pv && !*machine.new_pv)
+		return "it needs --pv, with a current pv";
+	if (row->probe == probe_pv && !row->new_pv && !*machine.pv)
+		return "pv is not installed";
+	if (row->probe == probe_program && !can_count_reads(row))
+		return "its reader is missing, or does not use read()";
+	if (row->words && !(find_program(row) && is_installed(find_program(row))))
+		return row->probe == probe_relay ? "its relay is missing" : "its reader is missing";
+	if (row->needs && !is_installed(row->needs))
+		return "a program that it runs is not installed";
+	if (row->probe == probe_tcp && !succeeds_in_a_child(has_loopback))
+		return "there is no loopback network";
+	if (row->huge_pages && !succeeds_in_a_child(has_huge_pages))
+		return "a tmpfs with huge pages cannot be mounted; try as root";
+	return NULL;
 }
 
 /* Returns false if a producer failed, or gave a wrong byte. */
 bool measure_row(struct row *row)
 {
-	int round;
-
 	row->cells = allocate((MAX_PRODUCERS + 1) * sizeof(*row->cells));
 	row->skipped = find_obstacle(row);
 	if (row->skipped)
 		return true;
 	for (const struct producer *producer = producers; producer->name; producer++)
-		if (producer->kind & row->kinds && !producer->missing)
+		if (takes_part(producer, row) && !producer->missing)
 			row->cells[row->cell_count++].producer = producer;
 
 	/* Round 0 checks the bytes. */
-	for (round = 0; round <= settings.repeats; round++)
-		run_round(row, round);
-	while (settings.precision && round <= MAX_REPEATS && has_uncertain_ratio(row))
-		run_round(row, round++);
-	fputc('\n', stderr);
+	for (int round = 0; round <= MAX_REPEATS && run_round(row, round); round++)
+		;
 
 	for (const struct cell *cell = row->cells; cell->producer; cell++)
 		if (cell->failed)

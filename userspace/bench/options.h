@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#define MAX_PRODUCERS	64
+#define MAX_PRODUCERS	80
 #define MAX_REPEATS	400
 
 struct settings {

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Outputs that this program only watches: pv, head and files. */
+/* Outputs that this program only watches: a head that leaves at once, and files. */
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/resource.h>
@@ -16,82 +14,43 @@
 #define MAX_FILE	(512 * MIB)
 #define FILE_WARM_UP	MIB
 
-/* pv counts for itself: its reports give the seconds and the bytes so far. */
-void pv_output(struct trial *trial)
+struct file {
+	struct run *run;
+	int fd;
+};
+
+/* The producer is a new one each time, so its CPU time is added up here. */
+static struct progress repeat_head(void *context, double seconds)
 {
-	const char *argv[4] = { "pv", PV_FLAGS, trial->row->pv_option, NULL };
-	double seconds, bytes, first_bytes = 0;
-	int data[2], reports[2];
-	struct meter meter = {};
-	pid_t producer, pv;
-	FILE *stream;
+	int null = open("/dev/null", O_WRONLY | O_CLOEXEC), status;
+	struct progress progress = {};
+	struct run *run = context;
+	double start = now();
 
-	if (trial->checking)
-		return verifying_reader(trial);
-
-	make_pipe(data);
-	make_pipe(reports);
-	setenv("LC_ALL", "C", 1);
-	producer = start_producer(trial, data[1]);
-	pv = spawn(trial->row->new_pv ? settings.new_pv : "pv", argv, data[0],
-		   open("/dev/null", O_WRONLY), reports[1]);
-	close(data[1]);
-	close(reports[1]);
-
-	alarm(START_SECONDS + settings.window);
-	stream = fdopen(reports[0], "r");
+	alarm(START_SECONDS + seconds);
 	do {
-		if (!stream || fscanf(stream, "%lf %lf", &seconds, &bytes) != 2)
-			fail(0, "%s: pv gave no figures", trial->producer->name);
-		/* All up to the first report with some bytes is the warm-up. */
-		if (!first_bytes) {
-			first_bytes = bytes;
-			trial->start = seconds;
-			meter = meter_of(producer);
-			trial->cpu_seconds = -read_meter(&meter);
-		}
-	} while (seconds - trial->start < settings.window * 0.9 || bytes == first_bytes);
-	trial->cpu_seconds += read_meter(&meter);
-	trial->end = seconds;
-	trial->amount = (bytes - first_bytes) / GIB;
-	stop_child(pv);
-	stop_child(producer);
+		int input = start_on_pipe(run);
+		pid_t head = spawn("head", (const char *[]){ "head", "-n", "1", NULL }, input, null,
+				   -1);
+
+		close(input);
+		if (waitpid(head, &status, 0) < 0 || status)
+			fail(0, "%s: head failed", run->producer->name);
+		run->cpu_seconds += reap(run->pid, NULL);
+		run->pid = 0;
+		progress = (struct progress){ progress.amount + 1, now() - start };
+	} while (progress.seconds < seconds);
+	return progress;
 }
 
-/* Returns the CPU seconds that the producer took. */
-static double run_head(const struct trial *trial, int null)
+void probe_head(struct run *run)
 {
-	pid_t producer, head;
-	int ends[2], status;
-
-	make_pipe(ends);
-	producer = start_producer(trial, ends[1]);
-	head = spawn("head", (const char *[]){ "head", "-n", "1", NULL }, ends[0], null, -1);
-	close(ends[0]);
-	close(ends[1]);
-	if (waitpid(head, &status, 0) < 0 || status)
-		fail(0, "%s: head failed", trial->producer->name);
-	return reap(producer, NULL);
+	if (run->checking)
+		return probe_verifying(run);
+	time_window(run, repeat_head, run);
 }
 
-void head_output(struct trial *trial)
-{
-	int null = open("/dev/null", O_WRONLY);
-
-	if (trial->checking)
-		return verifying_reader(trial);
-
-	alarm(START_SECONDS + settings.window);
-	run_head(trial, null);
-	trial->start = now();
-	do {
-		trial->cpu_seconds += run_head(trial, null);
-		trial->amount++;
-		trial->end = now();
-	} while (trial->end - trial->start < settings.window);
-}
-
-/* A file in tmpfs that goes with its last descriptor, or -1. */
+/* Returns a file in tmpfs that goes with its last descriptor, or -1. */
 static int create_file(bool huge_pages)
 {
 	int folder;
@@ -114,61 +73,38 @@ static off_t size_of(int file)
 	return fstat(file, &status) ? 0 : status.st_size;
 }
 
-/* The sample ends with its window, or when SIGXFSZ stops the producer at the limit. */
-void file_output(struct trial *trial)
+/* The warm-up is short, since SIGXFSZ ends the producer, and so the sample, at MAX_FILE. */
+static struct progress watch_file(void *context, double seconds)
 {
-	int file = create_file(trial->row->huge_pages);
-	struct meter meter;
-	off_t first_size;
-	pid_t producer;
+	const struct file *file = context;
+	off_t before = size_of(file->fd), enough = before + (seconds ? 1 : FILE_WARM_UP);
+	double start = now();
+	bool ended = file->run->timing && doze(seconds);
 
-	if (file < 0 || setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 }) ||
+	alarm(START_SECONDS);
+	while (size_of(file->fd) < enough && !ended)
+		ended = doze(0.002);
+	if (size_of(file->fd) < enough)
+		fail(0, "%s: it ended before it could be timed", file->run->producer->name);
+	return (struct progress){ (double)(size_of(file->fd) - before) / GIB, now() - start };
+}
+
+void probe_file(struct run *run)
+{
+	struct file file = { run, create_file(run->row->huge_pages) };
+
+	if (file.fd < 0 || setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 }) ||
 	    setrlimit(RLIMIT_FSIZE, &(struct rlimit){ MAX_FILE, MAX_FILE }))
 		fail(errno, "cannot make a file in tmpfs");
 	watch_children();
-
-	alarm(START_SECONDS + settings.window);
-	producer = start_producer(trial, file);
-	while (size_of(file) < FILE_WARM_UP)
-		if (doze(0.002))
-			fail(0, "%s: it ended before it could be timed", trial->producer->name);
-
-	meter = meter_of(producer);
-	trial->cpu_seconds = -read_meter(&meter);
-	trial->start = now();
-	first_size = size_of(file);
-	while (!doze(trial->checking ? settings.window / 4 : settings.window))
-		if (size_of(file) > first_size)
-			break;
-	trial->amount = (double)(size_of(file) - first_size) / GIB;
-	trial->end = now();
-	trial->cpu_seconds += read_meter(&meter);
-	stop_child(producer);
-	if (trial->checking)
-		verify_file(trial, file, size_of(file));
+	run->producer->start(run, (int[]){ -1, file.fd });
+	time_window(run, watch_file, &file);
+	stop_child(run->pid);
+	if (run->checking)
+		verify_file(run, file.fd, size_of(file.fd));
 }
 
-static bool has_huge_pages(void)
+bool has_huge_pages(void)
 {
 	return create_file(true) >= 0;
-}
-
-/* Why the row cannot be measured on this machine, or NULL. */
-const char *find_obstacle(const struct row *row)
-{
-	if (row->cpus > machine.cpus)
-		return "it needs two CPUs";
-	if (row->new_pv && !*machine.new_pv)
-		return "it needs --pv, with a current pv";
-	if (row->output == pv_output && !row->new_pv && !*machine.pv)
-		return "pv is not installed";
-	if (row->reader && !can_count_reads(row))
-		return "its reader is missing, or does not use read()";
-	if (row->relay && (!find_relay(row) || (!strcmp(row->relay[0], "pv") && !*machine.pv)))
-		return "its relay is missing";
-	if (row->output == tcp_reader && !succeeds_in_a_child(has_loopback))
-		return "there is no loopback network";
-	if (row->huge_pages && !succeeds_in_a_child(has_huge_pages))
-		return "a tmpfs with huge pages cannot be mounted; try as root";
-	return NULL;
 }

@@ -45,17 +45,19 @@ pid_t spawn(const char *path, const char *const argv[], int input, int output, i
 	dup2(errors, STDERR_FILENO);
 	signal(SIGPIPE, SIG_DFL);
 	execvp(path, (char *const *)argv);
-	/* Silently: asking for a version is how a missing program is found. */
+	/* It says nothing, since asking for a version is how a missing program is found. */
 	_exit(127);
 }
 
 void stop_child(pid_t pid)
 {
+	if (!pid)
+		return;
 	killpg(pid, SIGKILL);
 	waitpid(pid, NULL, 0);
 }
 
-/* Wait for it to end. Returns the CPU seconds that it and its own children took. */
+/* Waits for it to end. Returns the CPU seconds that it and its own children took. */
 double reap(pid_t pid, int *status)
 {
 	struct rusage usage;
@@ -75,11 +77,13 @@ static sigset_t child_signal(void)
 	return set;
 }
 
-/* Before doze(), and before the children start. */
+/* Call this before doze(), and before the children start. */
 void watch_children(void)
 {
 	sigset_t set = child_signal();
 
+	/* A child that is only stopped has not ended. */
+	sigaction(SIGCHLD, &(struct sigaction){ .sa_flags = SA_NOCLDSTOP }, NULL);
 	sigprocmask(SIG_BLOCK, &set, NULL);
 }
 
@@ -103,7 +107,7 @@ bool succeeds_in_a_child(bool (*attempt)(void))
 	return !status;
 }
 
-/* The first line that the program prints for @option; empty if it cannot run. */
+/* Reads the first line that the program prints for @option, which is empty if it cannot run. */
 void read_version(const char *path, const char *option, char version[VERSION_SIZE])
 {
 	ssize_t got = 0;

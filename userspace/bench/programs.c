@@ -1,134 +1,209 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The system's own programs as readers. The kernel counts the bytes that each has read. */
+/* Real programs as readers, where the kernel or the program itself counts the bytes. */
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "bench.h"
+#include "lib/processes.h"
 
-/* As a limit, a reader is given one small file this many times. */
-#define SMALL_FILE	(512 * KIB)
-#define FILE_NAMES	16384
 #define MAX_WORDS	8
-/* More than a program reads while it loads. */
+/* A program reads less than this while it loads. */
 #define STARTED		(64 * KIB)
 
-static double bytes_read(int counters)
+struct program {
+	struct run *run;
+	pid_t pid;
+	int input;
+	int counter;		/* a file in /proc that has @key, and then the bytes so far */
+	const char *key;
+	FILE *reports;		/* or else the program's own */
+	struct progress reported;
+};
+
+static double count_bytes(const struct program *program)
 {
 	char text[64] = {};
 
-	return pread(counters, text, sizeof(text) - 1, 0) < 0 ? 0 : atof(text + strlen("rchar:"));
+	if (pread(program->counter, text, sizeof(text) - 1, 0) < 0)
+		return 0;
+	return atof(text + strlen(program->key));
 }
 
-static int open_counters(pid_t pid)
-{
-	char path[32];
-
-	snprintf(path, sizeof(path), "/proc/%d/io", pid);
-	return open(path, O_RDONLY | O_CLOEXEC);
-}
-
-static pid_t start_reader(const struct row *row, int input, int file_names)
+static struct program start_program(const struct row *row, int input, int file_names)
 {
 	static const char *argv[MAX_WORDS + FILE_NAMES];
 	/* grep stops at the first match if it writes to /dev/null. */
-	int output = strcmp(row->reader[0], "grep") ? open("/dev/null", O_WRONLY | O_CLOEXEC) :
-						      memfd_create("counts", MFD_CLOEXEC);
+	int output = strcmp(row->words[0], "grep") ? open("/dev/null", O_WRONLY | O_CLOEXEC) :
+						     memfd_create("counts", MFD_CLOEXEC);
+	struct program program = { .input = input, .key = "rchar:" };
 	int count = 0;
-	pid_t pid;
 
-	for (; row->reader[count]; count++)
-		argv[count] = row->reader[count];
+	for (; row->words[count]; count++)
+		argv[count] = row->words[count];
 	while (file_names--)
 		argv[count++] = "0";
 	argv[count] = NULL;
-	pid = spawn(argv[0], argv, input, output, output);
-	close(output);
-	return pid;
-}
-
-/* The reader knows it as "0", in the folder of our descriptors: a short name opens quickly. */
-static pid_t start_on_small_file(const struct trial *trial)
-{
-	int file = memfd_create("lines", MFD_CLOEXEC);
-
-	if (write(file, block_of_lines(trial->line, SMALL_FILE), SMALL_FILE) != SMALL_FILE ||
-	    dup2(file, STDIN_FILENO) < 0 || chdir("/proc/self/fd"))
-		fail(errno, "cannot make a file in tmpfs");
-	return start_reader(trial->row, file, FILE_NAMES);
-}
-
-/* Returns false if the reader ends, or stalls, before it has read more than @bytes. */
-static bool await_more_than(double bytes, int counters)
-{
-	double deadline = now() + START_SECONDS;
-
-	while (bytes_read(counters) <= bytes)
-		if (doze(0.001) || now() > deadline)
-			return false;
-	return true;
-}
-
-void program_output(struct trial *trial)
-{
-	enum kind limit = trial->producer->kind & LIMITS;
-	pid_t producer = 0, reader;
-	struct meter meter = {};
-	int ends[2], counters;
-	double before;
-
-	if (trial->checking)
-		return limit ? (void)0 : verifying_reader(trial);
-
-	watch_children();
 	setenv("LC_ALL", "C", true);
-	if (limit == FILE_LIMIT) {
-		reader = start_on_small_file(trial);
-	} else if (limit) {
-		reader = start_reader(trial->row, open("/dev/zero", O_RDONLY), 0);
-	} else {
-		make_pipe(ends);
-		producer = start_producer(trial, ends[1]);
-		reader = start_reader(trial->row, ends[0], 0);
-	}
-	counters = open_counters(reader);
-	if (!await_more_than(STARTED, counters) || doze(settings.window / 2))
-		fail(0, "%s: the reader ended, or never read", trial->producer->name);
-	if (producer)
-		meter = meter_of(producer);
+	program.pid = spawn(find_program(row), argv, input, output, output);
+	program.counter = open_proc(program.pid, "io");
+	close(output);
+	return program;
+}
 
-	trial->cpu_seconds = -read_meter(&meter);
-	trial->start = now();
-	before = bytes_read(counters);
-	/* Only the reader of a file may end, and then the sample does. */
-	if ((doze(settings.window) || !await_more_than(before, counters)) && producer)
-		fail(0, "%s: its output ended", trial->producer->name);
-	trial->amount = (bytes_read(counters) - before) / GIB;
-	trial->end = now();
-	trial->cpu_seconds += read_meter(&meter);
-	stop_child(reader);
-	if (producer)
-		stop_child(producer);
+/* Only the reader of a small file may end, and then the sample does. */
+static struct progress watch_counter(void *context, double seconds)
+{
+	struct program *program = context;
+	double start = now(), before = count_bytes(program), after;
+	bool ended = doze(seconds);
+
+	while ((after = count_bytes(program)) <= (seconds ? before : STARTED) && !ended)
+		ended = doze(0.001) || now() > start + seconds + START_SECONDS;
+	if (ended && !(program->run->file_names && program->run->timing))
+		fail(0, "%s: its output ended, or its reader did", program->run->producer->name);
+	return (struct progress){ (after - before) / GIB, now() - start };
+}
+
+static void time_program(struct run *run, struct program program,
+			 struct progress (*advance)(void *context, double seconds))
+{
+	program.run = run;
+	time_window(run, advance, &program);
+	stop_child(program.pid);
+	stop_child(run->pid);
+}
+
+void probe_program(struct run *run)
+{
+	int input;
+
+	if (run->checking)
+		return run->producer->role == LIMIT ? (void)0 : probe_verifying(run);
+	watch_children();
+	input = start_on_pipe(run);
+	time_program(run, start_program(run->row, input, run->file_names), watch_counter);
 }
 
 /* A reader that splices, as cat 9.11 does, is not counted. */
 bool can_count_reads(const struct row *row)
 {
-	int ends[2], counters, status;
 	pid_t pid = fork_child();
+	struct program program;
+	int ends[2], status;
 
 	if (pid) {
 		reap(pid, &status);
 		return !status;
 	}
 	make_pipe(ends);
-	pid = start_reader(row, ends[0], 0);
+	program = start_program(row, ends[0], 0);
 	close(ends[0]);
-	counters = open_counters(pid);
 	/* If the reader has gone, SIGPIPE is the answer. */
 	_exit(write(ends[1], block_of_lines(DEFAULT_LINE, 4 * MIB), 4 * MIB) < 0 ||
-	      bytes_read(counters) < MIB);
+	      count_bytes(&program) < MIB);
+}
+
+/* Each of pv's reports gives the seconds and the bytes so far. */
+static struct progress read_reports(void *context, double seconds)
+{
+	struct program *pv = context;
+	struct progress before = pv->reported, *last = &pv->reported;
+
+	alarm(START_SECONDS + seconds);
+	while (last->seconds - before.seconds < seconds * 0.9 || last->amount == before.amount)
+		if (fscanf(pv->reports, "%lf %lf", &last->seconds, &last->amount) != 2)
+			fail(0, "%s: pv gave no figures", pv->run->producer->name);
+	return (struct progress){ (last->amount - before.amount) / GIB,
+				  last->seconds - before.seconds };
+}
+
+void probe_pv(struct run *run)
+{
+	const char *argv[] = { "pv", PV_FLAGS, run->row->pv_option, NULL };
+	struct program pv = {};
+	int reports[2];
+
+	if (run->checking)
+		return probe_verifying(run);
+	pv.input = start_on_pipe(run);
+	make_pipe(reports);
+	setenv("LC_ALL", "C", true);
+	pv.pid = spawn(run->row->new_pv ? settings.new_pv : "pv", argv, pv.input,
+		       open("/dev/null", O_WRONLY), reports[1]);
+	close(reports[1]);
+	pv.reports = allocated(fdopen(reports[0], "r"));
+	time_program(run, pv, read_reports);
+}
+
+static void suspend(pid_t pid)
+{
+	kill(pid, SIGSTOP);
+	waitpid(pid, NULL, WUNTRACED);
+}
+
+/*
+ * wc prints one count, at its end. So it runs for the window alone: we take the bytes of the
+ * warm-up ourselves, and those that are left once the producer is killed.
+ */
+static struct progress let_wc_count(void *context, double seconds)
+{
+	struct program *wc = context;
+	int null = open("/dev/null", O_WRONLY | O_CLOEXEC);
+	struct progress progress = { .seconds = -now() };
+
+	alarm(START_SECONDS + seconds);
+	if (wc->run->timing) {
+		kill(wc->pid, SIGCONT);
+		doze(seconds);
+		suspend(wc->pid);
+		progress.seconds += now();
+		killpg(wc->run->pid, SIGKILL);
+	}
+	while (splice(wc->input, NULL, null, NULL, GIB, 0) > 0 &&
+	       (wc->run->timing || progress.seconds + now() < seconds))
+		;
+	if (wc->run->timing &&
+	    (kill(wc->pid, SIGCONT) || fscanf(wc->reports, "%lf", &progress.amount) != 1))
+		fail(0, "%s: wc gave no count", wc->run->producer->name);
+	progress.amount /= GIB;
+	return progress;
+}
+
+void probe_wc(struct run *run)
+{
+	int ends[2], reports[2], unread = 1;
+	struct program wc = {};
+
+	if (run->checking)
+		return probe_verifying(run);
+	watch_children();
+	make_pipe(ends);
+	/* A device has no end, but its position tells how much was read. */
+	if (run->producer->start == open_source) {
+		wc = start_program(run->row, open_source(run, ends), 0);
+		wc.counter = open_proc(getpid(), "fdinfo/%d", wc.input);
+		wc.key = "pos:";
+		return time_program(run, wc, watch_counter);
+	}
+	make_pipe(reports);
+	wc.pid = spawn(find_program(run->row), run->row->words, ends[0], reports[1], -1);
+	close(reports[1]);
+	wc.reports = allocated(fdopen(reports[0], "r"));
+	/* It has started once it has taken a byte. */
+	if (write(ends[1], "y", 1) != 1)
+		fail(errno, "cannot write to wc");
+	while (!ioctl(ends[0], FIONREAD, &unread) && unread)
+		if (doze(0.001))
+			fail(0, "wc ended at once");
+	suspend(wc.pid);
+	wc.input = run->producer->start(run, ends);
+	close(ends[1]);
+	time_program(run, wc, let_wc_count);
 }

@@ -14,7 +14,7 @@
 #include "lib/tcp.h"
 
 struct reader {
-	struct trial *trial;
+	struct run *run;
 	ssize_t (*take)(struct reader *reader);
 	int input, drain;	/* where splices go */
 	uint64_t position;
@@ -72,23 +72,22 @@ static ssize_t copy_memory(struct reader *reader)
 
 static ssize_t verify(struct reader *reader)
 {
-	size_t offset = reader->position % reader->trial->line.size;
+	size_t offset = reader->position % reader->run->line.size;
 	ssize_t got = copy(reader);
 
 	if (got > 0 && memcmp(reader->buffer, reader->expected + offset, got))
-		fail(0, "%s: wrong bytes in the %zd after byte %ju", reader->trial->producer->name,
+		fail(0, "%s: wrong bytes in the %zd after byte %ju", reader->run->producer->name,
 		     got, (uintmax_t)reader->position);
 	return got;
 }
 
-/* Returns the bytes taken, of which there must be some. */
-static uint64_t take_for(struct reader *reader, double seconds, uint64_t enough)
+/* Takes bytes until the time is up, or it has @enough. */
+static void take_for(struct reader *reader, double seconds, uint64_t enough)
 {
-	const char *name = reader->trial->producer->name;
-	uint64_t start = reader->position;
+	const char *name = reader->run->producer->name;
 
 	start_timer(seconds);
-	while (!expired && reader->position - start < enough) {
+	while (!expired && reader->position < enough) {
 		ssize_t got = reader->take(reader);
 
 		if (got > 0)
@@ -98,101 +97,80 @@ static uint64_t take_for(struct reader *reader, double seconds, uint64_t enough)
 		else if (errno != EINTR)
 			fail(errno, "%s: cannot read its output", name);
 	}
-	if (!reader->position)
-		fail(0, "%s: no output in %g seconds", name, seconds);
-	return reader->position - start;
 }
 
-static struct reader make_reader(struct trial *trial, int input,
+static struct progress advance(void *context, double seconds)
+{
+	struct reader *reader = context;
+	uint64_t before = reader->position;
+	double start = now();
+
+	if (seconds)
+		take_for(reader, seconds, UINT64_MAX);
+	if (reader->position == before)
+		take_for(reader, START_SECONDS, before + 1);
+	if (reader->position == before)
+		fail(0, "%s: no output in %d seconds", reader->run->producer->name, START_SECONDS);
+	return (struct progress){ (double)(reader->position - before) / GIB, now() - start };
+}
+
+static struct reader make_reader(struct run *run, int input,
 				 ssize_t (*take)(struct reader *reader))
 {
 	return (struct reader){
-		.trial = trial,
+		.run = run,
 		.take = take,
 		.input = input,
-		.drain = take == vouch ? open_sink(trial->line) :
+		.drain = take == vouch ? open_sink(run->line) :
 					 open("/dev/null", O_WRONLY | O_CLOEXEC),
 		.buffer = allocate(READ_SIZE),
-		.expected = block_of_lines(trial->line, READ_SIZE + trial->line.size),
+		.expected = block_of_lines(run->line, READ_SIZE + run->line.size),
 	};
 }
 
-static void time_reader(struct reader *reader, pid_t producer)
+static void time_reader(struct run *run, int input, ssize_t (*take)(struct reader *reader))
 {
-	struct trial *trial = reader->trial;
-	struct meter meter;
-	/* Pipelines that share the CPUs need time to get their turns. */
-	double window = settings.window * trial->row->pipelines;
+	struct reader reader = make_reader(run, input, input < 0 ? copy_memory :
+						       run->checking ? verify : take);
 
-	take_for(reader, START_SECONDS, 1);
-	meter = meter_of(producer);
-	--*trial->starting;
-	do
-		take_for(reader, window * 0.8, UINT64_MAX);
-	while (*trial->starting > 0);
-	if (trial->checking)
-		return;
-
-	trial->cpu_seconds = -read_meter(&meter);
-	trial->start = now();
-	trial->amount = (double)take_for(reader, window, UINT64_MAX) / GIB;
-	if (!trial->amount)
-		trial->amount = (double)take_for(reader, START_SECONDS, 1) / GIB;
-	trial->end = now();
-	trial->cpu_seconds += read_meter(&meter);
+	time_window(run, advance, &reader);
+	stop_child(run->pid);
 }
 
-static void read_producer(struct trial *trial, const int ends[2],
-			  ssize_t (*take)(struct reader *reader))
+void probe_discarding(struct run *run)
 {
-	pid_t pid = start_producer(trial, ends[1]);
-	struct reader reader = make_reader(trial, ends[0], trial->checking ? verify : take);
+	time_reader(run, start_on_pipe(run), discard);
+}
 
+void probe_copying(struct run *run)
+{
+	time_reader(run, start_on_pipe(run), copy);
+}
+
+void probe_verifying(struct run *run)
+{
+	time_reader(run, start_on_pipe(run), verify);
+}
+
+void probe_sink(struct run *run)
+{
+	time_reader(run, start_on_pipe(run), run->producer->needs_device ? vouch : verify);
+}
+
+static void read_socket(struct run *run, const int ends[2])
+{
+	run->producer->start(run, ends);
 	close(ends[1]);
-	time_reader(&reader, pid);
-	stop_child(pid);
+	time_reader(run, ends[0], copy);
 }
 
-static void read_pipe(struct trial *trial, ssize_t (*take)(struct reader *reader))
-{
-	int ends[2], size = trial->row->pipe_size;
-
-	make_pipe(ends);
-	if (size && fcntl(ends[0], F_SETPIPE_SZ, size) < 0)
-		fail(errno, "cannot make a pipe of %d bytes", size);
-	read_producer(trial, ends, take);
-}
-
-void discarding_reader(struct trial *trial)
-{
-	read_pipe(trial, discard);
-}
-
-void copying_reader(struct trial *trial)
-{
-	if (trial->producer->kind == COPY_LIMIT)
-		direct_reader(trial);
-	else
-		read_pipe(trial, copy);
-}
-
-void verifying_reader(struct trial *trial)
-{
-	read_pipe(trial, verify);
-}
-
-void checking_reader(struct trial *trial)
-{
-	read_pipe(trial, trial->producer->kind == OURS ? vouch : verify);
-}
-
-void socket_reader(struct trial *trial)
+void probe_socket(struct run *run)
 {
 	int ends[2];
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		fail(errno, "cannot make a socket");
-	read_producer(trial, ends, copy);
+	read_socket(run, ends);
 }
 
 bool has_loopback(void)
@@ -202,52 +180,49 @@ bool has_loopback(void)
 	return make_tcp_pair(ends, 0);
 }
 
-void tcp_reader(struct trial *trial)
+void probe_tcp(struct run *run)
 {
 	int ends[2];
 
 	if (!make_tcp_pair(ends, 0))
 		fail(errno, "cannot connect on the loopback");
-	read_producer(trial, ends, copy);
+	read_socket(run, ends);
+}
+
+/* The kernel counts no spliced bytes, so we count what the row's program passes on. */
+static void discard_behind_program(struct run *run, int input)
+{
+	int ends[2];
+	pid_t pid;
+
+	make_pipe(ends);
+	pid = spawn(find_program(run->row), run->row->words, input, ends[1], -1);
+	close(ends[1]);
+	time_reader(run, ends[0], discard);
+	stop_child(pid);
+}
+
+void probe_filter(struct run *run)
+{
+	discard_behind_program(run, start_on_pipe(run));
 }
 
 /* The three programs share the row's CPUs, as those of a pipeline do. */
-void relay_reader(struct trial *trial)
+void probe_relay(struct run *run)
 {
-	int input[2], output[2];
-	struct reader reader;
-	pid_t yes, relay;
+	int ends[2];
 
-	pin(0, trial->row->cpus);
-	if (trial->producer->kind == CHECK)
-		return checked_output(trial);
-	make_pipe(input);
-	make_pipe(output);
-	yes = spawn(find_our_yes(), (const char *[]){ "yes", NULL }, -1, input[1], -1);
-	relay = spawn(find_relay(trial->row), trial->row->relay, input[0], output[1], -1);
-	close(output[1]);
-	reader = make_reader(trial, output[0], trial->checking ? verify : discard);
-	time_reader(&reader, yes);
-	stop_child(relay);
-	stop_child(yes);
+	pin(0, run->row->cpus);
+	if (run->producer->role == SUBJECT)
+		return time_yescheck(run);
+	make_pipe(ends);
+	run->pid = spawn(find_our_yes(), (const char *[]){ "yes", NULL }, -1, ends[1], -1);
+	discard_behind_program(run, ends[0]);
 }
 
-void direct_reader(struct trial *trial)
+void verify_file(struct run *run, int file, uint64_t size)
 {
-	const char *path = trial->producer->path;
-	struct reader reader;
-
-	if (path && !strcmp(path, "/dev/zero"))
-		trial->line = (struct line){ "", 1 };
-	reader = make_reader(trial, -1, !path ? copy_memory : trial->checking ? verify : copy);
-	if (path)
-		reader.input = open(path, O_RDONLY);
-	time_reader(&reader, getpid());
-}
-
-void verify_file(struct trial *trial, int file, uint64_t size)
-{
-	struct reader reader = make_reader(trial, file, verify);
+	struct reader reader = make_reader(run, file, verify);
 
 	lseek(file, 0, SEEK_SET);
 	take_for(&reader, START_SECONDS, size);

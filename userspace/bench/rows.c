@@ -9,72 +9,85 @@
 
 #include "bench.h"
 
-#define CONTENDERS	(OURS | OURS_ALONE | RIVAL | NAMED)
-#define EVERYONE	(CONTENDERS | PEER | CAT | STAND_IN)
+#define CONTENDERS	"ours rival named"
+#define ALL_PEERS	CONTENDERS " peer"
+#define EVERYONE	ALL_PEERS " cat stand-in yesfeed-bytes"
+#define COPY_LIMITS	" limit-copy limit-device"
+/* People also give a real reader the device itself, or "cat /dev/yes". */
+#define FOR_PROGRAMS	CONTENDERS " cat /dev/yes"
+#define HUGE_COUNT	"1000000000000000"
 #define MAX_ROWS	256
 
-#define ROW(name_, output_, cpus_, kinds_, ...) \
-	{ .name = name_, .output = output_, .cpus = cpus_, .kinds = kinds_, __VA_ARGS__ }
+#define WORDS(...)	((const char *const[]){ __VA_ARGS__, NULL })
+#define ROW(name_, probe_, cpus_, producers_, ...) \
+	{ .name = name_, .probe = probe_, .cpus = cpus_, .producers = producers_, __VA_ARGS__ }
+#define ON_1_AND_2(name, probe, ...) \
+	ROW(name "-1", probe, 1, __VA_ARGS__), ROW(name "-2", probe, 2, __VA_ARGS__)
 
-#define RELAY_ROW(name, cpus, ...) \
-	ROW(name, relay_reader, cpus, CHECK | PLAIN_ENDS, \
-	    .relay = ((const char *const[]){ __VA_ARGS__, NULL }))
+#define COPIER(name, limits, ...) \
+	ON_1_AND_2("real-" name, probe_program, FOR_PROGRAMS " " limits, .family = COPYING, \
+		   .words = WORDS(__VA_ARGS__))
+#define SPLICER(name, probe, ...) \
+	ON_1_AND_2("splice-" name, probe, FOR_PROGRAMS, .family = SPLICING, \
+		   .words = WORDS(__VA_ARGS__))
+#define RELAY(name, ...) \
+	ON_1_AND_2("relay-" name, probe_relay, "checked unchecked", .words = WORDS(__VA_ARGS__))
+#define JOB(name, jobs_, amount_, ...) \
+	ROW(name, probe_job, 0, NULL, .jobs = jobs_, .amount = amount_, __VA_ARGS__)
 
 static const struct row plain_rows[] = {
-	ROW("discard-1", discarding_reader, 1, EVERYONE | FEED),
-	ROW("discard-2", discarding_reader, 2, EVERYONE | FEED),
-	ROW("copy-1", copying_reader, 1, EVERYONE | FEED | COPY_LIMIT | CLASSIC),
-	ROW("copy-2", copying_reader, 2, EVERYONE | FEED | COPY_LIMIT),
-	ROW("verify-2", verifying_reader, 2, CONTENDERS),
-	ROW("vouch-2", checking_reader, 2, OURS | RIVAL | NAMED,
-	    .remark = "the driver vouches for ours untouched; the peers' are read and compared"),
-	ROW("pv", pv_output, 2, CONTENDERS),
+	COPIER("head-c", "limit-file limit-zero", "head", "-c", HUGE_COUNT),
+	/* Zeros would spare this one and grep their work. */
+	COPIER("head-n", "limit-file", "head", "-n", HUGE_COUNT),
+	COPIER("wc-l", "limit-file limit-zero", "wc", "-l"),
+	COPIER("dd-4K", "limit-zero", "dd", "bs=4K"),
+	COPIER("dd-64K", "limit-zero", "dd", "bs=64K"),
+	COPIER("dd-1M", "limit-zero", "dd", "bs=1M"),
+	COPIER("cat", "limit-file limit-zero", "cat"),
+	COPIER("cksum", "limit-file limit-zero", "cksum"),
+	COPIER("grep-c", "limit-file", "grep", "-c", "y"),
+	COPIER("tr", "limit-zero", "tr", "y", "n"),
+	SPLICER("uu-cat", probe_filter, "uu-cat"),
+	SPLICER("uu-wc-c", probe_wc, "uu-wc", "-c"),
+	SPLICER("uu-head-c", probe_filter, "uu-head", "-c", HUGE_COUNT),
+	SPLICER("uu-tee", probe_filter, "uu-tee"),
+	SPLICER("gnu-cat", probe_filter, "cat-9.11"),
+	SPLICER("pv", probe_pv, "pv"),
+	ON_1_AND_2("discard", probe_discarding, EVERYONE),
+	ROW("copy-1", probe_copying, 1, EVERYONE COPY_LIMITS " classic"),
+	ROW("copy-2", probe_copying, 2, EVERYONE COPY_LIMITS),
+	ROW("verify-2", probe_verifying, 2, CONTENDERS),
+	ROW("vouch-2", probe_sink, 2, "yesdev rival named",
+	    .remark = "the driver checks ours by address; the peers' bytes are read and compared"),
+	ROW("pv", probe_pv, 2, CONTENDERS),
 	/* Given a size to stop at, pv asks for all of it at once, not for 128 KiB. */
-	ROW("pv-sized", pv_output, 2, CONTENDERS, .pv_option = "-Ss1000T"),
-	ROW("pv-new", pv_output, 2, CONTENDERS, .new_pv = true),
-	ROW("file", file_output, 2, CONTENDERS | PEER),
-	ROW("file-huge", file_output, 2, CONTENDERS | PEER, .huge_pages = true),
-	ROW("socket", socket_reader, 2, CONTENDERS | PEER),
-	ROW("tcp", tcp_reader, 2, CONTENDERS | PEER),
-	ROW("first-line", head_output, 1, CONTENDERS | PEER, .unit = "run"),
-	ROW("first-line-2", head_output, 2, CONTENDERS | PEER, .unit = "run"),
-	ROW("direct", direct_reader, 1, SOURCE),
-	ROW("line-2", discarding_reader, 2, CONTENDERS, .line_size = 2),
-	ROW("line-3", discarding_reader, 2, CONTENDERS, .line_size = 3),
-	ROW("line-13", discarding_reader, 2, CONTENDERS, .line_size = 13),
-	ROW("line-4097", discarding_reader, 2, CONTENDERS, .line_size = 4097),
-	ROW("long-40K-1", discarding_reader, 1, CONTENDERS, .line_size = 40 * KIB),
-	ROW("long-40K-2", discarding_reader, 2, CONTENDERS, .line_size = 40 * KIB),
-	ROW("long-128K-1", discarding_reader, 1, CONTENDERS, .line_size = 128 * KIB),
-	ROW("long-128K-2", discarding_reader, 2, CONTENDERS, .line_size = 128 * KIB),
-	ROW("exact-1", exact_output, 1, FEED | RIVAL | NAMED, .amount = 1),
-	ROW("exact-2", exact_output, 2, FEED | RIVAL | NAMED, .amount = 1),
-	RELAY_ROW("relay-cat-1", 1, "cat-9.11"),
-	RELAY_ROW("relay-cat-2", 2, "cat-9.11"),
-	RELAY_ROW("relay-pv-1", 1, "pv", "-q"),
-	RELAY_ROW("relay-pv-2", 2, "pv", "-q"),
-	RELAY_ROW("relay-dd-1", 1, "dd", "bs=128K", "status=none"),
-	RELAY_ROW("relay-dd-2", 2, "dd", "bs=128K", "status=none"),
-	ROW("questions", script_output, 0, ANSWERER, .unit = "ask", .amount = 2000),
-	ROW("relay", script_output, 0, RELAY, .amount = 1),
-};
-
-/* Each becomes real-NAME-1 and real-NAME-2. Zeros would spare head -n and grep their work. */
-static const struct program {
-	const char *name;
-	enum kind limits;
-	const char *words[4];
-} programs[] = {
-	{ "head-c", FILE_LIMIT | ZERO_LIMIT, { "head", "-c", "1000000000000000" } },
-	{ "head-n", FILE_LIMIT, { "head", "-n", "1000000000000000" } },
-	{ "wc-l", FILE_LIMIT | ZERO_LIMIT, { "wc", "-l" } },
-	{ "dd-4K", ZERO_LIMIT, { "dd", "bs=4K" } },
-	{ "dd-64K", ZERO_LIMIT, { "dd", "bs=64K" } },
-	{ "dd-1M", ZERO_LIMIT, { "dd", "bs=1M" } },
-	{ "cat", FILE_LIMIT | ZERO_LIMIT, { "cat" } },
-	{ "cksum", FILE_LIMIT | ZERO_LIMIT, { "cksum" } },
-	{ "grep-c", FILE_LIMIT, { "grep", "-c", "y" } },
-	{ "tr", ZERO_LIMIT, { "tr", "y", "n" } },
+	ROW("pv-sized", probe_pv, 2, CONTENDERS, .pv_option = "-Ss1000T"),
+	ROW("pv-new", probe_pv, 2, CONTENDERS, .new_pv = true),
+	ROW("file", probe_file, 2, ALL_PEERS),
+	ROW("file-huge", probe_file, 2, ALL_PEERS, .huge_pages = true),
+	ROW("socket", probe_socket, 2, ALL_PEERS),
+	ROW("tcp", probe_tcp, 2, ALL_PEERS),
+	ROW("first-line", probe_head, 1, ALL_PEERS, .unit = "run"),
+	ROW("first-line-2", probe_head, 2, ALL_PEERS, .unit = "run"),
+	ROW("direct", probe_copying, 1, "/dev/yes /dev/zero memcpy"),
+	ROW("line-2", probe_discarding, 2, CONTENDERS, .line_size = 2),
+	ROW("line-3", probe_discarding, 2, CONTENDERS, .line_size = 3),
+	ROW("line-13", probe_discarding, 2, CONTENDERS, .line_size = 13),
+	ROW("line-4097", probe_discarding, 2, CONTENDERS, .line_size = 4097),
+	ON_1_AND_2("long-40K", probe_discarding, CONTENDERS, .line_size = 40 * KIB),
+	ON_1_AND_2("long-128K", probe_discarding, CONTENDERS, .line_size = 128 * KIB),
+	ON_1_AND_2("exact", probe_exact, "yesfeed-bytes rival named", .amount = 1),
+	RELAY("cat", "cat-9.11"),
+	RELAY("pv", "pv", "-q"),
+	RELAY("dd", "dd", "bs=128K", "status=none"),
+	JOB("questions", question_jobs, 2000, .unit = "ask"),
+	JOB("npm-init", npm_jobs, 1, .unit = "run", .needs = "npm"),
+	JOB("pinentry", pinentry_jobs, 1, .unit = "run", .needs = "pinentry-curses"),
+	JOB("flood", flood_jobs, 500, .unit = "MB", .by_cpu_time = true,
+	    .remark = "the seconds are those of the program's own CPU time"),
+	JOB("relay", relay_jobs, 1),
+	JOB("storage-write", write_jobs, 1),
+	JOB("storage-verify", verify_jobs, 1),
 };
 
 /* Each becomes a row NAME/READER/VALUE for both readers and all its values. */
@@ -83,11 +96,11 @@ static const struct sweep {
 	size_t field;
 	size_t values[16];
 } sweeps[] = {
-	{ ROW("write-size", NULL, 1, SIZED_WRITE), offsetof(struct row, chunk),
+	{ ROW("write-size", NULL, 1, "write"), offsetof(struct row, chunk),
 	  { 2, 16, 128, KIB, 4 * KIB, 16 * KIB, 64 * KIB, 256 * KIB, MIB, 16 * MIB, 256 * MIB } },
-	{ ROW("buffer-size", NULL, 1, SIZED_DEVICE, .pipe_size = 256 * KIB),
+	{ ROW("buffer-size", NULL, 1, "sized", .pipe_size = 256 * KIB),
 	  offsetof(struct row, chunk), { 4 * KIB, 16 * KIB, 64 * KIB, 256 * KIB, MIB } },
-	{ ROW("pipe-size", NULL, 1, SIZED_WRITE | SIZED_DEVICE, .chunk = 128 * KIB),
+	{ ROW("pipe-size", NULL, 1, "write sized", .chunk = 128 * KIB),
 	  offsetof(struct row, pipe_size), { 4 * KIB, 16 * KIB, 64 * KIB, 256 * KIB, MIB } },
 	{ ROW("line-size", NULL, 1, CONTENDERS), offsetof(struct row, line_size),
 	  { 1, 13, 100, 1000, 4097, 20000, 65536, 131072 } },
@@ -103,16 +116,6 @@ static struct row *add_row(struct row *next, struct row row)
 	return next + 1;
 }
 
-static struct row *add_program(struct row *next, const struct program *program, int cpus)
-{
-	struct row row = ROW(NULL, program_output, cpus, CONTENDERS | program->limits,
-			     .reader = program->words);
-
-	if (asprintf((char **)&row.name, "real-%s-%d", program->name, cpus) < 0)
-		fail(errno, "cannot name a row");
-	return add_row(next, row);
-}
-
 static struct row *add_sweep(struct row *next, const struct sweep *sweep, bool copying)
 {
 	const char *reader = copying ? "copy" : "discard";
@@ -124,17 +127,17 @@ static struct row *add_sweep(struct row *next, const struct sweep *sweep, bool c
 		if (asprintf(&name, "%s/%s/%zu", row.name, reader, *value) < 0)
 			fail(errno, "cannot name a row");
 		row.name = name;
-		row.output = copying ? copying_reader : discarding_reader;
+		row.probe = copying ? probe_copying : probe_discarding;
 		row.swept = *value;
 		memcpy((char *)&row + sweep->field, value, sizeof(*value));
 		/* The device has no buffer smaller than a page. */
-		if (!(row.kinds & SIZED_DEVICE) || *value >= (size_t)getpagesize())
+		if (!strstr(row.producers, "sized") || *value >= (size_t)getpagesize())
 			next = add_row(next, row);
 	}
 	return next;
 }
 
-/* The rows that match any of the comma-separated @patterns, and then one with no name. */
+/* Returns the rows that match any of the comma-separated @patterns, and then one with no name. */
 struct row *choose_rows(const char *patterns)
 {
 	static struct row rows[MAX_ROWS];
@@ -142,8 +145,6 @@ struct row *choose_rows(const char *patterns)
 	struct row *end = rows, *kept = rows;
 	bool wanted[MAX_ROWS] = {};
 
-	for (size_t i = 0; i < 2 * ARRAY_SIZE(programs); i++)
-		end = add_program(end, &programs[i / 2], 1 + i % 2);
 	for (size_t i = 0; i < ARRAY_SIZE(plain_rows); i++)
 		end = add_row(end, plain_rows[i]);
 	for (size_t i = 0; i < 2 * ARRAY_SIZE(sweeps); i++)

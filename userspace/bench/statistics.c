@@ -1,56 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Comparing the cells of a row, and summing rows up. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "bench.h"
 
-/* Fewer samples cannot bound a median with 95% confidence. */
-#define FEWEST_FOR_CONFIDENCE	6
+/* A peer that has less than this share of the best one's speed will not overtake it. */
+#define FAR_BEHIND	0.6
+/* These are how far a speed may pass its bound, and two speeds of one engine may differ. */
+#define PAST_THE_LIMIT	1.05
+#define TWO_SPEEDS	1.15
 
-static int ascending(const void *left, const void *right)
-{
-	double a = *(const double *)left, b = *(const double *)right;
-
-	return (a > b) - (a < b);
-}
-
-/*
- * Each sample falls below the true median as a coin falls heads. So the samples
- * that are left, once a 2.5% binomial tail is dropped from each end, bound it
- * with 95% confidence, whatever their distribution. Under 6 samples cannot reach
- * that confidence, and give their whole range.
- */
-static int count_tail(int count)
-{
-	double term = pow(0.5, count), tail = term;
-	int dropped = 0;
-
-	for (;; dropped++) {
-		term *= (double)(count - dropped) / (dropped + 1);
-		tail += term;
-		if (tail > 0.025)
-			return dropped;
-	}
-}
-
-struct estimate estimate(const double *samples, int count)
-{
-	int tail = count_tail(count);
-	double sorted[MAX_REPEATS];
-	struct estimate result;
-
-	memcpy(sorted, samples, count * sizeof(*sorted));
-	qsort(sorted, count, sizeof(*sorted), ascending);
-	result.median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
-	result.low = sorted[tail];
-	result.high = sorted[count - 1 - tail];
-	result.uncertainty = result.median ? (result.high - result.low) / 2 / result.median : 0;
-	return result;
-}
-
-/* Round by round, so that a change in the machine's own speed cancels out. */
+/* The cells are compared round by round, so that a change in the machine's own speed cancels. */
 static struct estimate compare_cells(const struct cell *ours, const struct cell *theirs)
 {
 	int count = MIN(ours->count, theirs->count);
@@ -61,43 +23,51 @@ static struct estimate compare_cells(const struct cell *ours, const struct cell 
 	return estimate(ratios, count);
 }
 
-/* The producer of those kinds beside which @ours looks worst; NULL if there is none. */
-static const struct cell *hardest_peer(const struct row *row, const struct cell *ours,
-				       enum kind kinds)
+/* Compares @ours with the producer of that role beside which it looks worst. */
+static struct estimate compare_with_best(const struct row *row, const struct cell *ours,
+					 enum role role)
 {
-	const struct cell *hardest = NULL;
-	double lowest = INFINITY;
+	struct estimate worst = { NAN, NAN, NAN, NAN };
 
-	for (const struct cell *cell = row->cells; cell->producer; cell++) {
-		double lead;
+	for (const struct cell *cell = row->cells; cell->producer && !ours->failed; cell++) {
+		struct estimate lead;
 
-		if (cell->failed || !(cell->producer->kind & kinds))
+		if (cell->failed || cell->producer->role != role)
 			continue;
-		lead = compare_cells(ours, cell).median;
-		if (!hardest || lead < lowest) {
-			hardest = cell;
-			lowest = lead;
-		}
+		lead = compare_cells(ours, cell);
+		if (!(lead.median >= worst.median))
+			worst = lead;
 	}
-	return hardest;
+	return worst;
 }
 
-/* NAN on a row that has no peer. */
-double ratio_to_peers(const struct row *row, const struct cell *cell)
+struct estimate ratio_to_peers(const struct row *row, const struct cell *cell)
 {
-	const struct cell *peer = hardest_peer(row, cell, PEERS | REFERENCE);
-
-	return peer ? compare_cells(cell, peer).median : NAN;
+	return compare_with_best(row, cell, PEER);
 }
 
-/* Whether the cell's ratio needs more samples to be as certain as --precision asks. */
-bool is_uncertain(const struct row *row, const struct cell *cell)
+struct estimate share_of_limit(const struct row *row, const struct cell *cell)
 {
-	const struct cell *peer = hardest_peer(row, cell, PEERS | REFERENCE);
+	return compare_with_best(row, cell, LIMIT);
+}
 
-	return peer && !cell->failed && cell->producer->kind & SUBJECTS &&
-	       (cell->count < FEWEST_FOR_CONFIDENCE ||
-		compare_cells(cell, peer).uncertainty >= settings.precision);
+static bool is_uncertain(const struct row *row, const struct cell *cell)
+{
+	struct estimate ratio = ratio_to_peers(row, cell);
+
+	return cell->producer->role == SUBJECT && !isnan(ratio.median) &&
+	       (cell->count < FEWEST_FOR_CONFIDENCE || ratio.uncertainty >= settings.precision);
+}
+
+bool needs_more_rounds(const struct row *row, const struct cell *cell)
+{
+	if (cell->producer->role != PEER)
+		return is_uncertain(row, cell);
+	for (const struct cell *other = row->cells; other->producer; other++)
+		if (is_uncertain(row, other) && other->count >= cell->count)
+			return cell->count < FEWEST_FOR_CONFIDENCE ||
+			       ratio_to_peers(row, cell).median > FAR_BEHIND;
+	return false;
 }
 
 static const struct cell *cell_named(const struct row *row, const char *name)
@@ -108,37 +78,43 @@ static const struct cell *cell_named(const struct row *row, const char *name)
 	return NULL;
 }
 
-/* NAN on a row that has no limit. */
-double share_of_limit(const struct row *row, const struct cell *cell)
+const char *find_noise(const struct row *row)
 {
-	const struct cell *limit = hardest_peer(row, cell, LIMITS);
+	const struct cell *yes = cell_named(row, machine.has_device ? "yesdev" : "yesdev-alone");
+	const struct cell *feed = cell_named(row, "yesfeed-bytes");
 
-	return limit ? compare_cells(cell, limit).median : NAN;
+	if (yes && feed && fabs(log(compare_cells(yes, feed).median)) > log(TWO_SPEEDS))
+		return "one engine shows two speeds";
+	/* A real reader may well be faster on a pipe than on its limit, which is no bound. */
+	for (const struct cell *cell = row->cells; cell->producer && !row->family; cell++)
+		if (share_of_limit(row, cell).median > PAST_THE_LIMIT)
+			return "a producer passes its limit";
+	return NULL;
 }
 
-/* The producer @name beside the best peer, over the real readers on @cpus. */
-struct summary summarise(const struct row *rows, int cpus, const char *name)
+struct summary summarise(const struct row *rows, enum family family, int cpus, const char *name)
 {
 	struct summary summary = { .worst = INFINITY };
-	double logarithms = 0;
+	double logarithms = 0, squares = 0;
 
 	for (const struct row *row = rows; row->name; row++) {
-		const struct cell *ours = cell_named(row, name), *theirs;
-		double ratio;
+		const struct cell *ours = cell_named(row, name);
+		struct estimate ratio;
 
-		if (!row->reader || row->cpus != cpus || !ours)
+		if (row->family != family || row->cpus != cpus || !ours)
 			continue;
-		theirs = hardest_peer(row, ours, PEERS);
-		if (!theirs)
+		ratio = ratio_to_peers(row, ours);
+		if (isnan(ratio.median))
 			continue;
-		ratio = compare_cells(ours, theirs).median;
-		logarithms += log(ratio);
+		logarithms += log(ratio.median);
+		squares += ratio.uncertainty * ratio.uncertainty;
 		summary.rows++;
-		if (ratio < summary.worst) {
-			summary.worst = ratio;
+		if (ratio.median < summary.worst) {
+			summary.worst = ratio.median;
 			summary.worst_row = row->name;
 		}
 	}
 	summary.ratio = exp(logarithms / summary.rows);
+	summary.uncertainty = sqrt(squares) / summary.rows;
 	return summary;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The results, for people. */
 #include <math.h>
+#include <string.h>
 
 #include "bench.h"
 
@@ -15,17 +16,23 @@ void print_machine(void)
 		       machine.busy);
 }
 
+static bool is_used(const struct producer *producer, const struct row *rows)
+{
+	for (const struct row *row = rows; row->name; row++)
+		if (takes_part(producer, row) ||
+		    (row->words && !strcmp(row->words[0], producer->name)))
+			return true;
+	return false;
+}
+
 void print_producers(const struct row *rows)
 {
-	enum kind used = 0;
 	bool has_pv = false;
 
-	for (const struct row *row = rows; row->name; row++) {
-		used |= row->kinds;
-		has_pv |= row->output == pv_output && *machine.pv;
-	}
+	for (const struct row *row = rows; row->name; row++)
+		has_pv |= row->probe == probe_pv && *machine.pv;
 	for (const struct producer *producer = producers; producer->name; producer++) {
-		if (!(producer->kind & used))
+		if (!is_used(producer, rows))
 			continue;
 		if (producer->advice && !producer->path)
 			printf("  %-14s missing: %s; then add --peer %s=PATH\n", producer->name,
@@ -45,15 +52,16 @@ void print_producers(const struct row *rows)
 static void print_cell(const struct row *row, const struct cell *cell)
 {
 	struct estimate rate = estimate(cell->rates, cell->count);
-	double ratio = ratio_to_peers(row, cell), share = share_of_limit(row, cell);
+	struct estimate ratio = ratio_to_peers(row, cell);
+	double share = share_of_limit(row, cell).median;
 
 	printf("%9.4g %5.1f%% ", rate.median, rate.uncertainty * 100);
-	if (isnan(ratio))
-		printf("%9s", "-");
+	if (isnan(ratio.median))
+		printf("%9s %6s", "-", "");
 	else
-		printf("%8.2fx", ratio);
+		printf("%8.2fx %5.1f%%", ratio.median, ratio.uncertainty * 100);
 	printf(" %10.4g", estimate(cell->costs, cell->count).median);
-	if (!isnan(share) && !(cell->producer->kind & LIMITS))
+	if (!isnan(share) && cell->producer->role != LIMIT)
 		printf(" %5.0f%% of the limit", share * 100);
 	printf("\n");
 }
@@ -64,7 +72,8 @@ void print_row(const struct row *row)
 		printf("%s: skipped, because %s\n\n", row->name, row->skipped);
 		return;
 	}
-	printf("%-28s %3s/s %6s %9s CPU ms/%s\n", row->name, row->unit, "+/-", "ratio", row->unit);
+	printf("%-28s %3s/s %6s %9s %6s CPU ms/%s\n", row->name, row->unit, "+/-", "ratio", "+/-",
+	       row->unit);
 	for (const struct cell *cell = row->cells; cell->producer; cell++) {
 		printf("  %-22s ", cell->producer->name);
 		if (cell->failed)
@@ -74,20 +83,33 @@ void print_row(const struct row *row)
 	}
 	if (row->remark)
 		printf("  (%s)\n", row->remark);
+	if (find_noise(row))
+		printf("  NOISY: %s, so do not trust this row\n", find_noise(row));
 	printf("\n");
+}
+
+static void print_summary(const struct row *rows, enum family family, int cpus)
+{
+	const char *readers = family == COPYING ? "copy" : "splice";
+	bool first = true;
+
+	for (const struct producer *producer = producers; producer->name; producer++) {
+		struct summary mean = summarise(rows, family, cpus, producer->name);
+
+		if (!mean.rows || producer->role != SUBJECT)
+			continue;
+		if (first)
+			printf("The geometric mean of %d real readers that %s, on %d CPU%s:\n",
+			       mean.rows, readers, cpus, cpus == 1 ? "" : "s");
+		first = false;
+		printf("  %-14s %7.2fx the best peer, +/- %.0f%%; %.2fx on %s\n", producer->name,
+		       mean.ratio, mean.uncertainty * 100, mean.worst, mean.worst_row);
+	}
 }
 
 void print_summaries(const struct row *rows)
 {
-	for (const struct producer *producer = producers; producer->name; producer++) {
-		for (int cpus = 1; cpus <= 2 && producer->kind & (OURS | OURS_ALONE); cpus++) {
-			struct summary mean = summarise(rows, cpus, producer->name);
-
-			if (mean.rows)
-				printf("%s on %d CPU%s: %.2fx the best peer, %s; %.2fx on %s\n",
-				       producer->name, cpus, cpus == 1 ? "" : "s", mean.ratio,
-				       "as the geometric mean of the real readers", mean.worst,
-				       mean.worst_row);
-		}
-	}
+	for (enum family family = COPYING; family <= SPLICING; family++)
+		for (int cpus = 1; cpus <= 2; cpus++)
+			print_summary(rows, family, cpus);
 }

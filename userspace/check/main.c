@@ -16,7 +16,7 @@ static int emit(const struct check_request *request)
 	stream.output = STDOUT_FILENO;
 	stream.length = request->length;
 	stream.uneven = true;
-	error = pour(&stream);
+	error = stream_write(&stream);
 	if (error)
 		fail(error, "standard output");
 	return EXIT_SUCCESS;

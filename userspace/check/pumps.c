@@ -85,7 +85,7 @@ static int feed_at_full_speed(struct pumps *pumps)
 	stream->on_progress = steer;
 	stream->context = pumps;
 	steer(stream);
-	return pour(stream);
+	return stream_write(stream);
 }
 
 static void *fill_input(void *context)

@@ -8,6 +8,8 @@
 #include "lib/cli.h"
 #include "lib/size.h"
 
+/* The numbers above this are the kernel's own. */
+#define ERROR_MAX	511
 #define NAMED(error)	{ #error, error }
 
 static const struct {
@@ -27,14 +29,14 @@ static const struct {
 
 int parse_error(const char *text)
 {
-	int error = isdigit((unsigned char)*text) ? parse_size("--error", text, 1, EHWPOISON) : 0;
+	int error = isdigit((unsigned char)*text) ? parse_size("--error", text, 1, ERROR_MAX) : 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(errors); i++)
 		if (!strcasecmp(text, errors[i].name))
 			error = errors[i].number;
 	if (!error)
 		fail(0, "--error knows no '%s': give a name such as EIO, or a number", text);
-	if (error == EAGAIN || error == EINTR || error == ERESTART)
+	if (error == EAGAIN || error == EINTR || error == ERESTART || error == EOPNOTSUPP)
 		fail(0, "--error cannot be %s, which means 'try again'", text);
 	return error;
 }

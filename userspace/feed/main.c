@@ -55,7 +55,7 @@ int main(int argc, char *argv[])
 	if (request.command[0])
 		feed_command(&stream, request.command);
 	stream.output = STDOUT_FILENO;
-	error = pour(&stream);
+	error = stream_write(&stream);
 	if (error)
 		fail(error, "standard output");
 	return 0;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Sending the stream through a pipe to a command. A thread pours, so that we can take signals. */
+/* Sending the stream through a pipe to a command. A thread writes it, so that we can take signals.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -32,10 +33,10 @@ static void end_with_the_line(struct stream *stream)
 	stream->length = MIN(stream->length, end);
 }
 
-static void *pour_and_close(void *context)
+static void *write_and_close(void *context)
 {
 	struct stream *stream = context;
-	int error = pour(stream);
+	int error = stream_write(stream);
 
 	if (error && error != EPIPE)
 		fail(error, "cannot feed the command");
@@ -62,7 +63,7 @@ void feed_command(struct stream *stream, char *words[])
 	close(ends[0]);
 	stream->output = ends[1];
 	stream->on_progress = end_with_the_line;
-	feeder = start_thread(pour_and_close, stream);
+	feeder = start_thread(write_and_close, stream);
 
 	while (!command.ended)
 		await(&command, NULL, FOREVER);

@@ -6,7 +6,9 @@
 #include "line.h"
 #include "yesdev.h"
 
-/* The device, serving @pattern with the rest of @config; or -1, with ENODEV for any other file. */
+/* These return the device, or -1. Any other file at its path gives ENODEV. */
+int open_yesdev(struct yesdev_config *found);
+/* The device serves @pattern, with the rest of @config. */
 int open_stream(struct line pattern, struct yesdev_config config);
 
 #endif

@@ -14,5 +14,5 @@ int main(int argc, char *argv[])
 	stream.output = STDOUT_FILENO;
 	stream.length = ENDLESS;
 	stream.plain_start = true;
-	fail(pour(&stream), "standard output");
+	fail(stream_write(&stream), "standard output");
 }

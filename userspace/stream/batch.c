@@ -1,19 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Loading whole lines into private pipes, once, to be passed on by reference. */
 #include <fcntl.h>
+#include <math.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "lib/clock.h"
 #include "lib/device.h"
 #include "lib/io.h"
 #include "engine.h"
 
-/* Of memory in a staged batch. Enough that two CPUs work on different pages: 1.15x half as much. */
+/* A staged batch has this much memory, so that two CPUs work on different pages. Half is slower. */
 #define STAGED_SIZE	(512 << 10)
-/* So that an uneven buffer is no simple fraction of the whole ones. */
+#define TIMED_COPY	(64 << 10)
+#define TIMED_COPIES	8
+/* An uneven buffer must be no simple fraction of a whole one. */
 #define UNEVEN(size)	((size) * 5 / 7 & ~(size_t)4095)
 
 /* Returns how many of @slots the new pipe has. If none, closing its ends does no harm. */
@@ -28,12 +32,12 @@ static struct batch seal(const int ends[2], size_t size)
 {
 	close(ends[1]);
 	if (size)
-		return (struct batch){ ends[0], size };
+		return (struct batch){ .fd = ends[0], .size = size };
 	close(ends[0]);
 	return NO_BATCH;
 }
 
-/* The first buffer that @source gives, if it is larger than a page. Closes @source. */
+/* Takes the first buffer that @source gives, if that is larger than a page, and closes @source. */
 static struct batch take_buffer(int source, struct line line, size_t limit)
 {
 	int page = getpagesize(), loading[2], ends[2];
@@ -66,7 +70,7 @@ static bool put_lines(int fd, struct line line, size_t size)
 	return whole;
 }
 
-/* Without the module, a socket gives the largest buffer: 2.9x for a reader that copies. */
+/* Without the module, a socket gives the largest buffer. Pages would be a third as fast. */
 static int open_socket_of_lines(struct line line)
 {
 	int ends[2];
@@ -78,35 +82,59 @@ static int open_socket_of_lines(struct line line)
 	return ends[0];
 }
 
-/* The caller closes it. */
+/* The caller closes the descriptor. */
 int open_device(const struct stream *stream)
 {
 	return stream->device ? dup(*stream->device) :
 				open_stream(stream->line, (struct yesdev_config){});
 }
 
-/* One large buffer of whole lines. It keeps no hold on the module. */
-struct batch load_buffer(const struct stream *stream)
+/* Loads one large buffer of whole lines, which keeps no hold on the module. */
+struct batch load_buffer(struct stream *stream)
 {
 	struct line line = stream->line;
-	struct batch buffer = take_buffer(open_device(stream), line, YESDEV_SHARED_CACHE_MAX);
+	struct batch buffer = take_buffer(stream->large ? open_device(stream) : -1, line,
+					  YESDEV_SHARED_CACHE_MAX);
 
-	return buffer.size ? buffer : take_buffer(open_socket_of_lines(line), line, SOCKET_BUFFER);
+	if (buffer.size)
+		return buffer;
+	forgo_large_buffers(stream);
+	return take_buffer(open_socket_of_lines(line), line, SOCKET_BUFFER);
 }
 
-/* The first @size bytes of @buffer, in each of @slots. */
+/* The fastest of a few reads counts, since any one may be interrupted. */
+double time_copy(struct batch buffer)
+{
+	static char bytes[TIMED_COPY];
+	struct batch copies = repeat_buffer(buffer, MIN(buffer.size, TIMED_COPY), TIMED_COPIES);
+	double best = 0;
+
+	for (size_t i = 0; i < copies.slots; i++) {
+		double start = now(), speed = read(copies.fd, bytes, copies.size / copies.slots);
+
+		speed /= now() - start;
+		best = MAX(best, speed);
+	}
+	close(copies.fd);
+	return best ?: INFINITY;
+}
+
+/* Puts the first @size bytes of @buffer in each of @slots. */
 struct batch repeat_buffer(struct batch buffer, size_t size, size_t slots)
 {
-	size_t total = 0;
+	size_t filled = 0;
+	struct batch batch;
 	int ends[2];
 
 	slots = open_pipe(ends, slots);
-	while (slots-- && tee(buffer.fd, ends[1], size, SPLICE_F_NONBLOCK) == (ssize_t)size)
-		total += size;
-	return seal(ends, total);
+	while (filled < slots && tee(buffer.fd, ends[1], size, SPLICE_F_NONBLOCK) == (ssize_t)size)
+		filled++;
+	batch = seal(ends, filled * size);
+	batch.slots = filled;
+	return batch;
 }
 
-/* Lines in single pages. A line that needs more slots than are ours gets no batch. */
+/* Loads lines in single pages. A line that needs more slots than we may have gets no batch. */
 struct batch load_pages(const struct stream *stream)
 {
 	struct line line = stream->line;
@@ -127,13 +155,16 @@ static ssize_t add_piece(int source, const int loading[2], int batch, size_t siz
 }
 
 /* Each returns how many bytes it added before @batch was full. */
-static size_t add_from_device(int device, const int loading[2], int batch)
+static size_t add_from_device(const struct stream *stream, const int loading[2], int batch)
 {
 	struct yesdev_config config = {};
-	size_t total = 0, added;
+	size_t total = 0, added, piece;
 
-	ioctl(device, YESDEV_GET_CONFIG, &config);
-	while ((added = add_piece(device, loading, batch, MAX(UNEVEN(config.cache_size), 4096))))
+	ioctl(*stream->device, YESDEV_GET_CONFIG, &config);
+	piece = MAX(stream->large ? UNEVEN(config.cache_size) : 0, 4096);
+	/* An earlier batch has moved the file's position. */
+	lseek(*stream->device, 0, SEEK_SET);
+	while ((added = add_piece(*stream->device, loading, batch, piece)))
 		total += added;
 	return total;
 }
@@ -159,7 +190,7 @@ static size_t add_from_socket(const struct stream *stream, const int loading[2],
 	return total;
 }
 
-/* Lines in large buffers, which end anywhere. */
+/* Loads lines in large buffers, which may end inside a line. */
 struct batch load_pieces(const struct stream *stream)
 {
 	bool has_device = stream->device && *stream->device >= 0;
@@ -168,7 +199,7 @@ struct batch load_pieces(const struct stream *stream)
 
 	open_pipe(loading, (has_device ? YESDEV_PRIVATE_CACHE_MAX : SOCKET_BUFFER) / getpagesize());
 	if (open_pipe(ends, slots))
-		size = has_device ? add_from_device(*stream->device, loading, ends[1]) :
+		size = has_device ? add_from_device(stream, loading, ends[1]) :
 				    add_from_socket(stream, loading, ends[1]);
 	close(loading[0]);
 	close(loading[1]);

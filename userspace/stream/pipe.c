@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Output to a pipe. The kernel cuts a splice() from the device down to a page
- * for each free slot. tee() has no such cut, so a batch is teed for ever.
+ * for each free slot. tee() has no such cut, so we tee a batch again and again.
  */
 #include <fcntl.h>
 #include <sched.h>
@@ -12,26 +12,29 @@
 #include "lib/clock.h"
 #include "lib/io.h"
 #include "engine.h"
+#include "pace.h"
 
 #define PLAIN_START	(128 << 10)
-/* Readers size their buffers from FIONREAD, so a pipe never holds more. */
-#define MAX_QUEUED	(64 << 20)
-/* Slots come out of the user's quota, so a reader must earn a larger pipe. */
+/* Slots come out of the user's quota, so a pipe grows only after it has been drained so often. */
 #define DRAINS_TO_GROW	4
-/* At first, and for a reader that is behind, and so probably copies: up to 3x, emulated. */
+/* A reader that copies gets buffers of this size, which stay in its CPU's cache. */
 #define SMALL_BUFFER	(128 << 10)
-/* Of a pipeful. The rest lasts until we are awake again: 1.06x a half, on two CPUs. */
+/* Each slot of a batch counts against the driver's limit, so a batch from it has few. */
+#define DEVICE_SLOTS	64
+/* We sleep for 40% of the time that the pipe takes to drain. That is 6% faster than 50%. */
 #define NAP_SHARE	0.4
 #define MIN_NAP		0.00002
 #define MAX_NAP		0.004
 
 struct pipe {
 	size_t slots;
-	struct batch large, small;	/* each fills the slots */
+	struct batch buffer;		/* from which the other two are made */
+	struct batch small, large;	/* for a reader that copies, and one that splices */
+	struct pace pace;
 	double nap_time, nap_position;	/* when the last nap began */
 };
 
-/* Enlarge the pipe once the reader has earned it: 2.4x to 10x. */
+/* A larger pipe makes a hungry reader 2.4 to 10 times as fast. */
 static bool grow(struct stream *stream, size_t slots, size_t buffer_size)
 {
 	if (stream->grown ||
@@ -42,42 +45,46 @@ static bool grow(struct stream *stream, size_t slots, size_t buffer_size)
 	return true;
 }
 
-static struct batch reload(struct batch old, struct batch buffer, size_t size, size_t slots)
+static struct batch make_batch(const struct pipe *pipe, const struct stream *stream, size_t limit)
 {
-	close(old.fd);
-	return size ? repeat_buffer(buffer, size, slots) : NO_BATCH;
+	size_t size = whole_groups(stream->line, MIN(pipe->buffer.size, limit));
+	size_t slots = MIN(pipe->slots, stream->large ? DEVICE_SLOTS : stream->max_slots);
+
+	return size ? repeat_buffer(pipe->buffer, size, slots) : NO_BATCH;
 }
 
-/* Keep the batches the size of the pipe, which the reader too may change. */
-static bool fit_batches(struct pipe *pipe, struct stream *stream, struct batch buffer)
+/* The batches must suit the size of the pipe, which the reader too may change. */
+static bool fit_batches(struct pipe *pipe, struct stream *stream)
 {
-	bool grew = grow(stream, pipe->slots, buffer.size);
-	size_t slots = count_slots(stream->output), large, small;
+	size_t slots;
 
-	if (slots == pipe->slots && pipe->small.size && !grew)
-		return true;
-	pipe->slots = slots;
-	large = whole_groups(stream->line, MIN(buffer.size, MAX_QUEUED / MAX(slots, 1)));
-	small = whole_groups(stream->line, MIN(large, SMALL_BUFFER));
-	slots = MIN(slots, stream->max_slots);
-	pipe->small = reload(pipe->small, buffer, small, slots);
-	/* With no seat, a second batch would take too much of the quota. */
-	if (!stream->grown || large == small || stream->max_slots <= FEW_SLOTS)
-		large = 0;
-	pipe->large = reload(pipe->large, buffer, large, slots);
+	if (grow(stream, pipe->slots, pipe->buffer.size) || !pipe->small.size)
+		pipe->slots = 0;
+	if (pipe->pace.splices && !pipe->large.size)
+		grow_pipe(stream->output, stream->max_slots);
+	slots = MAX(count_slots(stream->output), 1);
+	if (slots != pipe->slots) {
+		pipe->slots = slots;
+		close(pipe->small.fd);
+		close(pipe->large.fd);
+		pipe->small = make_batch(pipe, stream, MIN(SMALL_BUFFER, MAX_QUEUED / slots));
+		pipe->large = NO_BATCH;
+	}
+	if (pipe->pace.splices && !pipe->large.size)
+		pipe->large = make_batch(pipe, stream, MAX_QUEUED_TO_SPLICE / slots);
 	return pipe->small.size;
 }
 
-/* Sleep while the reader takes part of a pipeful, or it wakes us at each read: 2x on one CPU. */
+/* If we blocked, the reader would wake us at each read, which halves the speed on one CPU. */
 static void nap(struct pipe *pipe, uint64_t position, size_t pipeful)
 {
 	double start = now(), pace = (start - pipe->nap_time) / (position - pipe->nap_position);
 	double left;
 
-	/* By default a timer may ring 50 microseconds late: 1.4x on two CPUs. */
+	/* By default a timer may ring 50 microseconds late, which costs 30% on two CPUs. */
 	if (!pipe->nap_time)
 		prctl(PR_SET_TIMERSLACK, 1UL);
-	/* A reader on our own CPU runs until the pipe is empty, and no timer is needed: 1.25x. */
+	/* A reader on our own CPU runs until the pipe is empty, and then no timer is needed. */
 	sched_yield();
 	left = MIN(pace * pipeful * NAP_SHARE, MAX_NAP) - (now() - start);
 	if (pipe->nap_time && left >= MIN_NAP)
@@ -86,31 +93,46 @@ static void nap(struct pipe *pipe, uint64_t position, size_t pipeful)
 	pipe->nap_position = position;
 }
 
-static int tee_forever(struct pipe *pipe, struct stream *stream, struct batch buffer)
+/* Only the device has buffers larger than SMALL_BUFFER to offer. */
+static void watch_reader(struct pipe *pipe, const struct stream *stream)
 {
+	if (!stream->large || !stream->grown)
+		return;
+	if (!pipe->pace.copy_speed)
+		pipe->pace.copy_speed = time_copy(pipe->buffer);
+	update_pace(&pipe->pace, now(), stream->position);
+}
+
+static int tee_batches(struct stream *stream, struct batch buffer)
+{
+	struct pipe pipe = { .buffer = buffer, .small = NO_BATCH, .large = NO_BATCH };
 	bool behind = false;
 	int error = 0;
 
-	for (unsigned int tees = 0; goes_on(stream, error); tees++) {
+	for (unsigned int tees = 0; goes_on(stream, error) && !must_reload(stream); tees++) {
 		struct batch from;
 		ssize_t moved;
 
-		if (!(stream->grown && tees % TEES_PER_CHECK) && !fit_batches(pipe, stream, buffer))
-			break;
-		from = !behind && pipe->large.size ? pipe->large : pipe->small;
+		if (!stream->grown || tees % TEES_PER_CHECK == 0) {
+			watch_reader(&pipe, stream);
+			if (!fit_batches(&pipe, stream))
+				break;
+		}
+		from = pipe.pace.splices && pipe.large.size ? pipe.large : pipe.small;
 		if (behind)
-			nap(pipe, stream->position, from.size);
+			nap(&pipe, stream->position,
+			    from.size / from.slots * MIN(pipe.slots, stream->max_slots));
 		moved = tee(from.fd, stream->output, up_to_the_end(stream, from.size), 0);
 		behind = moved > 0 && (size_t)moved < from.size;
 		error = advance(stream, moved);
 	}
-	close(pipe->large.fd);
-	close(pipe->small.fd);
+	close(pipe.large.fd);
+	close(pipe.small.fd);
 	close(buffer.fd);
 	return error;
 }
 
-/* Not a pipe so large that they would fill it past the limit. */
+/* Pieces would fill a very large pipe past MAX_QUEUED. */
 static bool suits_pieces(struct stream *stream)
 {
 	size_t slots = count_slots(stream->output);
@@ -125,26 +147,17 @@ static bool suits_pages(struct stream *stream)
 	return true;
 }
 
-int fill_pipe(struct stream *stream)
+/* Tries each method in turn, from the fastest, until one ends the stream or needs a reload. */
+static int try_methods(struct stream *stream)
 {
-	struct pipe pipe = { count_slots(stream->output), .large = NO_BATCH, .small = NO_BATCH };
-	struct batch batch;
-	int error = 0;
+	struct batch buffer = stream->uneven ? NO_BATCH : load_buffer(stream);
+	int error = buffer.size ? tee_batches(stream, buffer) : 0;
 
-	/* 1.05x for head -n 1. */
-	if (stream->plain_start)
-		error = write_until(stream, SMALL_WRITE, whole_groups(stream->line, PLAIN_START));
-	if (!goes_on(stream, error))
+	if (!goes_on(stream, error) || stream->reloading)
 		return error;
-
-	stream->max_slots = stream->max_slots ?: claim_slots();
-	batch = stream->uneven ? NO_BATCH : load_buffer(stream);
-	if (batch.size)
-		return tee_forever(&pipe, stream, batch);
-
 	/* No buffer holds a whole line. */
 	error = send_staged(stream, load_pieces(stream), suits_pieces);
-	if (!goes_on(stream, error))
+	if (!goes_on(stream, error) || stream->reloading)
 		return error;
 	/* The caller's device must be the source, even when the quota has no room for a batch. */
 	if (stream->device) {
@@ -152,4 +165,14 @@ int fill_pipe(struct stream *stream)
 		return fill_pipe_in_sizes(stream);
 	}
 	return send_staged(stream, load_pages(stream), suits_pages);
+}
+
+int fill_pipe(struct stream *stream)
+{
+	int error = 0;
+
+	/* A reader such as "head -n 1" is gone before any set-up would pay. */
+	if (stream->plain_start)
+		error = write_until(stream, SMALL_WRITE, whole_groups(stream->line, PLAIN_START));
+	return goes_on(stream, error) ? send_by_reference(stream, try_methods) : error;
 }

@@ -10,30 +10,30 @@
 
 #include "engine.h"
 
-#define SEATS		8
-#define SEATED_SLOTS	256
+#define LARGE_PIPELINES	8
+#define LARGE_SLOTS	256
 
 /*
- * A seat is a lock on one byte of a file, which goes when we do. This file is never on
- * NFS, and nothing else locks it. Each container has its own.
+ * A pipeline with large pipes holds a lock on one byte of a file, which is released when it ends.
+ * This file is never on NFS, and nothing else locks it. Each container has its own.
  */
 size_t claim_slots(void)
 {
-	int seats = open("/proc/version", O_RDONLY | O_CLOEXEC);
+	int locks = open("/proc/version", O_RDONLY | O_CLOEXEC);
 
-	for (int seat = 0; seat < SEATS; seat++) {
+	for (int i = 0; i < LARGE_PIPELINES; i++) {
 		struct flock mine = { .l_type = F_RDLCK, .l_len = 1,
-				      .l_start = (off_t)geteuid() * SEATS + seat };
+				      .l_start = (off_t)geteuid() * LARGE_PIPELINES + i };
 		struct flock rival = mine;
 
 		rival.l_type = F_WRLCK;
 		/* Where there are no locks, there is room for all. */
-		if (fcntl(seats, F_SETLK, &mine) || fcntl(seats, F_GETLK, &rival) ||
+		if (fcntl(locks, F_SETLK, &mine) || fcntl(locks, F_GETLK, &rival) ||
 		    rival.l_type == F_UNLCK)
-			return SEATED_SLOTS;
+			return LARGE_SLOTS;
 		mine.l_type = F_UNLCK;
-		fcntl(seats, F_SETLK, &mine);
+		fcntl(locks, F_SETLK, &mine);
 	}
-	close(seats);
+	close(locks);
 	return FEW_SLOTS;
 }

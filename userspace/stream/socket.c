@@ -15,15 +15,20 @@ static int socket_option(const struct stream *stream, int name)
 	return getsockopt(stream->output, SOL_SOCKET, name, &value, &size) ? -1 : value;
 }
 
+static int send_batch(struct stream *stream)
+{
+	return send_staged(stream, stream->device ? load_pieces(stream) : load_pages(stream), NULL);
+}
+
 int fill_socket(struct stream *stream)
 {
 	int half = SOCKET_QUEUE / 2;	/* the kernel doubles it */
 
-	/* With the default queue the reader runs dry: 4x. TCP sizes its own. */
+	/* With the default queue the reader runs dry, at a quarter of the speed. TCP sizes its own.
+	 */
 	if (socket_option(stream, SO_DOMAIN) == AF_UNIX &&
 	    socket_option(stream, SO_SNDBUF) < half / 2)
 		setsockopt(stream->output, SOL_SOCKET, SO_SNDBUF, &half, sizeof(half));
 
-	stream->max_slots = stream->max_slots ?: claim_slots();
-	return send_staged(stream, stream->device ? load_pieces(stream) : load_pages(stream), NULL);
+	return send_by_reference(stream, send_batch);
 }

@@ -18,6 +18,8 @@ int send_staged(struct stream *stream, struct batch batch, bool (*suits)(struct 
 	for (unsigned int tees = 0; batch.size && fits && goes_on(stream, error);) {
 		ssize_t moved;
 
+		if (!staged && must_reload(stream))
+			break;
 		if (!staged && suits && !(stream->grown && tees++ % TEES_PER_CHECK) &&
 		    !suits(stream))
 			break;

@@ -28,7 +28,7 @@ static bool is_reported_once(int error)
 	       error == EIO || error == ENOSPC || error == EDQUOT;
 }
 
-int pour(struct stream *stream)
+int stream_write(struct stream *stream)
 {
 	enum output output = find_output(stream->output);
 	int error = 0;

@@ -11,7 +11,7 @@
 #define ENDLESS		UINT64_MAX
 #define WRITE_SIZE	(128 << 10)
 
-/* Too large for a small stack. */
+/* This is too large for a small stack. */
 struct stream {
 	struct line line;
 	int output;
@@ -28,11 +28,15 @@ struct stream {
 	void *context;
 
 	bool grown;		/* the output pipe has been enlarged */
+	bool large;		/* the driver allows us large buffers */
+	bool reloading;		/* that has changed, so the batches must be loaded again */
+	uint64_t ask_at;	/* the position at which to ask the driver again */
+	uint32_t load_id;	/* of the module that we asked */
 	size_t filled;		/* of @block, with copies of the line */
 	char block[WRITE_SIZE] __attribute__((aligned(4096)));
 };
 
 /* Writes the stream to its end, in the fastest way for its output. Returns 0, or the error. */
-int pour(struct stream *stream);
+int stream_write(struct stream *stream);
 
 #endif
