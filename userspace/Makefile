@@ -27,7 +27,7 @@ yescheck: $(filter check/%,$(objects)) lib/shared.a
 yesbench: $(filter bench/%,$(objects)) lib/shared.a
 yes: override LDFLAGS += $(STATIC)
 yesbench: LDLIBS += -lm
-yescheck yesfeed: LDLIBS += -pthread
+yesbench yescheck yesfeed: LDLIBS += -pthread
 
 $(programs):
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@

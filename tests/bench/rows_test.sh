@@ -12,7 +12,8 @@ cp "$tests/released/guest.json" "$scratch/released.json"
 cd "$scratch"
 printf '#!/bin/sh\nexec "$ours" n\n' >wrong
 printf '#!/bin/sh\necho y\n' >short
-chmod +x wrong short
+printf '#!/bin/sh\nwhile echo y; do :; done\n' >slow
+chmod +x wrong short slow
 
 expect bad_peers_fail_the_run $'yesbench: a producer failed, or gave wrong bytes\n1 wrong short' \
 	'yesbench $quick --rows file --peer wrong=./wrong --peer short=./short --json bad >log 2>&1
@@ -25,7 +26,6 @@ expect every_output_runs 0 'yesbench $quick --peer gnu-9.11="$ours" --peer uutil
 	--peer "a \"b\" %s=$ours" --json good \
 	--rows "pv-sized,first-line,direct,line-13,buffer-size/copy/65536,pipelines/copy/2" >log 2>&1
 	echo $?'
-expect no_target_is_printed 0 'grep -ciE "target|missed| met$" log'
 expect precision_adds_rounds true 'yesbench $quick --rows direct --precision 100 --json sure &>log
 	jq "all(.rows[0].results[]; .samples | length >= 6)" sure'
 expect names_stay_text '%s' 'jq -r ".producers[].name" good | sed -n "s/^a \"b\" //p"'
@@ -56,6 +56,18 @@ expect real_readers_have_limits_and_a_mean 'true true true 2' 'yesbench $quick -
 	--rows "real-dd-4K-1,real-cat-1,tcp" --only yesdev,p,limit-zero --peer p="$ours" >log 2>&1
 	echo $(jq "(.rows[:2][].results[0].of_limit, .rows[2].results[0].median | . > 0),
 		.means[0].rows" real)'
+
+# These stand in for uutils' readers. Each row has a probe of its own.
+printf '#!/bin/sh\nexec busybox wc "$@"\n' >counter
+chmod +x counter
+expect splicing_readers_have_a_mean '9 3' 'yesbench $quick --json spliced --peer p="$ours" \
+	--peer uu-cat="$(type -P cat)" --peer uu-wc=./counter --only yesdev,/dev/yes,p \
+	--rows splice-uu-cat-1,splice-uu-wc-c-1,splice-pv-1 >log 2>&1
+	echo $(jq "([.rows[].results[] | select(.median > 0)] | length), .splicing_means[0].rows" \
+		spliced)'
+expect two_speeds_of_one_engine_are_noise '1 one engine shows two speeds' 'yesbench $quick \
+	--peer yesfeed-bytes=./slow --only yesdev,yesfeed-bytes --rows discard-1 --json noisy >log 2>&1
+	echo $(grep -c NOISY log) $(jq -r ".rows[0].noisy" noisy)'
 
 printf '#!/bin/sh\nwhile "$ours" | head -c 1048576; do sleep 0.5; done\n' >bursts
 chmod +x bursts

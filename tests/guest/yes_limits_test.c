@@ -63,11 +63,11 @@ TEST_F(yes, copes_with_a_pipe_that_only_root_can_make)
 
 	discard(self->pipe[0], 4 * line.size);
 	ASSERT_TRUE(settles(program.pid));
-	/* A line in each of these slots would be far more than 64 MiB. */
+	/* A line in each of these slots would be far more than 256 MiB. */
 	must(fcntl(self->pipe[0], F_SETPIPE_SZ, 32 * MIB));
 	discard(self->pipe[0], 256 * MIB);
 	ASSERT_TRUE(settles(program.pid));
-	EXPECT_GE(64 * MIB, queued(self->pipe[0]));
+	EXPECT_GE(256 * MIB, queued(self->pipe[0]));
 	EXPECT_TRUE(delivers(self->pipe[0], line, 0, MIB));
 }
 

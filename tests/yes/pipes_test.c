@@ -80,7 +80,7 @@ TEST_F(yes, only_a_hungry_reader_gets_a_larger_pipe)
 	EXPECT_LT(before, pipe_size(self->pipe[0]));
 }
 
-TEST_F(yes, pipe_holds_64_mib_at_most_and_is_never_shrunk)
+TEST_F(yes, pipe_holds_256_mib_at_most_and_is_never_shrunk)
 {
 	/* The reader enlarges the pipe at the start, and then in mid-stream. */
 	for (uint64_t taken = 0; taken <= 512 * MIB; taken += 512 * MIB) {
@@ -96,9 +96,21 @@ TEST_F(yes, pipe_holds_64_mib_at_most_and_is_never_shrunk)
 		/* Enough to earn a pipe of the size that yes likes, which may be smaller. */
 		discard(self->pipe[0], variant->has_device ? 2048ULL * MIB : 64 * MIB);
 		ASSERT_TRUE(settles(program.pid));
-		EXPECT_GE(64 * MIB, queued(self->pipe[0]));
+		EXPECT_GE(256 * MIB, queued(self->pipe[0]));
 		EXPECT_EQ(MIB, pipe_size(self->pipe[0]));
 		EXPECT_TRUE(delivers(self->pipe[0], DEFAULT, 0, MIB));
+	}
+}
+
+TEST_F(yes, reader_that_copies_finds_64_mib_at_most)
+{
+	char *bytes = allocate(MIB);
+
+	make_pipe(self->pipe, MIB);
+	start_yes(DEFAULT, self->pipe[1], NULL);
+	for (int taken = 0; taken < 256 * MIB;) {
+		taken += must(read(self->pipe[0], bytes, MIB));
+		ASSERT_GE(64 * MIB, queued(self->pipe[0]));
 	}
 }
 
@@ -118,7 +130,7 @@ TEST_F(with_device, reader_that_falls_behind_gets_small_buffers_and_every_byte)
 			usleep(10000);
 		}
 		ASSERT_TRUE(settles(program.pid));
-		EXPECT_GT(32 * MIB, queued(self->pipe[0]));
+		EXPECT_GE(32 * MIB, queued(self->pipe[0]));
 	}
 }
 

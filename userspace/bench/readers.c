@@ -2,6 +2,7 @@
 /* Outputs that this program reads itself. */
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -11,6 +12,7 @@
 
 #include "bench.h"
 #include "lib/device.h"
+#include "lib/io.h"
 #include "lib/tcp.h"
 
 struct reader {
@@ -189,8 +191,7 @@ void probe_tcp(struct run *run)
 	read_socket(run, ends);
 }
 
-/* The kernel counts no spliced bytes, so we count what the row's program passes on. */
-static void discard_behind_program(struct run *run, int input)
+static void discard_behind_program(struct run *run, int input, bool in_batches)
 {
 	int ends[2];
 	pid_t pid;
@@ -198,13 +199,21 @@ static void discard_behind_program(struct run *run, int input)
 	make_pipe(ends);
 	pid = spawn(find_program(run->row), run->row->words, input, ends[1], -1);
 	close(ends[1]);
+	if (in_batches) {
+		grow_pipe(ends[0], MIB / getpagesize());
+		pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){});
+	}
 	time_reader(run, ends[0], discard);
 	stop_child(pid);
 }
 
+/*
+ * The kernel counts no spliced bytes, so we count what the row's program passes on. We stand for
+ * /dev/null, and so should cost little: we take a large pipeful, and only once it has to wait.
+ */
 void probe_filter(struct run *run)
 {
-	discard_behind_program(run, start_on_pipe(run));
+	discard_behind_program(run, start_on_pipe(run), true);
 }
 
 /* The three programs share the row's CPUs, as those of a pipeline do. */
@@ -217,7 +226,7 @@ void probe_relay(struct run *run)
 		return time_yescheck(run);
 	make_pipe(ends);
 	run->pid = spawn(find_our_yes(), (const char *[]){ "yes", NULL }, -1, ends[1], -1);
-	discard_behind_program(run, ends[0]);
+	discard_behind_program(run, ends[0], false);
 }
 
 void verify_file(struct run *run, int file, uint64_t size)

@@ -79,6 +79,7 @@ bool must_reload(struct stream *stream)
 	else
 		stream->reloading = config.large_room >= AMPLE_ROOM &&
 				    stream->max_slots > FEW_SLOTS;
+	stream->crowded |= stream->reloading;
 	extend(stream, config.large_room);
 	return stream->reloading;
 }

@@ -19,60 +19,50 @@
 #define DRAINS_TO_GROW	4
 /* A reader that copies gets buffers of this size, which stay in its CPU's cache. */
 #define SMALL_BUFFER	(128 << 10)
-/* Each slot of a batch counts against the driver's limit, so a batch from it has few. */
-#define DEVICE_SLOTS	64
+/* Each slot counts against the driver's limit. Once we have met that, a batch has this many. */
+#define CROWDED_SLOTS	64
 /* We sleep for 40% of the time that the pipe takes to drain. That is 6% faster than 50%. */
 #define NAP_SHARE	0.4
 #define MIN_NAP		0.00002
 #define MAX_NAP		0.004
 
 struct pipe {
-	size_t slots;
-	struct batch buffer;		/* from which the other two are made */
-	struct batch small, large;	/* for a reader that copies, and one that splices */
+	size_t slots, queue;		/* for which @batch was made */
+	struct batch buffer, batch;	/* the second has the first in each slot */
 	struct pace pace;
 	double nap_time, nap_position;	/* when the last nap began */
 };
 
 /* A larger pipe makes a hungry reader 2.4 to 10 times as fast. */
-static bool grow(struct stream *stream, size_t slots, size_t buffer_size)
+static void grow(struct stream *stream, size_t buffer_size)
 {
-	if (stream->grown ||
-	    stream->position / MIN(buffer_size, SMALL_BUFFER) <= DRAINS_TO_GROW * slots)
-		return false;
+	if (stream->grown || stream->position / MIN(buffer_size, SMALL_BUFFER) <=
+			     DRAINS_TO_GROW * count_slots(stream->output))
+		return;
 	grow_pipe(stream->output, MIN(MAX_QUEUED / buffer_size, stream->max_slots));
 	stream->grown = true;
-	return true;
 }
 
-static struct batch make_batch(const struct pipe *pipe, const struct stream *stream, size_t limit)
+/* The batch must suit the reader, and the size of the pipe, which the reader too may change. */
+static bool fit_batch(struct pipe *pipe, struct stream *stream)
 {
-	size_t size = whole_groups(stream->line, MIN(pipe->buffer.size, limit));
-	size_t slots = MIN(pipe->slots, stream->large ? DEVICE_SLOTS : stream->max_slots);
+	size_t queue = pipe->pace.splices ? MAX_QUEUED_TO_SPLICE : MAX_QUEUED, slots, size;
 
-	return size ? repeat_buffer(pipe->buffer, size, slots) : NO_BATCH;
-}
-
-/* The batches must suit the size of the pipe, which the reader too may change. */
-static bool fit_batches(struct pipe *pipe, struct stream *stream)
-{
-	size_t slots;
-
-	if (grow(stream, pipe->slots, pipe->buffer.size) || !pipe->small.size)
-		pipe->slots = 0;
-	if (pipe->pace.splices && !pipe->large.size)
+	grow(stream, pipe->buffer.size);
+	if (queue > pipe->queue && pipe->pace.splices)
 		grow_pipe(stream->output, stream->max_slots);
 	slots = MAX(count_slots(stream->output), 1);
-	if (slots != pipe->slots) {
-		pipe->slots = slots;
-		close(pipe->small.fd);
-		close(pipe->large.fd);
-		pipe->small = make_batch(pipe, stream, MIN(SMALL_BUFFER, MAX_QUEUED / slots));
-		pipe->large = NO_BATCH;
-	}
-	if (pipe->pace.splices && !pipe->large.size)
-		pipe->large = make_batch(pipe, stream, MAX_QUEUED_TO_SPLICE / slots);
-	return pipe->small.size;
+	if (slots == pipe->slots && queue == pipe->queue)
+		return true;
+	pipe->slots = slots;
+	pipe->queue = queue;
+
+	size = MIN(pipe->buffer.size, pipe->pace.splices ? SIZE_MAX : SMALL_BUFFER);
+	size = whole_groups(stream->line, MIN(size, queue / slots));
+	slots = MIN(slots, stream->large && stream->crowded ? CROWDED_SLOTS : stream->max_slots);
+	close(pipe->batch.fd);
+	pipe->batch = size ? repeat_buffer(pipe->buffer, size, slots) : NO_BATCH;
+	return pipe->batch.size;
 }
 
 /* If we blocked, the reader would wake us at each read, which halves the speed on one CPU. */
@@ -105,29 +95,28 @@ static void watch_reader(struct pipe *pipe, const struct stream *stream)
 
 static int tee_batches(struct stream *stream, struct batch buffer)
 {
-	struct pipe pipe = { .buffer = buffer, .small = NO_BATCH, .large = NO_BATCH };
+	struct pipe pipe = { .buffer = buffer, .batch = NO_BATCH };
 	bool behind = false;
 	int error = 0;
 
 	for (unsigned int tees = 0; goes_on(stream, error) && !must_reload(stream); tees++) {
-		struct batch from;
 		ssize_t moved;
 
 		if (!stream->grown || tees % TEES_PER_CHECK == 0) {
 			watch_reader(&pipe, stream);
-			if (!fit_batches(&pipe, stream))
+			if (!fit_batch(&pipe, stream))
 				break;
 		}
-		from = pipe.pace.splices && pipe.large.size ? pipe.large : pipe.small;
 		if (behind)
 			nap(&pipe, stream->position,
-			    from.size / from.slots * MIN(pipe.slots, stream->max_slots));
-		moved = tee(from.fd, stream->output, up_to_the_end(stream, from.size), 0);
-		behind = moved > 0 && (size_t)moved < from.size;
+			    pipe.batch.size / pipe.batch.slots *
+				    MIN(pipe.slots, stream->max_slots));
+		moved = tee(pipe.batch.fd, stream->output, up_to_the_end(stream, pipe.batch.size),
+			    0);
+		behind = moved > 0 && (size_t)moved < pipe.batch.size;
 		error = advance(stream, moved);
 	}
-	close(pipe.large.fd);
-	close(pipe.small.fd);
+	close(pipe.batch.fd);
 	close(buffer.fd);
 	return error;
 }
@@ -135,15 +124,13 @@ static int tee_batches(struct stream *stream, struct batch buffer)
 /* Pieces would fill a very large pipe past MAX_QUEUED. */
 static bool suits_pieces(struct stream *stream)
 {
-	size_t slots = count_slots(stream->output);
-
-	grow(stream, slots, SOCKET_BUFFER);
-	return slots <= MAX_QUEUED / SOCKET_BUFFER;
+	grow(stream, SOCKET_BUFFER);
+	return count_slots(stream->output) <= MAX_QUEUED / SOCKET_BUFFER;
 }
 
 static bool suits_pages(struct stream *stream)
 {
-	grow(stream, count_slots(stream->output), getpagesize());
+	grow(stream, getpagesize());
 	return true;
 }
 

@@ -30,6 +30,7 @@ struct stream {
 	bool grown;		/* the output pipe has been enlarged */
 	bool large;		/* the driver allows us large buffers */
 	bool reloading;		/* that has changed, so the batches must be loaded again */
+	bool crowded;		/* it has had no room for us at some time */
 	uint64_t ask_at;	/* the position at which to ask the driver again */
 	uint32_t load_id;	/* of the module that we asked */
 	size_t filled;		/* of @block, with copies of the line */

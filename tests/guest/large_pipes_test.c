@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* No pipe, however large and however it is filled, holds more bytes than an int can count. */
+#include "module.h"
+#include "program.h"
+
+#define GIB		(1LL << 30)
+#define LARGEST		(64 * MIB)
+#define SAFE		(GIB * 7 / 4)
+
+/* FIONREAD is what would overflow, so the bytes are counted as they are taken. */
+static long long drain(int fd)
+{
+	int null = must(open("/dev/null", O_WRONLY));
+	long long total = 0;
+	ssize_t got;
+
+	while ((got = splice(fd, NULL, null, NULL, GIB, SPLICE_F_NONBLOCK)) > 0)
+		total += got;
+	close(null);
+	return total;
+}
+
+static void fill(int device, int fd)
+{
+	while (splice(device, NULL, fd, NULL, GIB, SPLICE_F_NONBLOCK) > 0)
+		;
+}
+
+static void relay_until_full(int from, int to)
+{
+	while (poll(&(struct pollfd){ to, POLLOUT }, 1, 0))
+		must(splice(from, NULL, to, NULL, GIB, 0));
+}
+
+static int first_buffer(int device)
+{
+	int ends[2], one[2], size;
+
+	make_pipe(ends, MIB);
+	make_pipe(one, PAGE);
+	must(splice(device, NULL, ends[1], NULL, MIB, 0));
+	size = must(tee(ends[0], one[1], MIB, 0));
+	for (int i = 0; i < 2; i++) {
+		close(ends[i]);
+		close(one[i]);
+	}
+	return size;
+}
+
+TEST(device_fills_no_pipe_too_far)
+{
+	for (int i = 0; i < 4; i++) {
+		struct pattern pattern = i % 2 ? ODD : DEFAULT;
+		int device = i % 2 ? open_pattern(ODD) : open_device(), ends[2];
+		long long held;
+
+		make_pipe(ends, i < 2 ? 16 * MIB : LARGEST);
+		fill(device, ends[1]);
+		held = queued(ends[0]);
+		EXPECT_LT(GIB / 2, held);
+		EXPECT_GT(SAFE, held);
+		/* The bytes are right where the large buffers give way to pages. */
+		discard(ends[0], GIB - 2 * MIB);
+		EXPECT_TRUE(delivers(ends[0], pattern, GIB - 2 * MIB, 4 * MIB));
+		EXPECT_EQ(held - GIB - 2 * MIB, drain(ends[0]));
+	}
+}
+
+TEST(caches_share_the_limit_even_when_their_files_are_closed)
+{
+	int ends[2];
+
+	make_pipe(ends, LARGEST);
+	for (int i = 0; i < 8; i++) {
+		int device = i == 3 ? open_device() : open_pattern(ODD);
+
+		for (long long added = 0; added < 400 * MIB && config_of(device).large_room;)
+			added += must(splice(device, NULL, ends[1], NULL, 8 * MIB, 0));
+		EXPECT_EQ(i >= 2, first_buffer(device) == PAGE);
+		close(device);
+	}
+	EXPECT_GT(SAFE, drain(ends[0]));
+}
+
+TEST(fdinfo_counts_the_small_buffers_and_large_ones_come_back)
+{
+	int device = open_device(), ends[2];
+
+	EXPECT_EQ(GIB, config_of(device).large_room);
+	EXPECT_LT(PAGE, first_buffer(device));
+	EXPECT_EQ(0, fd_number(device, "small_buffer_calls:"));
+	make_pipe(ends, 16 * MIB);
+	fill(open_device(), ends[1]);
+	EXPECT_EQ(0, config_of(device).large_room);
+	EXPECT_EQ(PAGE, first_buffer(device));
+	EXPECT_EQ(1, fd_number(device, "small_buffer_calls:"));
+	drain(ends[0]);
+	EXPECT_LT(PAGE, first_buffer(device));
+}
+
+static void expect_safe_behind_a_relay(struct __test_metadata *_metadata, int from)
+{
+	int large[2];
+
+	make_pipe(large, LARGEST);
+	relay_until_full(from, large[1]);
+	EXPECT_GT(SAFE, drain(large[0]));
+}
+
+TEST(yes_fills_no_relay_too_far_and_takes_large_buffers_up_again)
+{
+	const int sizes[] = { 2, 13, 65536 };
+
+	for (int i = 0; i < ARRAY_SIZE(sizes); i++) {
+		struct pattern line = i ? line_of(sizes[i]) : DEFAULT;
+		struct program program;
+		int ends[2];
+
+		make_pipe(ends, 0);
+		program = start_yes(line, ends[1], NULL);
+		discard(ends[0], 2 * GIB);
+		expect_safe_behind_a_relay(_metadata, ends[0]);
+		discard(ends[0], 3 * GIB);
+		ASSERT_TRUE(settles(program.pid));
+		EXPECT_GT(GIB, config_of(open_device()).large_room);
+		close(ends[0]);
+		finish(program);
+	}
+}
+
+TEST(several_writers_fill_no_relay_too_far)
+{
+	int ends[2];
+
+	make_pipe(ends, 0);
+	for (int i = 0; i < 10; i++)
+		start_yes(i % 3 ? DEFAULT : line_of(16), ends[1], NULL);
+	discard(ends[0], 4 * GIB);
+	expect_safe_behind_a_relay(_metadata, ends[0]);
+}
+
+/* It sends pieces of its own, which are not whole lines. */
+TEST(yescheck_fills_no_relay_too_far)
+{
+	char *const argv[] = { "yescheck", "--bytes=8G", "sh", "-c", "exec pv -q >&9", NULL };
+	int ends[2];
+
+	make_pipe(ends, 0);
+	must(dup2(ends[1], 9));
+	start(in_tree("userspace/yescheck"), argv, must(open("/dev/null", O_WRONLY)), NULL);
+	expect_safe_behind_a_relay(_metadata, ends[0]);
+}
+
+/* The new module cannot count the old one's buffers. */
+TEST_F(module, that_is_loaded_again_still_limits_yes)
+{
+	struct program program;
+	int ends[2];
+
+	make_pipe(ends, 0);
+	program = start_yes(DEFAULT, ends[1], NULL);
+	discard(ends[0], GIB);
+	ASSERT_TRUE(settles(program.pid));
+	reload_module();
+	expect_safe_behind_a_relay(_metadata, ends[0]);
+}
+
+TEST_HARNESS_MAIN
