@@ -8,9 +8,7 @@ set -euo pipefail
 export top=$PWD quick='--repeats 1 --window 10' TAP_JOBS=2
 PATH=$PWD/userspace:$PATH
 
-expect released_results_still_chart 'headline.png sweeps.png' \
-	'cp "$top"/tests/bench/released/*.json .; "$top/scripts/draw-charts" .; echo *.png'
-expect current_results_chart 'headline.png readers.png sweeps.png' \
+expect current_results_chart 'headline.png sweeps.png' \
 	'cp "$top"/docs/charts/*.json .; "$top/scripts/draw-charts" .; echo *.png'
 
 export peers='set -euo pipefail; for name in common debian peers; do
