@@ -36,12 +36,12 @@
 #define YES_POS_MAX		((loff_t)YESDEV_LENGTH_MAX)
 #define YES_CONFIG_SIZE_VER0	offsetofend(struct yesdev_config, cache_size)
 
-/* The most that is copied between two chances to take a signal. */
+/* A read checks for signals each time that it has copied this much. */
 #define YES_COPY_CHUNK		SZ_64K
 /* A fault maps pages up to the next multiple of this. */
 #define YES_FAULT_AROUND	(32 * PAGE_SIZE)
 
-/* For the small things that a user asks for. At a cgroup's limit it fails, and kills nobody. */
+/* A user's small allocations fail at their cgroup's limit, and never call the OOM killer. */
 #define YES_GFP_USER		(GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
 struct yes_cache {
@@ -56,7 +56,7 @@ struct yes_stream {
 	u32 flags;
 	u32 buffer_size;
 	loff_t length;			/* with YESDEV_LENGTH */
-	int error;			/* there, in place of the end of file; or 0 */
+	int error;			/* is returned in place of the end of file */
 	uid_t owner;			/* who pays for a cache of its own */
 	u32 charged_pages;
 	struct list_head orphan;
@@ -106,7 +106,7 @@ static int yes_cache_alloc(struct yes_cache *cache, u32 pattern_size, u32 max_si
 {
 	int order;
 
-	/* A smaller cache is only slower, so no size is worth a struggle. */
+	/* A smaller cache is only slower, so we do not retry for a large one. */
 	gfp |= __GFP_COMP | __GFP_NORETRY | __GFP_NOWARN;
 
 	for (order = get_order(max_size); order >= get_order(pattern_size); order--) {
@@ -128,27 +128,27 @@ static void yes_cache_fill(const struct yes_cache *cache)
 	for (filled = cache->pattern_size; filled < cache->size; filled *= 2)
 		memcpy(bytes + filled, bytes, min(filled, cache->size - filled));
 
-	/* Never served, but a consumer that overran a buffer should find no secrets. */
+	/* The tail is never served, but a consumer that overran a buffer must find no secrets. */
 	memset(bytes + cache->size, 0, page_size(cache->page) - cache->size);
 
 	/* The first page is the one that user space may map. */
 	flush_dcache_page(cache->page);
 }
 
-/* Where in the cache, and in the pattern, the stream's byte @pos is found. */
+/* Returns the offset of the stream's byte @pos in the pattern, and so in the cache. */
 static u32 yes_cache_offset(const struct yes_cache *cache, u64 pos)
 {
 	return do_div(pos, cache->pattern_size);
 }
 
-/* The stream that the file would serve now. */
+/* Returns the stream that the file would serve now. */
 static struct yes_stream *yes_peek_stream(struct yes_file *yf)
 {
 	/* Pairs with the cmpxchg() in yes_set_config(), which publishes a filled cache. */
 	return smp_load_acquire(&yf->stream) ?: &yes_default;
 }
 
-/* The stream that the file serves from now on: it can no longer be configured. */
+/* Returns the stream that the file serves from now on. It can no longer be configured. */
 static struct yes_stream *yes_use_stream(struct yes_file *yf)
 {
 	if (!READ_ONCE(yf->stream))
@@ -156,7 +156,7 @@ static struct yes_stream *yes_use_stream(struct yes_file *yf)
 	return yes_peek_stream(yf);
 }
 
-/* How many of @count bytes the stream has from @pos on. */
+/* Returns how many of @count bytes the stream has from @pos on. */
 static size_t yes_available(const struct yes_stream *stream, loff_t pos, size_t count)
 {
 	if (!(stream->flags & YESDEV_LENGTH))
@@ -286,7 +286,7 @@ static vm_fault_t yes_fault(struct vm_fault *vmf)
 	if (ret != VM_FAULT_NOPAGE)
 		return ret;
 
-	/* The neighbours only save later faults, so their fate does not matter. */
+	/* The next pages only save later faults, so an error there does not matter. */
 	for (addr += PAGE_SIZE; addr < vma->vm_end && addr % YES_FAULT_AROUND; addr += PAGE_SIZE)
 		vmf_insert_pfn(vma, addr, pfn);
 	return VM_FAULT_NOPAGE;
@@ -300,7 +300,7 @@ static int yes_check_mapping(struct file *file, bool writable, bool executable)
 {
 	const struct yes_stream *stream;
 
-	/* The errors that the kernel gives for a read-only file, and for a noexec mount. */
+	/* The kernel gives these errors for a read-only file, and for a noexec mount. */
 	if (writable)
 		return -EACCES;
 	if (executable)
@@ -396,8 +396,7 @@ static bool yes_is_final_error(u64 error)
 	/* Callers would try again for ever. io_uring turns the last of these into EAGAIN. */
 	if (error == EAGAIN || error == EINTR || error == ERESTART || error == EOPNOTSUPP)
 		return false;
-	/* The kernel acts on its own errors, which start at ERESTARTSYS. On MIPS, EDQUOT is 1133.
-	 */
+	/* The kernel's own errors start at ERESTARTSYS. On MIPS, EDQUOT is above that. */
 	return (error && error < ERESTARTSYS) || error == EDQUOT;
 }
 
@@ -419,7 +418,7 @@ static int yes_check_config(const struct yesdev_config *config)
 	}
 	if (config->flags & YESDEV_LENGTH && config->length > YESDEV_LENGTH_MAX)
 		return -EFBIG;
-	/* Not the size that the cache gets, or fragmentation would decide what is valid. */
+	/* The bound is a full cache, so that fragmentation does not decide what is valid. */
 	if (config->flags & YESDEV_BUFFER &&
 	    (config->buffer_size < PAGE_SIZE || config->buffer_size > full_cache))
 		return -EINVAL;
@@ -445,7 +444,9 @@ static int yes_take_pattern(struct yes_stream *stream, const void __user *patter
 	err = yes_cache_alloc(cache, size, stream->charged_pages << PAGE_SHIFT, GFP_KERNEL_ACCOUNT);
 	if (err)
 		return err;
-	yes_budget_refund_unused(stream);
+	err = yes_budget_settle(stream);
+	if (err)
+		return err;
 	if (copy_from_user(page_address(cache->page), pattern, size))
 		return -EFAULT;
 	yes_cache_fill(cache);
@@ -561,7 +562,7 @@ static long yes_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 	if (cmd == FIONREAD)
 		return yes_count_ready(file, argp);
 	if (cmd == YESDEV_OPEN_SINK)
-		return arg ? -EINVAL : yes_open_sink(file);
+		return arg & ~YESDEV_SINK_ANY ? -EINVAL : yes_open_sink(file, arg);
 	if (!set && YES_UNSIZED(cmd) != YES_UNSIZED(YESDEV_GET_CONFIG))
 		return -ENOTTY;
 	if (size < YES_CONFIG_SIZE_VER0)
@@ -659,4 +660,4 @@ module_exit(yes_exit);
 
 MODULE_DESCRIPTION("An endless, zero-copy stream of \"y\" lines at /dev/yes");
 MODULE_LICENSE("GPL");
-MODULE_VERSION(YESDEV_VERSION);
+MODULE_INFO(version, YESDEV_VERSION);

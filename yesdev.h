@@ -94,13 +94,17 @@ struct yesdev_config {
 /*
  * Return a sink: a new descriptor, write-only and close-on-exec, that checks what
  * is written or spliced to it against this file's stream, from byte 0. The file
- * can no longer be configured, and may be closed. The argument must be 0. The sink
+ * can no longer be configured, and may be closed. The argument is 0. The sink
  * keeps its own place, whatever offset a call gives, and takes one whole call at a time.
  *
  * A call takes the bytes before the first wrong one. From then on every call gives
  * EILSEQ, and lseek(sink, 0, SEEK_CUR) gives that byte's offset. In the sink's
  * fdinfo, reference_bytes arrived in the stream's own cache, and copy_bytes did not.
+ *
+ * With the argument YESDEV_SINK_ANY, the sink takes any bytes and reads none. Its
+ * reference_bytes are those that arrived in any cache of the device.
  */
 #define YESDEV_OPEN_SINK	_IO('Y', 0xe2)
+#define YESDEV_SINK_ANY		0x1
 
 #endif /* YESDEV_H */

@@ -25,18 +25,26 @@ static unsigned int user_hard_mib = 256;
 module_param(user_hard_mib, uint, 0644);
 MODULE_PARM_DESC(user_hard_mib, "MiB of caches past which a user gets none, or 0 for no limit");
 
-/* The lock covers all three. */
+/* The lock covers the three variables that follow it. */
 static DEFINE_MUTEX(yes_budget_lock);
 static DEFINE_XARRAY(yes_pages_by_user);
 static LIST_HEAD(yes_orphans);
 static unsigned long yes_orphan_count;
+
+/* The first page of each cache that is charged to a user, by its frame number. */
+static DEFINE_XARRAY(yes_private_caches);
+
+static bool yes_is_any_cache(struct page *head)
+{
+	return head == yes_default.cache.page || xa_load(&yes_private_caches, page_to_pfn(head));
+}
 
 static unsigned long yes_pages_of(uid_t user)
 {
 	return xa_to_value(xa_load(&yes_pages_by_user, user));
 }
 
-/* It can fail only for a user who had none. */
+/* This can fail only for a user who has no pages yet. */
 static int yes_set_pages_of(uid_t user, unsigned long pages)
 {
 	return xa_err(xa_store(&yes_pages_by_user, user, pages ? xa_mk_value(pages) : NULL,
@@ -55,8 +63,10 @@ static void yes_stream_free(struct yes_stream *stream)
 {
 	yes_large_forget(stream);
 	yes_refund(stream, stream->charged_pages);
-	if (stream->cache.page)
+	if (stream->cache.page) {
+		xa_erase(&yes_private_caches, page_to_pfn(stream->cache.page));
 		put_page(stream->cache.page);
+	}
 	kfree(stream);
 }
 
@@ -135,12 +145,15 @@ static int yes_budget_charge(struct yes_stream *stream, u32 pattern_size, u32 ma
 	return err;
 }
 
-/* Memory may have been too fragmented for the cache that was charged. */
-static void yes_budget_refund_unused(struct yes_stream *stream)
+/* Record the cache that was allocated. In fragmented memory it is smaller than the charge. */
+static int yes_budget_settle(struct yes_stream *stream)
 {
+	struct page *page = stream->cache.page;
+
 	mutex_lock(&yes_budget_lock);
-	yes_refund(stream, stream->charged_pages - compound_nr(stream->cache.page));
+	yes_refund(stream, stream->charged_pages - compound_nr(page));
 	mutex_unlock(&yes_budget_lock);
+	return xa_insert(&yes_private_caches, page_to_pfn(page), page, YES_GFP_USER);
 }
 
 /* Free a charged stream that no file uses: now, or once its cache is let go. */

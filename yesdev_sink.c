@@ -3,7 +3,7 @@
  * The sink: a descriptor that takes a stream back, and checks it. This is a part
  * of yesdev.c.
  *
- * Its place in the stream is the count of the bytes that it has taken. io_uring
+ * Its position in the stream is the count of the bytes that it has taken. io_uring
  * and AIO pass offsets of their own, so the caller's position is set, never read.
  */
 
@@ -12,15 +12,16 @@
 #include <linux/file.h>
 #include <linux/mutex.h>
 
-/* How much a sink compares at once, on the stack. */
+/* A sink compares this many bytes at once, on the stack. */
 #define YES_CHECK_CHUNK		512
 
 struct yes_sink {
 	struct file *source;		/* keeps the stream alive */
 	const struct yes_stream *stream;
-	struct mutex lock;		/* one call at a time changes what follows */
-	atomic64_t copied, referenced;	/* atomic, so that a look need not wait for a call */
-	int error;			/* that has stopped it for good, or 0 */
+	bool takes_any;			/* it counts the bytes, and checks none */
+	struct mutex lock;		/* serializes the calls that change the fields below */
+	atomic64_t copied, referenced;	/* atomic, so that fdinfo need not wait for a call */
+	int error;			/* once this is set, every call returns it */
 };
 
 struct yes_sink_splice {
@@ -28,12 +29,12 @@ struct yes_sink_splice {
 	bool locked;
 };
 
-static loff_t yes_sink_place(struct yes_sink *sink)
+static loff_t yes_sink_pos(struct yes_sink *sink)
 {
 	return atomic64_read(&sink->copied) + atomic64_read(&sink->referenced);
 }
 
-/* How many of @count bytes are right for the stream's from @pos on. */
+/* Returns how many of @count bytes, from the first on, match the stream at @pos. */
 static size_t yes_count_right(const struct yes_stream *stream, loff_t pos, const char *bytes,
 			      size_t count)
 {
@@ -52,7 +53,7 @@ static size_t yes_count_right(const struct yes_stream *stream, loff_t pos, const
 	return i;
 }
 
-/* For a byte at @pos that the sink refuses. */
+/* Returns the error for a byte at @pos that the sink refuses. */
 static int yes_error_at(const struct yes_stream *stream, loff_t pos)
 {
 	return stream->error && pos >= stream->length ? stream->error : EILSEQ;
@@ -60,10 +61,14 @@ static int yes_error_at(const struct yes_stream *stream, loff_t pos)
 
 static ssize_t yes_sink_compare(struct yes_sink *sink, struct iov_iter *from)
 {
-	loff_t pos = yes_sink_place(sink);
+	loff_t pos = yes_sink_pos(sink);
 	char bytes[YES_CHECK_CHUNK];
 	size_t done = 0;
 
+	if (sink->takes_any) {
+		done = iov_iter_count(from);
+		iov_iter_advance(from, done);
+	}
 	while (iov_iter_count(from)) {
 		size_t copied, right;
 
@@ -95,17 +100,17 @@ static ssize_t yes_sink_write_iter(struct kiocb *iocb, struct iov_iter *from)
 	done = yes_sink_compare(sink, from);
 	if (done > 0)
 		atomic64_add(done, &sink->copied);
-	iocb->ki_pos = yes_sink_place(sink);
+	iocb->ki_pos = yes_sink_pos(sink);
 	mutex_unlock(&sink->lock);
 	return done;
 }
 
 /* A buffer in the cache cannot have changed, so it is right if it starts at the right place. */
-static bool yes_sink_vouches(struct yes_sink *sink, struct pipe_buffer *buf, size_t len)
+static bool yes_sink_is_in_place(struct yes_sink *sink, struct pipe_buffer *buf, size_t len)
 {
 	const struct yes_cache *cache = &sink->stream->cache;
 	u32 offset = page_address(buf->page) + buf->offset - page_address(cache->page);
-	loff_t pos = yes_sink_place(sink);
+	loff_t pos = yes_sink_pos(sink);
 
 	return offset % cache->pattern_size == yes_cache_offset(cache, pos) &&
 	       yes_available(sink->stream, pos, len) == len && !sink->error;
@@ -117,16 +122,17 @@ static int yes_sink_take(struct pipe_inode_info *pipe, struct pipe_buffer *buf,
 	struct bio_vec vec = { .bv_page = buf->page, .bv_offset = buf->offset, .bv_len = sd->len };
 	struct yes_sink_splice *call = sd->u.data;
 	struct yes_sink *sink = call->sink;
-	bool in_cache = compound_head(buf->page) == sink->stream->cache.page;
+	struct page *head = compound_head(buf->page);
+	bool in_cache = sink->takes_any ? yes_is_any_cache(head) : head == sink->stream->cache.page;
 	struct iov_iter from;
 	int done = sd->len;
 
-	/* Not before: a splice waits for its first buffer, though for no later one. */
+	/* Lock late, so that we never sleep on an empty pipe with the mutex held. */
 	if (!call->locked && mutex_lock_interruptible(&sink->lock))
 		return -ERESTARTSYS;
 	call->locked = true;
 
-	if (!in_cache || !yes_sink_vouches(sink, buf, sd->len)) {
+	if (!sink->takes_any && !(in_cache && yes_sink_is_in_place(sink, buf, sd->len))) {
 		/* The caller looks for signals only between pipefuls. */
 		if (signal_pending(current))
 			return -ERESTARTSYS;
@@ -147,17 +153,17 @@ static ssize_t yes_sink_splice_write(struct pipe_inode_info *pipe, struct file *
 
 	pipe_lock(pipe);
 	done = __splice_from_pipe(pipe, &sd, yes_sink_take);
-	*ppos = yes_sink_place(call.sink);
+	*ppos = yes_sink_pos(call.sink);
 	if (call.locked)
 		mutex_unlock(&call.sink->lock);
 	pipe_unlock(pipe);
 	return done;
 }
 
-/* It only tells the place: moving it would skip the check. */
+/* Only lseek(fd, 0, SEEK_CUR) is supported, since a move would skip the check. */
 static loff_t yes_sink_llseek(struct file *file, loff_t offset, int whence)
 {
-	return offset || whence != SEEK_CUR ? -ESPIPE : yes_sink_place(file->private_data);
+	return offset || whence != SEEK_CUR ? -ESPIPE : yes_sink_pos(file->private_data);
 }
 
 static void yes_sink_show_fdinfo(struct seq_file *m, struct file *file)
@@ -186,7 +192,7 @@ static const struct file_operations yes_sink_fops = {
 	.show_fdinfo	= yes_sink_show_fdinfo,
 };
 
-static int yes_open_sink(struct file *source)
+static int yes_open_sink(struct file *source, bool takes_any)
 {
 	struct yes_sink *sink;
 	struct file *file;
@@ -207,6 +213,7 @@ static int yes_open_sink(struct file *source)
 	}
 
 	mutex_init(&sink->lock);
+	sink->takes_any = takes_any;
 	sink->source = get_file(source);
 	sink->stream = yes_use_stream(source->private_data);
 	file->f_mode |= FMODE_LSEEK;

@@ -15,8 +15,8 @@ SANITIZE ?= -fsanitize=address,undefined -fno-sanitize-recover=all
 UNITS ?= $(OUTPUT)/sanitized
 
 TEST_GEN_PROGS := $(basename $(wildcard $(subjects:=/*_test.c)))
-TEST_GEN_PROGS_EXTENDED := check/faulty check/mangler feed/prompter feed/render readme_example \
-	socket-relay
+TEST_GEN_PROGS_EXTENDED := check/faulty check/faulty_proxy check/mangler feed/prompter feed/render \
+	readme_example socket-relay
 TEST_PROGS := $(wildcard $(subjects:=/*_test.sh))
 TEST_FILES := run lib/tap.sh bench/released docs/folder.sh feed/prompts feed/recordings
 
@@ -41,7 +41,7 @@ install-product: private SHELL := /bin/bash
 
 $(TEST_GEN_PROGS) $(guest_tests): $(OUTPUT)/lib/support.o $(OUTPUT)/lib/program.o
 
-$(OUTPUT)/check/faulty $(OUTPUT)/check/mangler: $(OUTPUT)/lib/support.o
+$(addprefix $(OUTPUT)/check/,faulty faulty_proxy mangler): $(OUTPUT)/lib/support.o
 modelled := $(OUTPUT)/device/fuzz_test $(OUTPUT)/guest/stress_test
 $(modelled): $(OUTPUT)/device/model.o
 $(modelled) $(OUTPUT)/device/io_uring_test $(OUTPUT)/device/sink_test: LDLIBS += -luring
@@ -51,8 +51,9 @@ $(OUTPUT)/%.o: %.c $(LOCAL_HDRS)
 
 # The programs' own parsers. The test stands in for lib/cli.c, so that an error does not end it.
 parsers := $(wildcard ../userspace/*/options.c) \
-	$(addprefix ../userspace/,check/pattern.c feed/errors.c feed/answer_options.c \
-		feed/term/keys.c feed/text.c lib/line.c lib/pattern.c lib/size.c)
+	$(addprefix ../userspace/,check/content.c check/pattern.c check/seeded.c \
+		feed/errors.c feed/answer_options.c feed/term/keys.c feed/text.c \
+		lib/line.c lib/pattern.c lib/size.c)
 $(OUTPUT)/options/parsers_test: $(parsers:../userspace/%.c=$(UNITS)/%.o)
 $(OUTPUT)/options/parsers_test: LDLIBS += $(SANITIZE)
 

@@ -22,6 +22,8 @@ static void await(int fd, short event)
 
 static size_t take(void)
 {
+	if (has("idle") && !poll(&(struct pollfd){ STDIN_FILENO, POLLIN }, 1, 1800))
+		return 0;
 	for (;;) {
 		ssize_t got = read(STDIN_FILENO, bytes, getenv("SMALL") ? PAGE : sizeof(bytes) - 1);
 
@@ -43,7 +45,7 @@ static void give(const char *next, size_t size)
 			      write(STDOUT_FILENO, next, size);
 
 		if (has(put >= 0 ? "short-write" : errno == EPIPE ? "epipe" :
-			errno == ENOSPC ? "write-error" : ""))
+			errno == ENOSPC ? "write-error" : errno == EFBIG ? "full-disk" : ""))
 			return;
 		if (put < 0 && errno != EAGAIN)
 			exit(1);
@@ -70,6 +72,8 @@ static int splice_through_a_pipe(void)
 
 int main(int argc, char *argv[])
 {
+	bool first = true;
+
 	bug = argv[1];
 	if (has("undrained") || has("splice-error"))
 		return splice_through_a_pipe();
@@ -82,6 +86,14 @@ int main(int argc, char *argv[])
 		/* As a decoder does with half a character. */
 		if (has("decode") && size < 4 && (*bytes & 0xc0) == 0x80)
 			*bytes = '?';
+		if (has("bom") && first && size < 4 && *bytes == '\xef')
+			size = 0;
+		first = false;
+		if (has("sparse") && !*bytes && !memcmp(bytes, bytes + 1, size) && size > 1 &&
+		    lseek(STDOUT_FILENO, size, SEEK_CUR) > 0)
+			continue;
+		if (has("delay") && size == 64)
+			usleep(200000);
 		give(bytes, size);
 	}
 	return 0;

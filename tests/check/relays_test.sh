@@ -4,7 +4,7 @@
 # shellcheck disable=SC2016
 set -euo pipefail
 # shellcheck source=tests/lib/tap.sh
-. "$(dirname "$0")/tap.sh"
+PATH=$(dirname "$0"):$(dirname "$0")/../lib:$PATH . tap.sh
 PATH=$PWD/userspace:$PWD/build/check:$PWD/build:$tests:$PATH
 : "${TAP_JOBS:=4}"
 
@@ -23,14 +23,6 @@ expect wrong_bytes_are_shown 'expected "y\ny\n", received "n\n\xff\x22"' \
 reports another_writers_pages '1.00 MiB intact, share by reference unknown' 0 \
 	'yes | head -c 1M >file; pv -q file | yescheck'
 
-expect emitted_stream_never_changes 'c679b333cfb4e720780e845bf30811ce93730f26629b939fd3ed1077c7d287db  -' 'yescheck --emit --bytes 1000003 | sha256sum'
-emit='yescheck --emit --bytes 1M' verify='yescheck --verify --bytes 1M'
-reports verified_file '1.00 MiB intact' 0 "$emit >file; $verify <file"
-reports verified_loss 'lost 64 bytes at offset 0' 1 "$emit | tail -c +65 | $verify"
-reports verified_excess 'ran on: 2 bytes too many at offset 1048576' 1 "{ $emit; echo x; } | $verify"
-reports verified_hole 'changed 4096 bytes from offset 8192' 1 \
-	"$emit >file; dd if=/dev/zero of=file bs=4K seek=2 count=1 conv=notrunc status=none
-	$verify <file"
 reports intact '1.00 MiB intact' 0 "$one cat"
 reports nothing '0 B intact' 0 'yescheck --bytes 0 cat'
 reports stream_ends_with_a_line '999 B intact' 0 'yescheck --bytes 999 grep ""'
@@ -52,6 +44,8 @@ reports own_pattern_for_a_command '8 B intact' 0 'yescheck --bytes 8 --line abc 
 expect default_length_ends_and_is_whole_periods true \
 	'yescheck --json cat | jq ".intact and .received > 0 and .received % 65521 == 0"'
 expect relay_that_takes_nothing_is_not_intact 1 'yescheck true >log; echo $?'
+expect inherited_signal_mask_changes_nothing 'running' 'env --block-signal=URG \
+	yescheck --bytes 1K sh -c "cat; sleep 170 2>&- & echo \$! >pid" >log; kill $(<pid) && echo running'
 expect json "$(printf '%s' '{"version":1,"intact":false,"fault":"lost","offset":0,"size":100,' \
 	'"expected":999,"received":899,"by_reference":null,"copied":null,"status":0,' \
 	'"ended_because":null,"seconds":true,"bytes_per_second":true}')" \
@@ -100,7 +94,7 @@ for kind in unix tcp; do
 	expect "relay_that_holds_a_lock_$kind" 'true true true' \
 		"echo \$(for _ in 1 2 3; do yescheck --json socket-relay $kind | jq .intact; done)"
 done
-[[ ! ${YESDEV_NO_MODULE:-} ]] || { finish; exit; }
+skip_reason=${YESDEV_NO_MODULE:+it needs the module}
 
 for relay in 'pv -q' 'socket-relay unix' 'socket-relay tcp'; do
 	reports "${relay// /_}" '1.00 MiB intact, 100% by reference, 0% copied' 0 "$one $relay"

@@ -4,7 +4,7 @@
 # shellcheck disable=SC2016
 set -euo pipefail
 # shellcheck source=tests/lib/tap.sh
-. "$(dirname "$0")/tap.sh"
+PATH=$(dirname "$0"):$(dirname "$0")/../lib:$PATH . tap.sh
 PATH=$PWD/userspace:$PWD/build/check:$PWD/build:$tests:$PATH
 : "${TAP_JOBS:=4}"
 
@@ -16,9 +16,9 @@ finds() {
 }
 
 hid='it hid the error'
-[[ ${YESDEV_NO_MODULE:-} ]] || finds splice-error 'splice error' "$hid"
-# The rest need no module, and start hundreds of programs, which is slow to emulate.
-[[ ! ${YESDEV_MODULE:-} ]] || { finish; exit; }
+skip_reason=${YESDEV_NO_MODULE:+it needs the module}
+finds splice-error 'splice error' "$hid"
+skip_reason=${YESDEV_MODULE:+it needs no module, and is slow to emulate}
 
 finds tail sizes 'ended early: N byte missing'
 finds strlen binary 'wrong bytes at offset N'
@@ -32,13 +32,42 @@ finds read-error 'read error' "$hid"
 finds write-error 'write error' "$hid"
 finds epipe 'closed reader' 'it went on reading'
 finds vmsplice held 'wrong bytes at offset N'
+finds bom pieces 'lost N bytes at offset N'
+
+# alone BUG OUTCOMES: no other trial has anything to say.
+alone() {
+	expect "only_one_trial_finds_$1" "$2" "yescheck --trials faulty $1 |
+		sed -nE 's/ +(FAILED|noted|gave up).*/ \\1/p'"
+}
+alone none ''
+alone full-disk 'full disk FAILED'
+alone sparse 'zeros FAILED'
+alone idle 'idle FAILED'
+alone delay 'round trips noted'
+
+expect note_fails_only_a_trial_that_is_named '0 1 noted' 'skip=$(yescheck --list | grep -v round |
+	xargs | tr " " ,); yescheck --trials --skip=$skip dd obs=1K >log; a=$?
+	yescheck --trials=round-trips --json dd obs=1K >log; echo $a $? $(jq -r .trials[].outcome log)'
+expect skip_leaves_a_failure_out $'zeros                skipped: --skip names it\n0' \
+	'{ yescheck --trials=binary,zeros --skip=zeros faulty sparse; echo $?; } | tail -n 2'
+for command in false true; do
+	expect "${command}_passes_no_trial" '1 0' \
+		"yescheck --trials=write-error,closed-reader $command >log; echo \$? \$(grep -c passed log)"
+done
+expect compressor_is_not_blamed_for_reading_ahead 'closed reader        passed' \
+	'yescheck --trials=closed-reader sh -c "xz | xz -d"'
+expect reason_comes_before_the_status 'closed reader FAILED: it went on reading, with nowhere to write' \
+	'yescheck --trials=closed-reader tee /dev/null | sed "1!d; s/;.*//" | xargs'
+expect endless_relay_is_blamed_once '1 1 0' 'yescheck --trials sh -c "cat; sleep 170" >log
+	echo $(grep -c FAILED log) $(grep -c "misses the end of its input" log) $(grep -c passed log)'
 
 expect short_write_of_a_page 'stopped FAILED' \
 	'SMALL=1 yescheck --trials=stopped faulty short-write | grep -o "^stopped *FAILED" | xargs'
 expect crash_is_no_honest_failure 'write error FAILED: the command failed: Segmentation fault' \
-	'yescheck --trials=write-error sh -c "kill -SEGV \$\$" | head -n 1 | xargs'
-expect error_that_was_never_reached 125 'yescheck --trials=read-error false &>log; echo $?'
-expect daemon_that_keeps_the_output 'binary FAILED: every byte arrived, but the output never ended' \
+	'yescheck --trials=write-error sh -c "cat || kill -SEGV \$\$" | head -n 1 | xargs'
+expect error_that_was_never_reached 125 \
+	'yescheck --trials=read-error sh -c "[ -p /dev/stdin ] && cat" &>log; echo $?'
+expect daemon_that_keeps_the_output 'plain FAILED: every byte arrived, but the output never ended' \
 	'yescheck --trials=binary sh -c "cat; sleep 170 &" | head -n 1 | xargs'
 expect cat_gives_up_only_where_it_has_cause '0 non-blocking output,non-blocking input' \
 	'yescheck --trials --json cat >log
@@ -46,20 +75,20 @@ expect cat_gives_up_only_where_it_has_cause '0 non-blocking output,non-blocking 
 for relay in dd 'pv -q' 'socket-relay unix'; do
 	expect "${relay// /_}_is_sound" 0 "yescheck --trials -- $relay >log; echo \$?; grep FAILED log"
 done
-expect failure_says_what_was_done 'stopped              FAILED: ended early: 199993 bytes missing at offset 10
+expect failure_says_what_was_done 'stopped              FAILED: ended early: 198003 bytes missing at offset 2000
     It was stopped and continued inside a write, which then returns short. The usual cause: a short write is taken for a whole one.' \
-	'yescheck --trials=stopped head -c 10'
-expect json '[1,false,"binary","failed","ended early",10,"string","slow"]' \
-	'yescheck --json --trials=slow,binary head -c 10 | jq -c "[.version, .passed,
+	'yescheck --trials=stopped head -c 2000'
+expect json '[1,false,"binary","failed","ended early",2000,"string","slow"]' \
+	'yescheck --json --trials=slow,binary head -c 2000 | jq -c "[.version, .passed,
 		(.trials[0] | .name, .outcome, .fault, .offset, (.usual_cause | type)), .trials[1].name]"'
-expect hang_fails_and_leaves_nothing $'binary FAILED: every byte arrived, but the output never ended\ngone' \
+expect hang_fails_and_leaves_nothing $'plain FAILED: every byte arrived, but the output never ended\ngone' \
 	'yescheck --trials=binary sh -c "cat; sleep 170 & echo \$! >pid; wait" | head -n 1 | xargs
 	sleep 1; grep -qs "^State:.S" /proc/$(<pid)/status || echo gone'
 expect status_where_it_had_no_cause 'binary FAILED: the command failed: exit status 3' \
-	'yescheck --trials=binary sh -c "cat; exit 3" | head -n 1 | xargs'
-expect no_such_trial $'yescheck: no trial is named \'slo\'; yescheck(1) lists them\n125' \
+	'yescheck --trials=binary sh -c "tee all; [ \$(wc -c <all) = 1000 ] || exit 3" | head -n 1 | xargs'
+expect no_such_trial $'yescheck: no trial is named \'slo\'; --list shows them\n125' \
 	'yescheck --trials=non-blocking-input,slo cat; echo $?'
 expect not_found 127 'yescheck --trials ./absent &>log; echo $?'
-[[ ! ${YESDEV_NO_MODULE:-} ]] || expect nothing_could_run 125 \
-	'yescheck --trials=splice-error cat &>log; echo $?'
+[[ ${YESDEV_NO_MODULE:-} ]] || skip_reason='the module is loaded'
+expect nothing_could_run 125 'yescheck --trials=splice-error cat &>log; echo $?'
 finish

@@ -4,7 +4,7 @@
 # shellcheck disable=SC2016
 set -euo pipefail
 # shellcheck source=tests/lib/tap.sh
-. "$(dirname "$0")/tap.sh"
+PATH=$(dirname "$0"):$(dirname "$0")/../lib:$PATH . tap.sh
 
 # Three times the cache, from a producer that is not ours.
 yes | head -c 3145728 >"$scratch/y" || true

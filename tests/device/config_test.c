@@ -24,8 +24,8 @@ FIXTURE_TEARDOWN(config)
 TEST(abi_never_changes)
 {
 	/* The size in these grows with the structure. error_test uses the first, of 40 bytes. */
-	EXPECT_EQ(0x403059e0, YESDEV_SET_CONFIG);
-	EXPECT_EQ(0xc03059e1, YESDEV_GET_CONFIG);
+	EXPECT_EQ(0x403859e0, YESDEV_SET_CONFIG);
+	EXPECT_EQ(0xc03859e1, YESDEV_GET_CONFIG);
 	EXPECT_EQ(8, offsetof(struct yesdev_config, flags));
 	EXPECT_EQ(12, offsetof(struct yesdev_config, pattern_size));
 	EXPECT_EQ(16, offsetof(struct yesdev_config, pattern));
@@ -33,6 +33,8 @@ TEST(abi_never_changes)
 	EXPECT_EQ(32, offsetof(struct yesdev_config, buffer_size));
 	EXPECT_EQ(36, offsetof(struct yesdev_config, cache_size));
 	EXPECT_EQ(40, offsetof(struct yesdev_config, error));
+	EXPECT_EQ(48, offsetof(struct yesdev_config, large_room));
+	EXPECT_EQ(52, offsetof(struct yesdev_config, load_id));
 	EXPECT_EQ(0x7965736465760a00, config_of(open_device()).magic);
 }
 
@@ -145,10 +147,10 @@ TEST_F(config, structure_may_grow_but_not_shrink)
 	} larger = { .unknown = 1 };
 
 	EXPECT_EQ(EINVAL, error_of(ioctl(self->fd, RESIZED(YESDEV_SET_CONFIG, 39), &larger)));
-	EXPECT_EQ(E2BIG, error_of(ioctl(self->fd, RESIZED(YESDEV_SET_CONFIG, 56), &larger)));
+	EXPECT_EQ(E2BIG, error_of(ioctl(self->fd, RESIZED(YESDEV_SET_CONFIG, 64), &larger)));
 	larger.unknown = 0;
-	EXPECT_EQ(0, ioctl(self->fd, RESIZED(YESDEV_SET_CONFIG, 56), &larger));
-	EXPECT_EQ(0, ioctl(self->fd, RESIZED(YESDEV_GET_CONFIG, 56), &larger));
+	EXPECT_EQ(0, ioctl(self->fd, RESIZED(YESDEV_SET_CONFIG, 64), &larger));
+	EXPECT_EQ(0, ioctl(self->fd, RESIZED(YESDEV_GET_CONFIG, 64), &larger));
 	EXPECT_EQ(YESDEV_MAGIC, larger.known.magic);
 	EXPECT_EQ(0, larger.unknown);
 }

@@ -44,7 +44,23 @@ TEST_F(sink, is_write_only_and_closes_on_exec)
 	EXPECT_EQ(ESPIPE, error_of(lseek(self->fd, 0, SEEK_SET)));
 	EXPECT_EQ(ESPIPE, error_of(pwrite(self->fd, "0", 1, 0)));
 	EXPECT_EQ(ENOTTY, error_of(ioctl(self->fd, YESDEV_OPEN_SINK, 0)));
-	EXPECT_EQ(EINVAL, error_of(ioctl(self->source, YESDEV_OPEN_SINK, 1)));
+	EXPECT_EQ(EINVAL, error_of(ioctl(self->source, YESDEV_OPEN_SINK, 2)));
+}
+
+TEST_F(sink, for_any_bytes_counts_those_in_any_cache)
+{
+	int sink = must(ioctl(open_device(), YESDEV_OPEN_SINK, YESDEV_SINK_ANY));
+	int closed = open_pattern(PATTERN("gone"));
+
+	EXPECT_EQ(1000, pass(self->source, 7, 1000, self->pipe, sink));
+	EXPECT_EQ(200000, pass(open_device(), 1, 200000, self->pipe, sink));
+	must(splice(closed, NULL, self->pipe[1], NULL, 30, 0));
+	close(closed);
+	EXPECT_EQ(5, write(self->pipe[1], "other", 5));
+	EXPECT_EQ(35, splice(self->pipe[0], NULL, sink, NULL, MIB, 0));
+	EXPECT_EQ(3, write(sink, "any", 3));
+	EXPECT_EQ(201030, fd_number(sink, "reference_bytes:"));
+	EXPECT_EQ(8, fd_number(sink, "copy_bytes:"));
 }
 
 TEST_F(sink, counts_references_and_copies_apart)

@@ -4,7 +4,7 @@
 # shellcheck disable=SC2016
 set -euo pipefail
 # shellcheck source=tests/lib/tap.sh
-. "$(dirname "$0")/tap.sh"
+PATH=$(dirname "$0"):$(dirname "$0")/../lib:$PATH . tap.sh
 PATH=$PWD/userspace:$PATH
 
 printf 'a\nbb\nc' >"$scratch/lines"
@@ -106,7 +106,7 @@ expect waits_for_a_full_output $'y\ny' 'strace -o /dev/null \
 expect unknown_option 125 'yesfeed --nope 2>/dev/null; echo $?'
 expect help_and_version $'Usage:\nyesfeed' \
 	'for option in --help --version; do yesfeed $option | sed -n "1s/ .*//p"; done'
-[[ ! ${YESDEV_NO_MODULE:-} ]] || { finish; exit; }
+skip_reason=${YESDEV_NO_MODULE:+it needs the module}
 
 expect sizes '1024 1024 1000 2097152 1073741824 1099511627776 1000000000000' \
 	'echo $(for size in 1k 1KiB 1KB 2M 1G 1T 1TB; do

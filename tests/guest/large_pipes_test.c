@@ -52,17 +52,20 @@ TEST(device_fills_no_pipe_too_far)
 	for (int i = 0; i < 4; i++) {
 		struct pattern pattern = i % 2 ? ODD : DEFAULT;
 		int device = i % 2 ? open_pattern(ODD) : open_device(), ends[2];
-		long long held;
+		long long large = 0, held;
 
 		make_pipe(ends, i < 2 ? 16 * MIB : LARGEST);
+		while (config_of(device).large_room &&
+		       poll(&(struct pollfd){ ends[1], POLLOUT }, 1, 0))
+			large += must(splice(device, NULL, ends[1], NULL, GIB, 0));
 		fill(device, ends[1]);
 		held = queued(ends[0]);
 		EXPECT_LT(GIB / 2, held);
 		EXPECT_GT(SAFE, held);
 		/* The bytes are right where the large buffers give way to pages. */
-		discard(ends[0], GIB - 2 * MIB);
-		EXPECT_TRUE(delivers(ends[0], pattern, GIB - 2 * MIB, 4 * MIB));
-		EXPECT_EQ(held - GIB - 2 * MIB, drain(ends[0]));
+		discard(ends[0], large - MIB);
+		ASSERT_TRUE(delivers(ends[0], pattern, large - MIB, MIN(held - large, MIB) + MIB));
+		EXPECT_EQ(MAX(held - large - MIB, 0), drain(ends[0]));
 	}
 }
 

@@ -1,12 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# TAP for the shell tests, which run at the top of the tree. Sets $tests, the folder from which
-# this was sourced, and $scratch. The functions count the tests in $count.
-# Each folder has a link to this file, since an installed collection is flat.
+# TAP for the shell tests, which run at the top of the tree. Sets $tests, the folder of the test
+# that sourced this, and $scratch. The functions count the tests in $count.
 
-tests=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
-cd "$tests" || exit
-# An installed collection is its own top.
+tests=$(realpath "$(dirname "$0")")
+cd "$(dirname "${BASH_SOURCE[0]}")" || exit
+# An installed collection is one folder, and its own top. So its tests find this file by PATH.
 [[ -d userspace ]] || cd ../.. || exit
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -19,6 +18,10 @@ judge() {
 	local limit=${EXPECT_SECONDS:-180} seen round
 	local -x TAP_NAME=$1
 
+	if [[ ${skip_reason:-} ]]; then
+		echo "ok $count $1 # SKIP $skip_reason"
+		return
+	fi
 	for ((round = 1; round <= ${TAP_ROUNDS:-1}; round++)); do
 		# The status is cat's, so it tells of the limit alone. And the limit covers a child
 		# that keeps the output open.
@@ -37,7 +40,8 @@ judge() {
 }
 
 # expect NAME OUTPUT COMMAND: bash runs COMMAND, which prints OUTPUT, stderr included.
-# With $TAP_JOBS, that many run at once, each in a folder of its own.
+# With $TAP_JOBS, that many run at once, each in a folder of its own. While $skip_reason is set,
+# tests are skipped.
 expect() {
 	count=$((count + 1))
 	if [[ ! ${TAP_JOBS:-} ]]; then

@@ -4,7 +4,7 @@
 # shellcheck disable=SC2016
 set -euo pipefail
 # shellcheck source=tests/lib/tap.sh
-. "$(dirname "$0")/tap.sh"
+PATH=$(dirname "$0"):$(dirname "$0")/../lib:$PATH . tap.sh
 export tests
 : "${TAP_JOBS:=4}"
 
@@ -22,6 +22,8 @@ judged() {
 
 judged right_output ok 170 'expect planted a "echo a; exit 124"'
 judged exported_function ok 170 'f() { echo a; }; export -f f; expect planted a f'
+expect skipped_test_says_so 'ok 1 planted # SKIP why' 'bash -ec ". \$tests/tap.sh >/dev/null
+	TAP_JOBS= skip_reason=why expect planted a false"'
 judged wrong_output 'not ok' 170 'expect planted a "echo b"'
 judged success ok 170 'succeeds planted "echo noise"'
 judged failure 'not ok' 170 'succeeds planted "false; true"'

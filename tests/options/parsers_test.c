@@ -3,7 +3,7 @@
 #include <setjmp.h>
 
 #include "bench/options.h"
-#include "check/check.h"
+#include "check/request.h"
 #include "feed/feed.h"
 #include "harness.h"
 #include "lib/cli.h"
@@ -145,14 +145,16 @@ TEST_F_TIMEOUT(parsers, yesfeed, 600)
 
 static void parse_yescheck(int argc, char *argv[])
 {
-	must(-!parse_check_options(argc, argv).pattern.size);
+	struct content content = parse_check_options(argc, argv).content;
+
+	must(-(!content.pattern.size == (content.seed == UNKNOWN)));
 }
 
 TEST_F_TIMEOUT(parsers, yescheck, 600)
 {
 	static const char *const options[] = { "--line", "--pattern-file", "--bytes", "--chunk",
 					       "--json", "--help", "--trials", "--connect",
-					       "--emit" };
+					       "--emit", "--seed", "--skip", "--tap" };
 
 	fuzz(_metadata, parse_yescheck, options, ARRAY_SIZE(options));
 }

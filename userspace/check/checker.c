@@ -2,29 +2,25 @@
 /* The two ways to check: in the driver, which reads no byte that is its own, or here. */
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "check.h"
+#include "checker.h"
 #include "lib/cli.h"
+#include "lib/device.h"
 #include "lib/io.h"
 
 #define SPLICE_SIZE	(1 << 30)
 
-void open_checker(struct checker *checker, struct line pattern, bool with_device)
+void open_checker(struct checker *checker, struct content content, bool with_device)
 {
-	char *copies = malloc(pattern.size + SPAN);
-
-	if (!copies)
-		fail(errno, "cannot store the pattern");
-	repeat_line(pattern, copies, pattern.size + SPAN);
-	*checker = (struct checker){ .pattern = pattern, .copies = copies, .device = -1 };
-	if (with_device)
-		checker->device = open_stream(pattern, (struct yesdev_config){});
+	memset(checker, 0, offsetof(struct checker, bytes));
+	checker->content = content;
+	checker->device = -1;
+	if (with_device && content.seed == UNKNOWN)
+		checker->device = open_stream(content.pattern, (struct yesdev_config){});
 	checker->sink = ioctl(checker->device, YESDEV_OPEN_SINK, 0);
 	checker->splicing = checker->sink >= 0;
 	if (pipe2(checker->aside, O_CLOEXEC))
@@ -32,19 +28,29 @@ void open_checker(struct checker *checker, struct line pattern, bool with_device
 	grow_pipe(checker->aside[1], PIPE_SLOTS);
 }
 
-const char *right_bytes(const struct checker *checker, uint64_t position)
+void close_checker(struct checker *checker)
 {
-	return checker->copies + position % checker->pattern.size;
+	close(checker->device);
+	close(checker->sink);
+	close(checker->aside[0]);
+	close(checker->aside[1]);
+}
+
+static bool comes_next(const struct checker *checker, size_t size)
+{
+	struct scratch scratch;
+
+	return !memcmp(checker->bytes,
+		       content_at(&checker->content, checker->received, size, &scratch), size);
 }
 
 static ssize_t read_and_compare(struct checker *checker, int input, uint64_t limit)
 {
-	static char bytes[SPAN] __attribute__((aligned(4096)));
-	ssize_t got = read(input, bytes, MIN(limit, sizeof(bytes)));
+	ssize_t got = read(input, checker->bytes, MIN(limit, SPAN));
 
-	if (got > 0 && (checker->wrong.count ||
-			memcmp(bytes, right_bytes(checker, checker->received), got)))
-		note_wrong_bytes(checker, bytes, got);
+	if (got > 0 && (checker->wrong.count || !comes_next(checker, got)))
+		note_bytes(&checker->wrong, &checker->content, checker->received, checker->bytes,
+			   got);
 	checker->received += MAX(got, 0);
 	return got;
 }
@@ -60,16 +66,15 @@ static ssize_t splice_to_sink(struct checker *checker, int input, uint64_t limit
 }
 
 /*
- * By way of a pipe of our own. The sink takes references from a pipe alone, and a read
- * would hold the relay's pipe locked while it copied.
+ * This goes by way of a pipe of our own. The sink takes references from a pipe alone, and a
+ * read would hold the relay's pipe locked while it copied.
  */
 static ssize_t check_aside(struct checker *checker, int input, uint64_t limit)
 {
 	ssize_t moved = splice(input, NULL, checker->aside[1], NULL, MIN(limit, SPLICE_SIZE), 0);
 	uint64_t end = checker->received + MAX(moved, 0);
 
-	/* A socket tells of a reset only once. Any other error comes again, if it is real. */
-	if (moved < 0 && errno != EAGAIN && errno != EINTR && errno != ECONNRESET) {
+	if (moved < 0 && is_refusal(errno)) {
 		checker->splicing = false;
 		return read_and_compare(checker, input, limit);
 	}
@@ -82,54 +87,60 @@ static ssize_t check_aside(struct checker *checker, int input, uint64_t limit)
 	return moved;
 }
 
-/* Takes @limit bytes at most, and returns as read() does. */
 ssize_t check_some(struct checker *checker, int input, uint64_t limit)
 {
-	if (checker->splicing && !checker->indirect) {
+	bool is_pipe = count_slots(input);
+
+	if (checker->splicing && is_pipe) {
 		ssize_t got = splice_to_sink(checker, input, limit);
 
 		if (checker->splicing)
 			return got;
 	}
-	return check_aside(checker, input, limit);
-}
-
-/* UNKNOWN_LENGTH unless the driver has seen every byte. */
-uint64_t count_referenced(const struct checker *checker)
-{
-	unsigned long long count = UNKNOWN_LENGTH;
-	char text[100];
-	FILE *info;
-
-	snprintf(text, sizeof(text), "/proc/self/fdinfo/%d", checker->sink);
-	info = checker->splicing ? fopen(text, "r") : NULL;
-	if (!info)
-		return UNKNOWN_LENGTH;
-	while (fgets(text, sizeof(text), info) && sscanf(text, "reference_bytes: %llu", &count) < 1)
-		;
-	fclose(info);
-	return count;
+	return checker->splicing || is_pipe ? check_aside(checker, input, limit) :
+					      read_and_compare(checker, input, limit);
 }
 
 /* The sink trusts the cache, but kernel bugs have written into spliced pages. */
-uint64_t check_cache(const struct checker *checker)
+static uint64_t find_change_in_cache(struct checker *checker)
 {
 	struct yesdev_config config = {};
-	struct checker second;
+	uint64_t offset = 0;
 	int ends[2];
 
 	if (ioctl(checker->device, YESDEV_GET_CONFIG, &config))
-		return UNKNOWN_LENGTH;
+		return UNKNOWN;
 	if (pipe2(ends, O_CLOEXEC))
 		fail(errno, "cannot make a pipe");
-	/* Only a splice reaches the far end of it, and that only into a large pipe. */
+	/* Only a splice reaches the far end of the cache, and that only into a large pipe. */
 	grow_pipe(ends[1], YESDEV_SHARED_CACHE_MAX / getpagesize());
 	splice(checker->device, &(loff_t){ 0 }, ends[1], NULL, config.cache_size,
 	       SPLICE_F_NONBLOCK);
 	close(ends[1]);
-	second = (struct checker){ .pattern = checker->pattern, .copies = checker->copies };
-	while (read_and_compare(&second, ends[0], SPAN) > 0)
-		;
+	for (ssize_t got; (got = read(ends[0], checker->bytes, SPAN)) > 0; offset += got) {
+		const char *right = content_at(&checker->content, offset, got, NULL);
+
+		for (ssize_t i = memcmp(checker->bytes, right, got) ? 0 : got; i < got; i++)
+			if (checker->bytes[i] != right[i]) {
+				close(ends[0]);
+				return offset + i;
+			}
+	}
 	close(ends[0]);
-	return second.wrong.count ? second.wrong.first : UNKNOWN_LENGTH;
+	return UNKNOWN;
+}
+
+void finish_checking(struct checker *checker, struct result *result)
+{
+	uint64_t changed = find_change_in_cache(checker);
+
+	/* The share is known only if the driver has seen every byte. */
+	result->referenced = checker->splicing ? count_referenced(checker->sink) : UNKNOWN;
+	if (changed == UNKNOWN) {
+		diagnose(&checker->wrong, &checker->content, checker->received, result);
+		return;
+	}
+	result->fault = CACHE_CHANGED;
+	result->offset = changed;
+	result->size = UNKNOWN;
 }

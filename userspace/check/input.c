@@ -1,15 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Checking standard input, up to its end, its first wrong byte, or a signal. */
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/param.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "check.h"
+#include "checker.h"
 #include "lib/cli.h"
 #include "lib/clock.h"
 #include "lib/io.h"
+#include "request.h"
+
+/* Bytes far past the stream's end are only counted, and only for this long: there may be no end. */
+#define COUNT_SECONDS	3
 
 static volatile sig_atomic_t interrupted;
 
@@ -19,11 +24,39 @@ static void interrupt(int number)
 }
 
 /* To name a fault, --verify needs the rest, and to see whether the stream runs on. */
-static uint64_t count_wanted(const struct checker *checker, const struct check_request *request)
+static uint64_t count_wanted(const struct checker *checker, const struct check_request *request,
+			     bool is_disk)
 {
 	if (request->verify)
-		return 2 * request->length + MAX_EXCESS;
+		return is_disk ? request->length : 2 * request->length + MAX_EXCESS;
 	return checker->wrong.count ? 0 : request->length;
+}
+
+static void take_result(ssize_t got)
+{
+	if (got < 0 && errno == EAGAIN)
+		poll(&(struct pollfd){ STDIN_FILENO, POLLIN, 0 }, 1, -1);
+	else if (got < 0 && errno != EINTR)
+		fail(errno, "standard input");
+}
+
+/* Adds what is left of the input to @total. Returns whether it came to the end. */
+static bool count_rest(const struct stat *input, uint64_t *total)
+{
+	double limit = now() + COUNT_SECONDS;
+	static char bytes[4 * SPAN];
+	ssize_t got = 1;
+
+	if (S_ISREG(input->st_mode) && input->st_size) {
+		*total += input->st_size - lseek(STDIN_FILENO, 0, SEEK_CUR);
+		return true;
+	}
+	while (got && now() < limit) {
+		got = read(STDIN_FILENO, bytes, sizeof(bytes));
+		take_result(got);
+		*total += MAX(got, 0);
+	}
+	return !got;
 }
 
 struct result check_input(const struct check_request *request)
@@ -31,37 +64,38 @@ struct result check_input(const struct check_request *request)
 	/* An endless input has no other end. A second signal kills. */
 	struct sigaction once = { .sa_handler = interrupt, .sa_flags = SA_RESETHAND };
 	struct result result = { .expected = request->length, .foreign = true };
-	struct pollfd input = { STDIN_FILENO, POLLIN, 0 };
-	struct checker checker;
+	static struct checker checker;
+	struct stat input;
 	ssize_t got = 1;
+	uint64_t wanted;
+	bool is_disk;
 
 	/* If it were closed, the device would take its number, and be found intact. */
-	if (fcntl(STDIN_FILENO, F_GETFL) < 0)
+	if (fstat(STDIN_FILENO, &input))
 		fail(errno, "standard input");
+	is_disk = S_ISBLK(input.st_mode);
 	/* The writer's cache for any other pattern is its own. */
-	open_checker(&checker, request->pattern,
-		     is_default_line(request->pattern) && count_slots(STDIN_FILENO));
+	open_checker(&checker, request->content,
+		     is_default_line(request->content.pattern) && S_ISFIFO(input.st_mode));
 	if (!request->verify)
 		sigaction(SIGINT, &once, NULL);
-	poll(&input, 1, request->length ? -1 : 0);
+	poll(&(struct pollfd){ STDIN_FILENO, POLLIN, 0 }, 1, request->length ? -1 : 0);
 	result.seconds = -now();
 
-	while (got && checker.received < count_wanted(&checker, request) && !interrupted) {
-		got = check_some(&checker, STDIN_FILENO,
-				 count_wanted(&checker, request) - checker.received);
-		if (got < 0 && errno == EAGAIN)
-			poll(&input, 1, -1);
-		else if (got < 0 && errno != EINTR)
-			fail(errno, "standard input");
+	while (got && !interrupted &&
+	       checker.received < (wanted = count_wanted(&checker, request, is_disk))) {
+		got = check_some(&checker, STDIN_FILENO, wanted - checker.received);
+		take_result(got);
 	}
 
 	result.seconds += now();
 	result.received = checker.received;
-	result.has_totals = request->verify && !got;
-	/* No input at all is what a producer that failed leaves. */
-	if (!result.received && request->length == UNKNOWN_LENGTH)
-		result.expected = request->pattern.size;
-	result.referenced = count_referenced(&checker) ?: UNKNOWN_LENGTH;
-	diagnose(&checker, request->telling, &result);
+	result.has_totals = request->verify &&
+			    (!got || is_disk || count_rest(&input, &result.received));
+	/* A producer that failed leaves no input at all. */
+	if (!result.received && request->length == UNKNOWN)
+		result.expected = request->content.pattern.size ?: SECTOR;
+	finish_checking(&checker, &result);
+	result.referenced = result.referenced ?: UNKNOWN;
 	return result;
 }

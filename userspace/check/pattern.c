@@ -1,18 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Patterns in which each place can be told from every other. */
+/* The streams that a plain run and the trials feed. */
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "check.h"
+#include "content.h"
+#include "lib/cli.h"
 
 #define LINE_SIZE	64
+#define LARGE_BLOCK	(128 << 10)
 
 /*
- * Lines of letters, so that tools for text can be checked too. At @length, a line ends.
+ * These are lines of letters, so that tools for text can be checked too. At @length, a line ends.
  * People keep files of this, from --emit, so it must never change.
  */
-struct line make_telling_pattern(uint64_t length)
+struct content make_letters(uint64_t length)
 {
 	static const char letters[] =
 		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
@@ -25,11 +27,11 @@ struct line make_telling_pattern(uint64_t length)
 
 		bytes[(length + i - 1) % PERIOD] = i % LINE_SIZE && i < PERIOD ? letter : '\n';
 	}
-	return (struct line){ bytes, PERIOD };
+	return repeating_content((struct line){ bytes, PERIOD }, true);
 }
 
-/* Every value, in no order, and no newline at @length. */
-struct line make_binary_pattern(uint64_t length)
+/* This has every value, in no order, and no newline at @length. */
+struct content make_binary(uint64_t length)
 {
 	static const char awkward[] = "\r\n\0\032\377\n\r";
 	static char bytes[PERIOD];
@@ -39,15 +41,35 @@ struct line make_binary_pattern(uint64_t length)
 		bytes[i] = nrand48(state) >> 8;
 	memcpy(bytes + LINE_SIZE, awkward, sizeof(awkward));
 	bytes[(length + PERIOD - 1) % PERIOD] = 'x';
-	return (struct line){ bytes, PERIOD };
+	return repeating_content((struct line){ bytes, PERIOD }, true);
 }
 
-/* Valid UTF-8, with characters of every size. It has TEXT_SIZE bytes. */
-struct line make_text_pattern(uint64_t length)
+/* This is valid UTF-8, with a byte order mark and characters of every size. */
+struct content make_text(uint64_t length)
 {
-	static const char text[] = "Grüße, 世界! 🙂\r\nDéjà vu: 5 €\r\n"
+	static const char text[] = "\xef\xbb\xbfGrüße, 世界! 🙂\r\nDéjà vu: 5 €\r\n"
 				   "Привет, мир 🌍🌎\r\n終わり\r\n";
 
 	static_assert(sizeof(text) - 1 == TEXT_SIZE, "the trial needs whole characters");
-	return (struct line){ text, TEXT_SIZE };
+	return repeating_content((struct line){ text, TEXT_SIZE }, true);
+}
+
+/* The first run of zeros is whole blocks, the second is not, and the third goes on to @length. */
+struct content make_zeros(uint64_t length)
+{
+	struct content letters = make_letters(0);
+	char *bytes = allocated(malloc(length));
+
+	assert(length > 6 * LARGE_BLOCK);
+	repeat_line(letters.pattern, bytes, length);
+	memset(bytes + LARGE_BLOCK, 0, LARGE_BLOCK);
+	memset(bytes + 2 * LARGE_BLOCK + 1001, 0, 2 * LARGE_BLOCK + 7);
+	memset(bytes + 5 * LARGE_BLOCK - 13, 0, length - (5 * LARGE_BLOCK - 13));
+	return repeating_content((struct line){ bytes, length }, true);
+}
+
+/* These bytes do not compress. */
+struct content make_noise(uint64_t length)
+{
+	return seeded_content(1);
 }

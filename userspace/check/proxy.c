@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Checking a TCP proxy, on one connection. The stream goes to the server and ends with a
- * half-close, and only then does another come back, so the proxy must pass that on.
- */
+/* Starting a TCP proxy, connecting to it as its client, and being the server behind it. */
 #include <errno.h>
 #include <fcntl.h>
 #include <netdb.h>
@@ -10,20 +7,18 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "lib/cli.h"
 #include "lib/clock.h"
-#include "trials.h"
+#include "proxy.h"
 
 #define LOOPBACK	"127.0.0.1"
 #define START_SECONDS	60
-#define RETRY_SECONDS	0.005
-#define MAX_IDLE	256
-/* So that a slow reader holds the proxy up sooner. */
-#define TRIAL_BUFFER	(64 << 10)
+#define RETRY_SECONDS	0.002
 
-/* [HOST:]PORT, where an IPv6 address is in brackets. */
+/* The text is [HOST:]PORT, where an IPv6 address is in brackets. */
 static struct addrinfo *resolve(const char *option, const char *text)
 {
 	const struct addrinfo hints = { .ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV };
@@ -42,26 +37,27 @@ static struct addrinfo *resolve(const char *option, const char *text)
 }
 
 /* What is set on a listener goes for the connections that it accepts. */
-static int make_socket(const struct addrinfo *address, const struct trial *trial)
+static int make_socket(const struct proxy *proxy, const struct addrinfo *address)
 {
 	int fd = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+	int buffer = proxy->setup->manner->socket_buffer;
 
 	setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int));
-	if (trial) {
+	if (buffer) {
 		setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
-		setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &(int){ TRIAL_BUFFER }, sizeof(int));
+		setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &buffer, sizeof(buffer));
 	}
 	return fd;
 }
 
-static int open_listener(const char *text, const struct trial *trial)
+static void start_listening(struct proxy *proxy)
 {
-	const struct addrinfo *address = resolve("--listen", text);
-	int fd = make_socket(address, trial);
+	const struct addrinfo *address = resolve("--listen", proxy->request->listen);
+	int fd = make_socket(proxy, address);
 
 	if (fd < 0 || bind(fd, address->ai_addr, address->ai_addrlen) || listen(fd, SOMAXCONN))
-		fail(errno, "cannot listen at %s", text);
-	return fd;
+		fail(errno, "cannot listen at %s", proxy->request->listen);
+	proxy->waiting[proxy->waiting_count++] = (struct pollfd){ fd, POLLIN, 0 };
 }
 
 /* With nobody at a port, a socket that is given the same one connects to itself, and echoes. */
@@ -75,10 +71,10 @@ static bool is_own_peer(int fd)
 	return !memcmp(&ours, &theirs, sizeof(ours));
 }
 
-static int try_connecting(const struct addrinfo *address, const struct trial *trial)
+int connect_client(const struct proxy *proxy)
 {
-	for (; address; address = address->ai_next) {
-		int fd = make_socket(address, trial);
+	for (const struct addrinfo *address = proxy->address; address; address = address->ai_next) {
+		int fd = make_socket(proxy, address);
 
 		if (!connect(fd, address->ai_addr, address->ai_addrlen) && !is_own_peer(fd))
 			return fd;
@@ -88,13 +84,27 @@ static int try_connecting(const struct addrinfo *address, const struct trial *tr
 	return -1;
 }
 
-/* A command that ends with status 0 may have left a daemon. */
-static int await_port(const struct check_request *request, const struct trial *trial,
-		      struct command *command)
+static void start_proxy(struct proxy *proxy)
 {
-	const struct addrinfo *address = resolve("--connect", request->connect);
+	bool quiet = proxy->setup->manner->quiet;
+
+	fork_descendant(&proxy->command, proxy->request->command);
+	if (!proxy->command.pid) {
+		int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+
+		execute(proxy->request->command, null, quiet ? null : STDERR_FILENO,
+			quiet ? null : -1);
+	}
+	proxy->command.stop_signal = quiet ? 0 : proxy->command.stop_signal;
+}
+
+/* A command that ends with status 0 may have left a daemon. */
+static int await_port(struct proxy *proxy)
+{
+	const struct check_request *request = proxy->request;
+	struct command *command = &proxy->command;
 	double limit = now() + START_SECONDS;
-	int fd = try_connecting(address, trial), error;
+	int fd = connect_client(proxy), error;
 
 	if (!request->command[0] && fd < 0)
 		fail(errno, "cannot connect to %s", request->connect);
@@ -104,15 +114,9 @@ static int await_port(const struct check_request *request, const struct trial *t
 		fail(0, "something is at %s already, so it would not be '%s' that is checked",
 		     request->connect, request->command[0]);
 
-	start_command(command, request->command);
-	if (!command->pid) {
-		int null = open("/dev/null", O_RDWR | O_CLOEXEC);
-
-		execute(request->command, null, trial ? null : STDERR_FILENO, trial ? null : -1);
-	}
-	command->stop_signal = trial ? 0 : command->stop_signal;
-	while ((fd = try_connecting(address, trial)) < 0 && errno == ECONNREFUSED &&
-	       now() < limit && !command->interrupted &&
+	start_proxy(proxy);
+	while ((fd = connect_client(proxy)) < 0 && errno == ECONNREFUSED && now() < limit &&
+	       !command->interrupted &&
 	       !(command->ended && (command->status || !read_activity().unstopped)))
 		await(command, NULL, RETRY_SECONDS);
 	if (fd >= 0)
@@ -123,111 +127,56 @@ static int await_port(const struct check_request *request, const struct trial *t
 		end_like(command->status);
 	if (command->ended)
 		complain(0, "'%s' has ended", request->command[0]);
-	end_command(command, SIGTERM);
+	end_descendants(command, SIGTERM);
 	fail(error, "cannot connect to %s", request->connect);
 }
 
 /* A proxy may connect only once it has bytes, and before that for a pool or a health check. */
-int accept_stream(struct pumps *pumps, int listener)
+int accept_stream(struct proxy *proxy, const atomic_bool *stopping)
 {
-	struct pollfd files[MAX_IDLE + 1] = { { listener, POLLIN, 0 } };
-	int count = 1;
+	struct pollfd *files = proxy->waiting;
+	int *count = &proxy->waiting_count;
 	char byte;
 
-	while (!pumps->stopping) {
-		if (poll(files, count, -1) < 0)
+	while (!*stopping) {
+		files[0].events = *count <= MAX_IDLE ? POLLIN : 0;
+		if (poll(files, *count, -1) < 0)
 			continue;
-		for (int i = count - 1; i > 0; i--) {
+		for (int i = *count - 1; i > 0; i--) {
+			int fd = files[i].fd;
+
 			if (!files[i].revents)
 				continue;
-			if (!pumps->length || recv(files[i].fd, &byte, 1, MSG_PEEK) > 0)
-				return files[i].fd;
-			close(files[i].fd);
-			files[i] = files[--count];
+			files[i] = files[--*count];
+			if (recv(fd, &byte, 1, MSG_PEEK) > 0 || !proxy->request->length)
+				return fd;
+			close(fd);
 		}
-		if (files[0].revents && count <= MAX_IDLE)
-			files[count++] = (struct pollfd){ accept(listener, NULL, NULL), POLLIN, 0 };
-		files[0].events = count <= MAX_IDLE ? POLLIN : 0;
+		if (files[0].revents & POLLIN)
+			files[(*count)++] = (struct pollfd){ .fd = accept(files[0].fd, NULL, NULL),
+							     .events = POLLIN };
 	}
 	return -1;
 }
 
-/* It ends with the process, which is the trial's own. */
-static void *echo(void *context)
+struct result run_on_tcp(const struct check_request *request, const struct setup *setup)
 {
-	struct pumps *pumps = context;
-	int fd = accept_stream(pumps, pumps->echo_listener);
-	static char bytes[SPAN];
-	ssize_t got;
-
-	while ((got = read(fd, bytes, sizeof(bytes))) > 0 && write(fd, bytes, got) == got)
-		;
-	shutdown(fd, SHUT_WR);
-	return NULL;
-}
-
-static void start_echo(struct pumps *pumps)
-{
-	pumps->echo_listener = pumps->listener;
-	pumps->listener = -1;
-	start_thread(echo, pumps);
-}
-
-static struct result send_one_way(struct pumps *pumps, struct command *command, int from, int to,
-				  const char *direction)
-{
+	/* An echo's thread may outlive this call. */
+	static struct proxy proxy;
 	struct result result;
 
-	pumps->sockets = true;
-	pumps->checker.indirect = true;
-	pumps->input.fd = from;
-	pumps->output.fd = to;
-	result = run_pumps(pumps, command);
-	if (!result.killed && !result.fault && pumps->reset)
-		result.killed = "every byte arrived, but the connection was reset";
-	if (!is_intact(&result))
-		result.direction = direction;
-	return result;
-}
-
-static struct result add_up(struct result there, struct result back)
-{
-	if (!back.received && back.fault == ENDED_EARLY && !back.killed)
-		back.killed = "the connection was closed, where only a half-close was sent";
-	if (!is_intact(&back))
-		return back;
-	there.referenced = there.referenced == UNKNOWN_LENGTH || back.referenced == UNKNOWN_LENGTH ?
-				   UNKNOWN_LENGTH :
-				   there.referenced + back.referenced;
-	there.expected += back.expected;
-	there.received += back.received;
-	there.seconds += back.seconds;
-	return there;
-}
-
-struct result check_proxy(const struct check_request *request, const struct trial *trial)
-{
-	struct pumps *pumps = open_pumps(request, trial);
-	struct command command = {};
-	struct result result;
-	bool serving;
-	int client;
-
+	proxy = (struct proxy){ .request = request, .setup = setup, .first.server = -1 };
 	if (request->listen)
-		pumps->listener = open_listener(request->listen, trial);
-	client = await_port(request, trial, &command);
+		start_listening(&proxy);
+	proxy.address = resolve("--connect", request->connect);
+	proxy.first.client = await_port(&proxy);
 	signal(SIGPIPE, SIG_IGN);
-	if (request->listen && trial && trial->echoes)
-		start_echo(pumps);
 
-	serving = pumps->listener >= 0;
-	result = send_one_way(pumps, &command, client, serving ? -1 : client,
-			      serving ? "to the server" : "to the echo and back");
-	if (serving && is_intact(&result))
-		result = add_up(result, send_one_way(open_pumps(request, trial), &command,
-						     pumps->output.fd, client, "to the client"));
-	end_command(&command, SIGTERM);
-	if (command.interrupted)
+	result = setup->exchange(&proxy);
+	if (proxy.command.ended && (!proxy.may_fail || WIFSIGNALED(proxy.command.status)))
+		result.status = proxy.command.status;
+	end_descendants(&proxy.command, SIGTERM);
+	if (proxy.command.interrupted)
 		fail(0, "interrupted");
 	return result;
 }

@@ -1,82 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The result, for people and for scripts. yescheck(1) describes both. */
-#include <stdio.h>
+/* Results and verdicts, in words. */
+#include <math.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/wait.h>
 
-#include "check.h"
-
-const char *const never_ended = "every byte arrived, but the output never ended";
-const char *const went_on = "it went on reading, with nowhere to write";
-
-bool is_intact(const struct result *result)
-{
-	return result->fault == NO_FAULT && !result->status && !result->killed;
-}
-
-int shell_status(const struct result *result)
-{
-	int status = result->status;
-
-	return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-}
-
-static void print_amount(double bytes)
-{
-	static const char *const units[] = { "KiB", "MiB", "GiB", "TiB", "PiB", "EiB" };
-	int unit = -1;
-
-	for (; bytes >= 1000; unit++)
-		bytes /= 1024;
-	if (unit < 0)
-		printf("%.0f B", bytes);
-	else
-		printf("%.*f %s", (bytes < 10) + (bytes < 100), bytes, units[unit]);
-}
-
-/* 0% and 100% are exact. */
-static void print_share(uint64_t part, uint64_t whole, const char *name)
-{
-	double percent = part ? 100.0 * part / whole : 0;
-
-	if (part && percent < 1)
-		printf(", <1%% %s", name);
-	else if (part < whole && percent > 99)
-		printf(", >99%% %s", name);
-	else
-		printf(", %.0f%% %s", percent, name);
-}
-
-static double speed(const struct result *result)
-{
-	return result->seconds > 0 ? result->received / result->seconds : 0;
-}
-
-static uint64_t count_copied(const struct result *result)
-{
-	uint64_t rest = result->received - result->referenced;
-
-	return result->referenced == UNKNOWN_LENGTH || (result->foreign && rest) ? UNKNOWN_LENGTH :
-										   rest;
-}
-
-static void print_intact(const struct result *result)
-{
-	print_amount(result->received);
-	printf(" intact");
-	if (result->referenced == UNKNOWN_LENGTH) {
-		printf(", share by reference unknown");
-	} else {
-		print_share(result->referenced, result->received, "by reference");
-		if (count_copied(result) == UNKNOWN_LENGTH)
-			printf(", the rest unknown");
-		else
-			print_share(count_copied(result), result->received, "copied");
-	}
-	printf(", ");
-	print_amount(speed(result));
-	printf("/s\n");
-}
+#include "report.h"
+#include "yesdev.h"
 
 static const struct {
 	const char *name, *before_size, *after_size;
@@ -91,22 +21,143 @@ static const struct {
 	[CACHE_CHANGED]	= { "cache changed", NULL, NULL },
 };
 
-static void print_fault(const struct result *result)
-{
-	uintmax_t offset = result->offset;
+static const struct {
+	const char *words;
+	bool is_reason;		/* the words follow "the command was ended, because" */
+} endings[] = {
+	[NEVER_ENDED]		= { "every byte arrived, but the output never ended", false },
+	[NEVER_EXITED]		= { "it never exited", true },
+	[STOPPED_READING]	= { "it stopped reading", true },
+	[OUTPUT_STOPPED]	= { "its output stopped", true },
+	[OVERRAN]		= { "its output did not end", true },
+	[WENT_ON]		= { "it went on reading, with nowhere to write", false },
+	[WAS_RESET]		= { "every byte arrived, but the connection was reset", false },
+	[HALF_CLOSE_DROPPED]	= { "a half-close was not passed on", false },
+	[HALF_CLOSE_CLOSED]	= { "the connection was closed, where only a half-close was sent",
+				    false },
+};
 
-	if (result->fault == CACHE_CHANGED)
-		printf("something in the kernel wrote into the cache of %s, at byte %ju",
-		       YESDEV_PATH, offset);
-	else if (result->fault != UNSURE)
-		printf("%s %ju byte%s %s offset %ju", faults[result->fault].before_size,
-		       (uintmax_t)result->size, result->size == 1 ? "" : "s",
-		       faults[result->fault].after_size, offset);
-	else if (result->has_totals)
-		printf("wrong bytes at offset %ju; %ju bytes arrived, of %ju", offset,
-		       (uintmax_t)result->received, (uintmax_t)result->expected);
+const char *name_fault(enum fault fault)
+{
+	return faults[fault].name;
+}
+
+const char *name_ending(enum ending ending)
+{
+	return endings[ending].words;
+}
+
+int shell_status(const struct result *result)
+{
+	int status = result->status;
+
+	return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+void print_amount(FILE *file, double bytes)
+{
+	static const char *const units[] = { "KiB", "MiB", "GiB", "TiB", "PiB", "EiB" };
+	int unit = -1;
+
+	for (; bytes >= 1000; unit++)
+		bytes /= 1024;
+	if (unit < 0)
+		fprintf(file, "%.0f B", bytes);
 	else
-		printf("wrong bytes at offset %ju", offset);
+		fprintf(file, "%.*f %s", (bytes < 10) + (bytes < 100), bytes, units[unit]);
+}
+
+/* Only an exact share is shown as 0% or 100%. */
+void print_share(FILE *file, uint64_t part, uint64_t whole, const char *name)
+{
+	double percent = part ? 100.0 * part / whole : 0;
+
+	if (part && percent < 1)
+		fprintf(file, ", <1%% %s", name);
+	else if (part < whole && percent > 99)
+		fprintf(file, ", >99%% %s", name);
+	else
+		fprintf(file, ", %.0f%% %s", percent, name);
+}
+
+double speed(const struct result *result)
+{
+	return result->seconds > 0 ? result->received / result->seconds : 0;
+}
+
+uint64_t count_copied(const struct result *result)
+{
+	uint64_t rest = result->received - result->referenced;
+
+	return result->referenced == UNKNOWN || (result->foreign && rest) ? UNKNOWN : rest;
+}
+
+static void print_intact(const struct result *result)
+{
+	print_amount(stdout, result->received);
+	printf(" intact");
+	if (result->referenced == UNKNOWN) {
+		printf(", share by reference unknown");
+	} else {
+		print_share(stdout, result->referenced, result->received, "by reference");
+		if (count_copied(result) == UNKNOWN)
+			printf(", the rest unknown");
+		else
+			print_share(stdout, count_copied(result), result->received, "copied");
+	}
+	printf(", ");
+	print_amount(stdout, speed(result));
+	printf("/s\n");
+}
+
+static const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+static void print_source(const struct result *result, uint64_t seed)
+{
+	printf("from %s %ju", result->connection ? "connection" : "seed", (uintmax_t)seed);
+}
+
+static void print_range(const struct result *result, const struct range *range)
+{
+	bool one = range->size == 1;
+
+	printf("%ju byte%s at offset %ju ", (uintmax_t)range->size, plural(range->size),
+	       (uintmax_t)range->offset);
+	if (range->kind == OTHER_BYTES) {
+		printf(one ? "is wrong" : "are wrong");
+	} else if (range->kind == ZEROS) {
+		printf(one ? "is zero" : "are zeros");
+	} else if (range->kind == MISPLACED) {
+		printf("belong at offset %ju", (uintmax_t)range->origin.offset);
+	} else {
+		printf("are ");
+		print_source(result, range->origin.seed);
+		if (range->origin.offset != range->offset)
+			printf(", offset %ju", (uintmax_t)range->origin.offset);
+	}
+}
+
+static void print_totals(const struct result *result)
+{
+	printf("; %ju bytes arrived, of %ju", (uintmax_t)result->received,
+	       (uintmax_t)result->expected);
+}
+
+static void print_ranges(const struct result *result, const char *separator)
+{
+	uint64_t listed = MIN(result->range_count, MAX_RANGES), rest = result->range_count - listed;
+
+	for (uint64_t i = 0; i < listed; i++) {
+		printf("%s", i ? separator : "");
+		print_range(result, &result->ranges[i]);
+	}
+	if (rest)
+		printf("%sand %ju more damaged range%s", separator, (uintmax_t)rest, plural(rest));
+	if (result->has_totals && result->received != result->expected)
+		print_totals(result);
 }
 
 static void print_bytes(const char *before, const char *bytes, size_t size)
@@ -123,90 +174,92 @@ static void print_bytes(const char *before, const char *bytes, size_t size)
 	putchar('"');
 }
 
-void print_trouble(const struct result *result, const char *separator)
+static void print_fault(const struct result *result, const char *separator)
 {
-	if (result->direction)
-		printf("%s: ", result->direction);
-	if (WIFSIGNALED(result->status))
-		printf("the command failed: %s", strsignal(WTERMSIG(result->status)));
-	else if (result->status)
-		printf("the command failed: exit status %d", WEXITSTATUS(result->status));
-	else if (result->killed == never_ended || result->killed == went_on ||
-		 (result->killed && result->direction))
-		printf("%s", result->killed);
-	else if (result->killed)
-		printf("the command was ended, because %s", result->killed);
+	uintmax_t offset = result->offset;
 
-	if (!result->fault || (!result->received && result->status))
-		return;
-	if (result->status || result->killed)
-		printf("%s", separator);
-	print_fault(result);
-	if (result->fault == UNSURE) {
+	if (result->fault == CACHE_CHANGED) {
+		printf("something in the kernel wrote into the cache of %s, at byte %ju",
+		       YESDEV_PATH, offset);
+	} else if (result->range_count) {
+		print_ranges(result, separator);
+	} else if (result->other_seed != UNKNOWN) {
+		printf("the bytes at offset %ju are ", offset);
+		print_source(result, result->other_seed);
+	} else if (result->fault == UNSURE) {
+		printf("wrong bytes at offset %ju", offset);
+		if (result->has_totals)
+			print_totals(result);
 		printf("%s", separator);
 		print_bytes("expected ", result->right, result->shown);
 		print_bytes(", received ", result->wrong, result->shown);
+	} else {
+		bool exact = result->size != UNKNOWN;
+		uint64_t size = exact ? result->size : result->received - result->expected;
+
+		printf("%s %s%ju byte%s %s offset %ju", faults[result->fault].before_size,
+		       exact ? "" : "at least ", (uintmax_t)size, plural(size),
+		       faults[result->fault].after_size, offset);
 	}
 }
 
-void print_report(const struct result *result)
+/* Prints all that went wrong, with @separator between two things. */
+static void print_trouble(const struct result *result, const char *separator)
 {
-	if (is_intact(result)) {
+	const char *next = "";
+
+	if (result->direction && result->connection)
+		printf("on connection %d, ", result->connection);
+	if (result->direction)
+		printf("%s: ", result->direction);
+	if (result->ending) {
+		if (endings[result->ending].is_reason && !result->direction)
+			printf("the command was ended, because ");
+		printf("%s", name_ending(result->ending));
+		next = separator;
+	}
+	if (WIFSIGNALED(result->status))
+		printf("%sthe command failed: %s", next, strsignal(WTERMSIG(result->status)));
+	else if (result->status)
+		printf("%sthe command failed: exit status %d", next, WEXITSTATUS(result->status));
+	if (!result->fault || (!result->received && result->status))
+		return;
+	printf("%s", result->status ? separator : next);
+	print_fault(result, separator);
+}
+
+void print_result(const struct result *result)
+{
+	bool only_half_close = !result->fault && (result->ending == HALF_CLOSE_DROPPED ||
+						  result->ending == HALF_CLOSE_CLOSED);
+
+	if (is_intact(result) || only_half_close)
 		print_intact(result);
-	} else {
+	if (!is_intact(result)) {
 		print_trouble(result, "\n");
 		putchar('\n');
 	}
 }
 
-static void put_count(const char *key, uint64_t count)
+void print_verdict(const struct question *question, const struct verdict *verdict)
 {
-	if (count == UNKNOWN_LENGTH)
-		printf(", \"%s\": null", key);
-	else
-		printf(", \"%s\": %ju", key, (uintmax_t)count);
-}
+	static const char *const words[] = {
+		[SKIPPED] = "skipped", [PASSED] = "passed", [GAVE_UP] = "gave up",
+		[NOTED] = "noted", [FAILED] = "FAILED",
+	};
+	const struct result *result = &verdict->result;
 
-/* Only for text that needs no escapes. */
-void put_text(const char *key, const char *text)
-{
-	if (text)
-		printf(", \"%s\": \"%s\"", key, text);
-	else
-		printf(", \"%s\": null", key);
-}
-
-static void put_fault(const struct result *result)
-{
-	put_text("fault", faults[result->fault].name);
-	put_count("offset", result->fault ? result->offset : UNKNOWN_LENGTH);
-	put_count("size", result->fault ? result->size : UNKNOWN_LENGTH);
-	put_count("expected", result->expected);
-	put_count("received", result->received);
-}
-
-static void put_ending(const struct result *result)
-{
-	put_count("status", shell_status(result));
-	put_text("ended_because", result->killed);
-	if (result->direction)
-		put_text("direction", result->direction);
-}
-
-void put_trouble(const struct result *result)
-{
-	put_fault(result);
-	put_ending(result);
-}
-
-void print_json(const struct result *result)
-{
-	printf("{\"version\": %d, \"intact\": %s", FORMAT_VERSION,
-	       is_intact(result) ? "true" : "false");
-	put_fault(result);
-	put_count("by_reference", result->referenced);
-	put_count("copied", count_copied(result));
-	put_ending(result);
-	printf(", \"seconds\": %.6f, \"bytes_per_second\": %.0f}\n", result->seconds,
-	       speed(result));
+	printf("%-20s %s", question->name, words[verdict->outcome]);
+	if (verdict->outcome == GAVE_UP)
+		printf(", with status %d", shell_status(result));
+	if (verdict->outcome != FAILED && result->round_trip && isfinite(result->round_trip))
+		printf(", in %.2f ms", result->round_trip * 1000);
+	if (verdict->why || verdict->outcome == FAILED)
+		printf(": %s", verdict->why ?: "");
+	if (verdict->outcome == FAILED) {
+		if (!verdict->why)
+			print_trouble(result, "; ");
+		printf("\n    %s The usual cause: %s", question->did, verdict->cause);
+	}
+	putchar('\n');
 }

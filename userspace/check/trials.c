@@ -1,69 +1,196 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The trials. yescheck(1) lists them. */
+/* The table of trials. yescheck(1) lists them. */
+#include <math.h>
+
+#include "lib/cli.h"
+#include "pace.h"
 #include "trials.h"
 
-#define LENGTHS(...)	((const uint64_t[]){ __VA_ARGS__, UNKNOWN_LENGTH })
-/* More than a relay's buffer, and less than a WIDE_PIPE holds. */
+#define LENGTHS(...)	((const uint64_t[]){ __VA_ARGS__, UNKNOWN })
+#define ON_BOTH(length)	.on_pipes = LENGTHS(length), .on_tcp = LENGTHS(length)
+#define FEW		1000
+/* This is more than a relay's buffer, and less than a WIDE_PIPE holds. */
 #define SOME		200003
-/* More than the kernel's buffers for two connections hold. */
+/* This is more than the kernel's buffers for two connections hold. */
 #define PLENTY		12000017
+#define LINE		64
+
+static const struct manner plain_manner = {
+	.limits = { .at_first = { 15, 600 }, .later = { 15, 600 }, .daemon = 1 },
+	.with_device = true,
+};
+
+/* With a small socket buffer, a slow reader holds a proxy up sooner. */
+static const struct manner trial_manner = {
+	.limits = { .at_first = { 15, 30 }, .later = { 4, 10 }, .daemon = INFINITY },
+	.quiet = true,
+	.socket_buffer = 64 << 10,
+};
 
 static const uint64_t sizes[] = {
 	0, 1, 3, 5, 7, 9, 15, 17, 31, 33, 63, 65, 127, 129, 255, 257, 511, 513, 1023, 1025, 2047,
 	2049, 4095, 4097, 8191, 8193, 16383, 16385, 32767, 32769, 65535, 65537, 131071, 131073,
-	262143, 262145, 524287, 524289, 1048575, 1048577, UNKNOWN_LENGTH
+	262143, 262145, 524287, 524289, 1048575, 1048577, UNKNOWN
 };
 
-const struct trial trials[] = {
-	{ "sizes", "It was fed no bytes, one, and lengths just off each power of two.",
-	  "the last, partial block is dropped.",
-	  .lengths = sizes, .on_sockets = sizes + 1 },
-	{ "binary", "It was fed all 256 values, with no newline at the end.",
-	  "strlen() on data, 0xFF taken for EOF, or text mode.",
-	  .make_pattern = make_binary_pattern, .lengths = LENGTHS(SOME),
-	  .on_sockets = LENGTHS(SOME) },
-	{ "pieces", "It was fed UTF-8 and CRLF, a few bytes at a time.",
-	  "each piece is decoded alone, or a short read is taken for a full one or the end.",
-	  .make_pattern = make_text_pattern, .lengths = LENGTHS(TEXT_SIZE),
-	  .on_sockets = LENGTHS(TEXT_SIZE), .piece = 2 },
-	{ "slow", "Its output was read slowly, and was full when its input ended.",
-	  "it exits before its last write, or leaves bytes in a splice pipe.",
-	  .input = WIDE_PIPE, .output = NARROW_PIPE, .lengths = LENGTHS(SOME),
-	  .on_sockets = LENGTHS(PLENTY), .drain = read_slowly },
-	{ "non-blocking output", "Its output was one page, non-blocking, and read slowly.",
-	  "a short write, or EAGAIN, is taken for a whole write.",
-	  .output = NON_BLOCKING_PIPE, .lengths = LENGTHS(20011), .drain = read_slowly,
-	  .duty = MAY_GIVE_UP },
-	{ "non-blocking input", "Its input was non-blocking, and ran dry between pieces.",
-	  "EAGAIN is taken for the end.",
-	  .input = NON_BLOCKING_PIPE, .lengths = LENGTHS(3001), .piece = 1500,
-	  .duty = MAY_GIVE_UP },
-	{ "stopped", "It was stopped and continued inside a write, which then returns short.",
-	  "a short write is taken for a whole one.",
-	  .input = WIDE_PIPE, .output = NARROW_PIPE, .lengths = LENGTHS(SOME),
-	  .on_sockets = LENGTHS(PLENTY), .stops = true, .drain = read_slowly,
-	  .on_tcp_too = true, .duty = MAY_GIVE_UP },
-	{ "interrupted", "It was stopped and continued inside a read, which then gives EINTR.",
-	  "EINTR is taken for the end.",
-	  .input = TIMED_SOCKET, .lengths = LENGTHS(3001), .piece = 1500, .stops = true,
-	  .duty = MAY_GIVE_UP },
-	{ "read error", "Its input gave good bytes, and then EIO for ever.",
-	  "an error is taken for the end, or is tried again for ever.",
-	  .input = FAILING_FILE, .lengths = LENGTHS(SOME), .duty = MUST_FAIL },
-	{ "splice error", "Its input was /dev/yes, which splices, and ended in EIO.",
-	  "an error from splice() is taken for the end.",
-	  .input = FAILING_DEVICE, .lengths = LENGTHS(SOME), .duty = MUST_FAIL },
-	{ "write error", "Its output was /dev/full.",
-	  "the result of a write, or of the last flush, is ignored.",
-	  .output = FAILING_DEVICE, .lengths = LENGTHS(100, SOME), .duty = MUST_FAIL },
-	{ "closed reader", "Its reader left while SIGPIPE was ignored, and its input went on.",
-	  "EPIPE is ignored.",
-	  .lengths = LENGTHS(32 << 20), .drain = leave_early, .duty = MUST_END },
-	{ "held", "Its output was kept by reference, and read only at the end.",
-	  "memory is used again after vmsplice().",
-	  .lengths = LENGTHS(15 * SOME), .piece = 60000, .drain = read_at_the_end },
-	{ "duplex", "The server sent each byte back while more were on their way.",
-	  "the two directions share a buffer, or one waits for the other.",
-	  .on_sockets = LENGTHS(PLENTY), .echoes = true },
-	{}
+static const struct trial trials[] = {
+	[PLAIN_RUN] = {
+		.setup = { .manner = &plain_manner, .pace.feed = feed_at_full_speed,
+			   .exchange = send_both_ways_and_half_close },
+	}, [FIRST_RUN] = {
+		{ .name = "plain", .did = "It was fed a few lines of letters, with no trial.",
+		  .cause = "it is no relay, or it lacks an option that makes it one." },
+		ON_BOTH(FEW),
+	}, {
+		{ .name = "sizes",
+		  .did = "It was fed no bytes, one, and lengths just off each power of two.",
+		  .cause = "the last, partial block is dropped." },
+		.on_pipes = sizes, .on_tcp = sizes + 1,
+	}, {
+		{ .name = "binary", .did = "It was fed all 256 values, with no newline at the end.",
+		  .cause = "strlen() on data, 0xFF taken for EOF, or text mode." },
+		.make_content = make_binary, ON_BOTH(SOME),
+	}, {
+		{ .name = "pieces",
+		  .did = "It was fed a byte order mark, UTF-8 and CRLF, a few bytes at a time.",
+		  .cause = "the text is decoded, or a short read is taken for a full one." },
+		.setup.pace.piece = 2, .make_content = make_text, ON_BOTH(TEXT_SIZE),
+	}, {
+		{ .name = "slow",
+		  .did = "Its output was read slowly, and was full when its input ended.",
+		  .cause = "it ends before its last write, or leaves bytes in a splice pipe." },
+		.setup = { .pace.drain = read_slowly, .input = WIDE_PIPE, .output = NARROW_PIPE },
+		.on_pipes = LENGTHS(SOME), .on_tcp = LENGTHS(PLENTY),
+		.second_exchange = send_and_close_client,
+	}, {
+		{ .name = "non-blocking output",
+		  .did = "Its output was one page, non-blocking, and read slowly.",
+		  .cause = "a short write, or EAGAIN, is taken for a whole write.",
+		  .duty = MAY_GIVE_UP },
+		.setup = { .pace.drain = read_slowly, .output = NON_BLOCKING_PIPE },
+		.on_pipes = LENGTHS(20011),
+	}, {
+		{ .name = "non-blocking input",
+		  .did = "Its input was non-blocking, and ran dry between pieces.",
+		  .cause = "EAGAIN is taken for the end.", .duty = MAY_GIVE_UP },
+		.setup = { .pace = { .piece = 1500, .awaits_read = true },
+			   .input = NON_BLOCKING_PIPE },
+		.on_pipes = LENGTHS(3001),
+	}, {
+		{ .name = "stopped",
+		  .did = "It was stopped and continued inside a write, which then returns short.",
+		  .cause = "a short write is taken for a whole one.", .duty = MAY_GIVE_UP },
+		.setup = { .pace = { .drain = read_slowly, .stops = true }, .input = WIDE_PIPE,
+			   .output = NARROW_PIPE },
+		.on_pipes = LENGTHS(SOME), .on_tcp = LENGTHS(PLENTY),
+		/* A pipe never splits a write of 4 KiB, but a socket does. */
+		.second_output = TCP_SOCKET,
+	}, {
+		{ .name = "interrupted",
+		  .did = "It was stopped and continued inside a read, which then gives EINTR.",
+		  .cause = "EINTR is taken for the end.", .duty = MAY_GIVE_UP },
+		.setup = { .pace = { .piece = 1500, .stops = true, .awaits_read = true },
+			   .input = TIMED_SOCKET },
+		.on_pipes = LENGTHS(3001),
+	}, {
+		{ .name = "read error", .did = "Its input gave good bytes, and then EIO for ever.",
+		  .cause = "an error is taken for the end.",
+		  .hang_cause = "an error is tried again for ever.", .duty = MUST_FAIL },
+		.setup.input = FAILING_FILE, .on_pipes = LENGTHS(SOME),
+	}, {
+		{ .name = "splice error",
+		  .did = "Its input was /dev/yes, which splices, and ended in EIO.",
+		  .cause = "an error from splice() is taken for the end.",
+		  .hang_cause = "an error is tried again for ever.", .duty = MUST_FAIL },
+		.setup.input = FAILING_DEVICE, .on_pipes = LENGTHS(SOME),
+	}, {
+		{ .name = "write error", .did = "Its output was /dev/full.",
+		  .cause = "the result of a write, or of the last flush, is ignored.",
+		  .hang_cause = "an error is tried again for ever.", .duty = MUST_FAIL },
+		.setup.output = FAILING_DEVICE, .on_pipes = LENGTHS(100, SOME),
+	}, {
+		{ .name = "closed reader",
+		  .did = "Its reader left while SIGPIPE was ignored, and its input went on.",
+		  .cause = "EPIPE is ignored.", .hang_cause = "EPIPE is tried again for ever.",
+		  .duty = MUST_END },
+		.setup.pace.drain = leave_early, .make_content = make_noise,
+		.on_pipes = LENGTHS(32 << 20),
+	}, {
+		{ .name = "held",
+		  .did = "Its output was kept by reference, and read only at the end.",
+		  .cause = "memory is used again after vmsplice()." },
+		.setup.pace = { .drain = read_at_the_end, .piece = 60000 },
+		.on_pipes = LENGTHS(15 * SOME),
+	}, {
+		{ .name = "duplex",
+		  .did = "The server sent each byte back while more were on their way.",
+		  .cause = "the two directions share a buffer.",
+		  .hang_cause = "one direction waits for the other." },
+		.setup.exchange = send_to_our_echo, .on_tcp = LENGTHS(PLENTY),
+	}, {
+		{ .name = "full disk",
+		  .did = "Its output was a file that took some bytes, and then no more.",
+		  .cause = "the result of the last write, or of a short one, is ignored.",
+		  .hang_cause = "an error is tried again for ever.", .duty = MUST_FAIL },
+		.setup.output = FAILING_FILE, .on_pipes = LENGTHS(FILE_ROOM + 10, SOME),
+	}, {
+		{ .name = "zeros",
+		  .did = "It was fed long runs of zeros, aligned and not, and at the very end.",
+		  .cause = "zeros are skipped as a hole, which nothing then makes." },
+		.make_content = make_zeros, ON_BOTH(1 << 20), .second_output = REGULAR_FILE,
+	}, {
+		{ .name = "idle", .did = "It had no input for two seconds, in mid-stream.",
+		  .cause = "a timeout is taken for the end." },
+		.setup.pace.feed = feed_with_a_pause, ON_BOTH(2 * FEW),
+	}, {
+		{ .name = "round trips",
+		  .did = "It was fed one line, and no more until that had come out.",
+		  .cause = "a short read is taken for the end." },
+		.setup = { .pace = { .feed = feed_in_round_trips, .piece = LINE },
+			   .exchange = send_both_ways },
+		ON_BOTH(4 * LINE),
+	}, {
+		{ .name = "crowd",
+		  .did = "Eight connections were busy at once, and each was read late.",
+		  .cause = "the connections share a buffer, or a splice pipe.",
+		  .hang_cause = "one connection waits for another.",
+		  .note = "it did not serve eight connections at once, so clients wait or fail" },
+		.setup = { .pace.drain = read_slowly, .exchange = send_in_a_crowd },
+		.on_tcp = LENGTHS(PLENTY / 2),
+	}, {
+		{ .name = "half-close",
+		  .did = "The client ended its half, and then the server replied.",
+		  .cause = "the end of one direction is taken for the end of both." },
+		.setup.exchange = reply_after_half_close, .on_tcp = LENGTHS(FEW),
+	}, {
+		{ .name = "late reply",
+		  .did = "The client ended its half, and the server replied three seconds later.",
+		  .cause = "a timer starts when one direction ends.",
+		  .note = "a client that ends its half loses a reply that takes three seconds" },
+		.setup.exchange = reply_late, .on_tcp = LENGTHS(FEW), .needs_server = true,
+		.needs_to_pass = "half-close",
+	}, {
+		{ .name = "reset", .did = "The server reset the connection in mid-stream.",
+		  .cause = "an error is taken for data.", .hang_cause = "the error is ignored.",
+		  .note = "a server's reset becomes a clean end, so a cut reply looks whole" },
+		.setup.exchange = reset_server, .on_tcp = LENGTHS(FEW), .needs_server = true,
+	},
 };
+
+const int trial_count = ARRAY_SIZE(trials);
+
+struct trial get_trial(int index)
+{
+	struct trial trial = trials[index];
+	struct setup *setup = &trial.setup;
+
+	trial.make_content = trial.make_content ?: make_letters;
+	setup->manner = setup->manner ?: &trial_manner;
+	setup->exchange = setup->exchange ?: send_and_close_server;
+	setup->pace.drain = setup->pace.drain ?: read_at_full_speed;
+	if (!setup->pace.feed) {
+		setup->pace.preload = preload;
+		setup->pace.feed = feed_in_pieces;
+	}
+	return trial;
+}

@@ -3,38 +3,30 @@
 #ifndef TRIALS_H
 #define TRIALS_H
 
-#include "pumps.h"
-
-enum end { PIPE, WIDE_PIPE, NARROW_PIPE, NON_BLOCKING_PIPE, TIMED_SOCKET, TCP_SOCKET,
-	   FAILING_FILE, FAILING_DEVICE };
+#include "link.h"
 
 struct trial {
-	const char *name, *did, *cause;
-	enum end input, output;
-	struct line (*make_pattern)(uint64_t length);	/* NULL for the telling one */
-	const uint64_t *lengths;	/* one run for each, up to UNKNOWN_LENGTH; or NULL */
-	const uint64_t *on_sockets;	/* likewise, or NULL if it makes no sense there */
-	size_t piece;			/* the most that is fed at once, or 0 */
-	bool on_tcp_too;		/* run again into a socket, which splits small writes too */
-	bool echoes;			/* our server sends each byte straight back */
-	bool stops;			/* the command is stopped and continued when it blocks */
-	ssize_t (*drain)(struct pumps *pumps);	/* takes some output; NULL for check_some() */
-	enum { MUST_FINISH, MAY_GIVE_UP, MUST_FAIL, MUST_END } duty;
+	struct question question;
+	struct setup setup;
+	struct content (*make_content)(uint64_t length);
+	/* There is one run for each length, up to UNKNOWN. NULL means that it makes no sense. */
+	const uint64_t *on_pipes, *on_tcp;
+	/* If the runs pass, they are done again with these, unless they are zero. */
+	enum end second_output;
+	struct result (*second_exchange)(struct proxy *proxy);
+	bool needs_server;		/* of ours, and not somebody else's echo */
+	const char *needs_to_pass;	/* an earlier trial, without which this one says nothing */
 };
 
-/* trials.c */
-extern const struct trial trials[];
+/*
+ * The first row is the run that has no --trials. The second is a short form of it that comes
+ * before any trial, since a relay that fails there would fail them all for that one reason.
+ */
+enum { PLAIN_RUN, FIRST_RUN, FIRST_TRIAL };
 
-/* relay.c */
-int open_failing_device(struct line pattern, uint64_t length);
+extern const int trial_count;
 
-/* pacing.c */
-/* Fills the input before the command starts, so that no race decides what it first reads. */
-void preload(struct pumps *pumps);
-int feed_trial(struct pumps *pumps);
-ssize_t read_slowly(struct pumps *pumps);
-ssize_t read_at_the_end(struct pumps *pumps);
-ssize_t leave_early(struct pumps *pumps);
-void end_trial(struct pumps *pumps, struct command *command, struct result *result);
+/* Returns the row, with the usual values in the fields that it leaves out. */
+struct trial get_trial(int index);
 
 #endif

@@ -75,8 +75,6 @@ static const struct option options[] = {
 	[TTY]		= { "tty", no_argument, NULL, TTY },
 	[PIPE]		= { "pipe", no_argument, NULL, PIPE },
 	[DIRECT]	= { "direct", no_argument, NULL, DIRECT },
-	/* Scripts may abbreviate it so, and --trace must not make that ambiguous. */
-	{ "t", no_argument, NULL, TTY },
 	HELP_OPTION,
 	VERSION_OPTION,
 	{}

@@ -52,17 +52,19 @@ bool is_blank(const char *text)
 {
 	if (!(*text & 0x80))
 		return (unsigned char)*text <= ' ';
-	/* U+2500 to U+257F. */
+	/* The lines of a box, U+2500 to U+257F, count as blank. */
 	return !strncmp(text, "\xe2\x94", 2) || !strncmp(text, "\xe2\x95", 2) ||
 	       !strncmp(text, NO_BREAK_SPACE, 2);
 }
 
-/* Past ASCII, the symbols are in U+0080 to U+00BF, U+2000 to U+2FFF, and the planes of emoji. */
+/* Bytes that are no UTF-8 are taken for letters of some other encoding. */
 bool is_letter(const char *text)
 {
+	wchar_t wide;
+
 	if (!(*text & 0x80))
 		return isalpha((unsigned char)*text);
-	return character_size(text) == 1 || !strchr("\xc2\xe2\xef\xf0", *text);
+	return mbtowc(&wide, text, character_size(text)) < 0 || iswalpha(wide);
 }
 
 bool is_alphanumeric(const char *text)

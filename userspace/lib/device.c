@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
-#include <stdint.h>
+#include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -34,4 +34,20 @@ int open_stream(struct line pattern, struct yesdev_config config)
 		return device;
 	close(device);
 	return -1;
+}
+
+uint64_t count_referenced(int sink)
+{
+	unsigned long long count = UINT64_MAX;
+	char text[100];
+	FILE *info;
+
+	snprintf(text, sizeof(text), "/proc/self/fdinfo/%d", sink);
+	info = fopen(text, "re");
+	if (!info)
+		return count;
+	while (fgets(text, sizeof(text), info) && sscanf(text, "reference_bytes: %llu", &count) < 1)
+		;
+	fclose(info);
+	return count;
 }

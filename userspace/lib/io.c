@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "io.h"
@@ -19,6 +22,26 @@ ssize_t write_some(int fd, const void *bytes, size_t size)
 	return -1;
 }
 
+int write_all(int fd, const char *bytes, size_t size)
+{
+	while (size) {
+		ssize_t written = write_some(fd, bytes, size);
+
+		if (written < 0 && errno == EAGAIN)
+			poll(&(struct pollfd){ fd, POLLOUT, 0 }, 1, -1);
+		else if (written < 0 && errno != EINTR)
+			return errno;
+		bytes += MAX(written, 0);
+		size -= MAX(written, 0);
+	}
+	return 0;
+}
+
+bool is_refusal(int error)
+{
+	return error == EINVAL || error == ENOSYS || error == EPERM || error == EOPNOTSUPP;
+}
+
 size_t count_slots(int fd)
 {
 	int size = fcntl(fd, F_GETPIPE_SZ);
@@ -34,4 +57,34 @@ size_t grow_pipe(int fd, size_t slots)
 		if (fcntl(fd, F_SETPIPE_SZ, (int)(wanted * page)) > 0)
 			return wanted;
 	return MIN(has ?: 1, slots);
+}
+
+/* A later write to a file shows in a pipe only if that still points to the file's page. */
+static bool shows_later_write(int file, const int first[2], const int second[2])
+{
+	struct rlimit limit;
+	char byte = 0;
+
+	/* A refused call is no sign of a copy. A write past the size limit would kill us. */
+	if (getrlimit(RLIMIT_FSIZE, &limit) || !limit.rlim_cur || write(file, "a", 1) != 1 ||
+	    splice(file, &(loff_t){ 0 }, first[1], NULL, 1, SPLICE_F_NONBLOCK) != 1 ||
+	    tee(first[0], second[1], 1, SPLICE_F_NONBLOCK) != 1 || pwrite(file, "b", 1, 0) != 1 ||
+	    read(first[0], &byte, 1) != 1 || byte != 'b' || read(second[0], &byte, 1) != 1)
+		return true;
+	return byte == 'b';
+}
+
+bool tee_copies(void)
+{
+	int first[2] = { -1, -1 }, second[2] = { -1, -1 };
+	int file = memfd_create("tee", MFD_CLOEXEC);
+	bool copies = !pipe2(first, O_CLOEXEC) && !pipe2(second, O_CLOEXEC) &&
+		      !shows_later_write(file, first, second);
+
+	for (int i = 0; i < 2; i++) {
+		close(first[i]);
+		close(second[i]);
+	}
+	close(file);
+	return copies;
 }

@@ -3,13 +3,23 @@
 #ifndef IO_H
 #define IO_H
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 /* As write(), but a device that takes nothing is full: asking again would never end. */
 ssize_t write_some(int fd, const void *bytes, size_t size);
-/* 0 if @fd is no pipe. */
+/* Writes all the bytes, waiting if need be. Returns 0, or the error. */
+int write_all(int fd, const char *bytes, size_t size);
+/*
+ * Whether @error from splice() says only that the call is not to be had. Any other error is the
+ * file's own, and a socket tells of each just once, so a second try would hide it.
+ */
+bool is_refusal(int error);
+/* Returns 0 if @fd is no pipe. */
 size_t count_slots(int fd);
 /* Returns how many of @slots the pipe then has: fewer if a limit or the user's quota is met. */
 size_t grow_pipe(int fd, size_t slots);
+/* Whether this kernel's tee() copies bytes, as has been proposed, and passes no references. */
+bool tee_copies(void);
 
 #endif

@@ -42,3 +42,16 @@ uint64_t parse_size(const char *option, const char *text, uint64_t min, uint64_t
 		     (uintmax_t)min, (uintmax_t)max);
 	return size;
 }
+
+uint64_t parse_number(const char *option, const char *text, uint64_t max)
+{
+	uint64_t number;
+	char *end;
+
+	errno = 0;
+	number = strtoull(text, &end, 10);
+	if (!isdigit((unsigned char)*text) || *end || errno || number > max)
+		fail(0, "%s takes a whole number from 0 to %ju, not '%s'", option, (uintmax_t)max,
+		     text);
+	return number;
+}

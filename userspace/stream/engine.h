@@ -31,7 +31,6 @@ size_t whole_groups(struct line line, size_t room);
 struct iovec next_lines(struct stream *stream, uint64_t position, size_t limit);
 size_t up_to_the_end(const struct stream *stream, size_t size);
 bool goes_on(const struct stream *stream, int error);
-int advance(struct stream *stream, ssize_t moved);
 int write_until(struct stream *stream, size_t size, uint64_t end);
 
 /* quota.c: returns the most slots that a pipe of ours may have. */
@@ -61,6 +60,7 @@ struct batch load_pieces(const struct stream *stream);
  */
 int fill_pipe(struct stream *stream);
 int fill_pipe_in_sizes(struct stream *stream);
+int send_without_tee(struct stream *stream);
 int fill_socket(struct stream *stream);
 int fill_file(struct stream *stream);
 /* This one closes @batch. Now and then, between two lines, it asks @suits whether to go on. */

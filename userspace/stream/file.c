@@ -46,7 +46,7 @@ int fill_file(struct stream *stream)
 
 		if (!written)
 			break;
-		error = advance(stream, written);
+		error = stream_advance(stream, written);
 	}
 	return error;
 }

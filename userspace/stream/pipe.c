@@ -114,7 +114,7 @@ static int tee_batches(struct stream *stream, struct batch buffer)
 		moved = tee(pipe.batch.fd, stream->output, up_to_the_end(stream, pipe.batch.size),
 			    0);
 		behind = moved > 0 && (size_t)moved < pipe.batch.size;
-		error = advance(stream, moved);
+		error = stream_advance(stream, moved);
 	}
 	close(pipe.batch.fd);
 	close(buffer.fd);
@@ -161,5 +161,7 @@ int fill_pipe(struct stream *stream)
 	/* A reader such as "head -n 1" is gone before any set-up would pay. */
 	if (stream->plain_start)
 		error = write_until(stream, SMALL_WRITE, whole_groups(stream->line, PLAIN_START));
-	return goes_on(stream, error) ? send_by_reference(stream, try_methods) : error;
+	if (!goes_on(stream, error))
+		return error;
+	return tee_copies() ? send_without_tee(stream) : send_by_reference(stream, try_methods);
 }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "engine.h"
+#include "lib/io.h"
 
 #define SOCKET_QUEUE	(1 << 20)
 
@@ -24,11 +25,10 @@ int fill_socket(struct stream *stream)
 {
 	int half = SOCKET_QUEUE / 2;	/* the kernel doubles it */
 
-	/* With the default queue the reader runs dry, at a quarter of the speed. TCP sizes its own.
-	 */
+	/* With a Unix socket's default queue the reader runs dry, at a quarter of the speed. */
 	if (socket_option(stream, SO_DOMAIN) == AF_UNIX &&
 	    socket_option(stream, SO_SNDBUF) < half / 2)
 		setsockopt(stream->output, SOL_SOCKET, SO_SNDBUF, &half, sizeof(half));
 
-	return send_by_reference(stream, send_batch);
+	return tee_copies() ? send_without_tee(stream) : send_by_reference(stream, send_batch);
 }

@@ -24,13 +24,16 @@ int send_staged(struct stream *stream, struct batch batch, bool (*suits)(struct 
 		    !suits(stream))
 			break;
 		moved = staged ?: tee(batch.fd, ends[1], batch.size, SPLICE_F_NONBLOCK);
+		/* After a part of the batch, the next tee() would start in the wrong place. */
+		if (!staged && moved >= 0 && (size_t)moved != batch.size)
+			break;
 		if (moved > 0) {
 			staged = moved;
 			moved = splice(ends[0], NULL, stream->output, NULL,
 				       up_to_the_end(stream, staged), 0);
 			staged -= MAX(moved, 0);
 		}
-		error = advance(stream, moved);
+		error = stream_advance(stream, moved);
 	}
 	close(batch.fd);
 	close(ends[0]);

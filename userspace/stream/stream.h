@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #include "lib/line.h"
 
@@ -39,5 +40,7 @@ struct stream {
 
 /* Writes the stream to its end, in the fastest way for its output. Returns 0, or the error. */
 int stream_write(struct stream *stream);
+/* Takes the result of a call that moved bytes to the output. Returns 0 to go on, or the error. */
+int stream_advance(struct stream *stream, ssize_t moved);
 
 #endif

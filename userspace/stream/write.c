@@ -54,8 +54,7 @@ bool goes_on(const struct stream *stream, int error)
 	return !error && stream->position < stream->length;
 }
 
-/* Take the result of a call that moves bytes. Returns 0 to go on, or else its error. */
-int advance(struct stream *stream, ssize_t moved)
+int stream_advance(struct stream *stream, ssize_t moved)
 {
 	if (moved >= 0)
 		stream->position += moved;
@@ -77,7 +76,8 @@ int write_until(struct stream *stream, size_t size, uint64_t end)
 		struct iovec next = next_lines(stream, stream->position, size);
 
 		next.iov_len = up_to_the_end(stream, MIN(next.iov_len, end - stream->position));
-		error = advance(stream, write_some(stream->output, next.iov_base, next.iov_len));
+		error = stream_advance(stream,
+				       write_some(stream->output, next.iov_base, next.iov_len));
 	}
 	return error;
 }

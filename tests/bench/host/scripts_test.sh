@@ -4,7 +4,7 @@
 # shellcheck disable=SC2016
 set -euo pipefail
 # shellcheck source=tests/lib/tap.sh
-. "$(dirname "$0")/../tap.sh"
+. "$(dirname "$0")/../../lib/tap.sh"
 export top=$PWD quick='--repeats 1 --window 10' TAP_JOBS=2
 PATH=$PWD/userspace:$PATH
 

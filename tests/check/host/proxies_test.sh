@@ -4,9 +4,9 @@
 # shellcheck disable=SC2016
 set -euo pipefail
 # shellcheck source=tests/lib/tap.sh
-. "$(dirname "$0")/../tap.sh"
+. "$(dirname "$0")/../../lib/tap.sh"
 PATH=$PWD/userspace:$PWD/build/check:$PATH
-: "${TAP_JOBS:=3}"
+: "${TAP_JOBS:=8}"
 
 for relay in tee 'socat - -' 'sh -c "gzip | gunzip"' \
 	'node -e "process.stdin.pipe(process.stdout)"'; do
@@ -18,7 +18,7 @@ shutil.copyfileobj(sys.stdin.buffer, sys.stdout.buffer)" | head -n 1'
 
 # proxy NAME REPORT COMMAND: it has $front and $back, two ports of its own.
 proxy() {
-	local front=$((20000 + $$ % 200 * 50 + 2 * count))
+	local front=$((20000 + $$ % 150 * 80 + 2 * count))
 
 	expect "$1" "$2" "front=$front back=$((front + 1)) both='--connect $front --listen $((front + 1))'
 		in=TCP-LISTEN:\$front,bind=127.0.0.1,reuseaddr,nodelay out=TCP:127.0.0.1:\$back,nodelay
@@ -30,11 +30,16 @@ proxy echo $'1.00 MiB intact\n0' 'yescheck --bytes 1M --connect localhost:$front
 proxy default_length $'true\n0' 'yescheck --json $both socat -t 99 $in $out | jq .intact'
 proxy lossy_echo $'to the echo and back: lost 100 bytes at offset 0\n1' \
 	'yescheck --bytes 1M --connect $front socat -t 99 $in "EXEC:tail -c +101"'
-proxy half_close_that_closes_all "to the client: the connection was closed, where only a \
-half-close was sent"$'\nended early: 1000 bytes missing at offset 0\n1' \
-	'yescheck --bytes 1000 $both socat -u $in $out'
-proxy half_close_that_is_dropped $'to the server: every byte arrived, but the output never ended\n1' \
+proxy half_close_that_closes_all $'1.95 KiB intact\nto the client: the connection was closed, '\
+$'where only a half-close was sent\n1' 'yescheck --bytes 1000 $both faulty_proxy half-close $front $back'
+proxy half_close_that_is_dropped $'1.95 KiB intact\nto the server: a half-close was not passed on\n1' \
 	'yescheck --bytes 1000 $both socat -t 99 $in $out,shut-none'
+proxy half_close_can_be_skipped $'1.95 KiB intact\n0' \
+	'yescheck --skip=half-close --bytes 1000 $both faulty_proxy half-close $front $back'
+proxy nothing $'0 B intact\n0' 'yescheck --bytes 0 $both socat -t 99 $in $out'
+proxy seeded $'2.00 MiB intact\n0' 'yescheck --seed 1 --bytes 1M $both socat -t 99 $in $out'
+proxy bytes_after_the_end $'to the echo and back: ran on\n0' 'yescheck --bytes 1000 --connect $front \
+	socat -t 99 $in "SYSTEM:cat; echo x" | cut -d: -f1,2'
 proxy health_check_comes_first $'2.00 MiB intact\n0' \
 	'yescheck --bytes 1M $both sh -c "socat -u /dev/null $out; exec socat -t 99 $in $out"'
 proxy idle_connection_comes_first $'2.00 MiB intact\n0' 'yescheck --bytes 1M $both \
@@ -49,8 +54,42 @@ for source, target in (client, server), (server, client):
     target.shutdown(socket.SHUT_WR)" | grep -o "^duplex *FAILED" | xargs'
 proxy daemon_is_ended $'2.00 KiB intact\n1' 'yescheck --bytes 1K $both sh -c "socat -t 99 $in,fork $out &"
 	socat -u /dev/null TCP:127.0.0.1:$front 2>/dev/null'
-proxy trials $'sizes binary pieces slow stopped duplex\n0' 'yescheck --trials $both socat -t 99 $in $out >log
-	status=$?; sed "s/ *passed//" log | xargs; (exit $status)'
+
+# outcomes NAME OUTCOMES COMMAND: all that the trials say of it, other than "passed".
+outcomes() {
+	proxy "$1" "$2" "yescheck --trials \$both $3 >log; status=\$?
+		sed -nE 's/ +(FAILED|noted|skipped).*/ \\1/p' log; (exit \$status)"
+}
+outcomes socat $'late reply noted\nreset noted\n0' 'socat $in,fork $out'
+while IFS=: read -r bug report; do
+	outcomes "only_one_trial_finds_$bug" "${report//, /$'\n'}" "faulty_proxy $bug \$front \$back"
+done <<'END'
+none:0
+crowd:crowd FAILED, 1
+serial:crowd noted, 0
+half-close:half-close FAILED, late reply skipped, 1
+no-shutdown:half-close FAILED, late reply skipped, 1
+late-reply:late reply noted, 0
+reset:reset noted, 0
+more:round trips noted, 0
+idle:idle FAILED, 1
+zeros:zeros FAILED, 1
+END
+proxy crowd_says_whose_bytes_came $'1\n0' 'yescheck --trials=crowd $both faulty_proxy crowd $front $back |
+	grep -c "on connection [1-8], .* from connection [1-8]"'
+proxy crowd_through_an_echo $'crowd                passed\n0' \
+	'yescheck --trials=crowd --connect $front socat -t 99 $in,fork EXEC:cat'
+proxy socket_error_is_not_an_end $'yescheck: standard input: Connection timed out\n125' 'python3 -c "
+import os, socket
+listener = socket.create_server((\"127.0.0.1\", $front))
+client = socket.create_connection((\"127.0.0.1\", $front))
+server = listener.accept()[0]
+server.send(b\"y\\n\")
+client.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, 200)
+client.send(bytes(1 << 26), socket.MSG_DONTWAIT)
+server.set_inheritable(True)
+os.dup2(client.fileno(), 0)
+os.execvp(\"yescheck\", [\"yescheck\"])"'
 proxy faulty_echo $'binary FAILED\n0' 'yescheck --trials=binary --connect $front \
 	socat -t 99 $in "EXEC:faulty strlen" | grep -o "^binary *FAILED" | xargs'
 proxy nobody_there $'yescheck: cannot connect to PORT: Connection refused\n125' \

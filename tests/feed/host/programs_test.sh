@@ -4,7 +4,7 @@
 # shellcheck disable=SC2016
 set -euo pipefail
 # shellcheck source=tests/lib/tap.sh
-. "$(dirname "$0")/../tap.sh"
+. "$(dirname "$0")/../../lib/tap.sh"
 PATH=$PWD/userspace:$PATH
 : "${TAP_JOBS:=4}"
 export LC_ALL=C
@@ -58,7 +58,8 @@ expect script_hides_a_line sesame 'yesfeed --answer sesame script -qc "stty -ech
 expect script_passes_keys_on $'0\nfirst' 'yesfeed --answer first script -qc "printf Well?
 	head -n 1 >got; echo Working; sleep 2" /dev/null >log; echo $?; cat got'
 # In a guest alone. APT's whole world is the test's folder, and its dpkg only takes notes.
-[[ ! ${YESDEV_MODULE:-} ]] || expect apt_get $'1 0\n0 1' 'mkdir -p etc/apt var/{cache,lib,log}/apt
+[[ ${YESDEV_MODULE:-} ]] || skip_reason='it changes the machine'
+expect apt_get $'1 0\n0 1' 'mkdir -p etc/apt var/{cache,lib,log}/apt
 	printf "%s\n" "Package: toy" "Status: install ok installed" "Version: 1" \
 		"Architecture: all" >status
 	echo "amd64 x86_64 amd64 64 little" >cputable
@@ -71,17 +72,18 @@ expect script_passes_keys_on $'0\nfirst' 'yesfeed --answer first script -qc "pri
 		echo $? $(grep -c "remove toy" notes)
 	done'
 # It takes seconds to start under emulation.
-[[ ${YESDEV_MODULE:-} ]] || expect node 'first second' 'yesfeed --when One=first --answer second \
+skip_reason=${YESDEV_MODULE:+the guest has no node or iconv}
+expect node 'first second' 'yesfeed --when One=first --answer second \
 	node -e "
 	const lines = require(\"readline\").createInterface(process.stdin, process.stdout);
 	lines.question(\"One? \", a => lines.question(\"Two? \", b => {
 		lines.close(); console.log(a, b) }))" | tail -n 1'
-[[ ${YESDEV_MODULE:-} ]] || expect node_works_with_readline_open first 'yesfeed --answer first \
+expect node_works_with_readline_open first 'yesfeed --answer first \
 	node -e "
 	const lines = require(\"readline\").createInterface(process.stdin, process.stdout);
 	process.stdout.write(\"Step 1 of 2\");
 	setTimeout(() => lines.question(\"Name? \", a => { lines.close(); console.log(a) }), 2500)" |
 	tail -n 1'
-[[ ${YESDEV_MODULE:-} ]] || expect rules_in_utf16 'heard [é][y][y]' 'printf "One => é\r\n" | iconv -f UTF-8 -t UTF-16 >rules
+expect rules_in_utf16 'heard [é][y][y]' 'printf "One => é\r\n" | iconv -f UTF-8 -t UTF-16 >rules
 	yesfeed --yes --rules rules '"$PWD"'/tests/feed/prompts plain | tail -n 1'
 finish

@@ -4,7 +4,7 @@
 # shellcheck disable=SC2016
 set -euo pipefail
 # shellcheck source=tests/lib/tap.sh
-. "$(dirname "$0")/../tap.sh"
+. "$(dirname "$0")/../../lib/tap.sh"
 PATH=$PWD/userspace:$PWD/build/feed:$tests:$TOOLKITS:$PATH
 export RECORDINGS=$scratch/recordings
 mkdir "$RECORDINGS"

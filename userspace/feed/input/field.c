@@ -5,7 +5,7 @@
 
 #include "input.h"
 
-/* A narrow field scrolls, but at least this much of the answer must be seen. */
+/* A narrow field scrolls, as readline does behind a '<', but this much of the answer must show. */
 #define TAIL		4
 #define PROMPT_SIGNS	":?>›»❯‣"
 
@@ -60,7 +60,7 @@ static bool shows_typing(const struct input *input)
 		if (shown == now->text || strncasecmp(shown - 1, typed - 1, 1))
 			return seen >= TAIL &&
 			       !has_letters((struct span){ now->typed.start, shown }) &&
-			       (now->framed || now->drawn_caret);
+			       (now->framed || now->drawn_caret || *now->typed.start == '<');
 		shown--;
 		seen++;
 	}

@@ -1,0 +1,33 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# yescheck --tap passes any stream on, and finds the stage that copies.
+# shellcheck disable=SC2016
+set -euo pipefail
+# shellcheck source=tests/lib/tap.sh
+PATH=$(dirname "$0"):$(dirname "$0")/../lib:$PATH . tap.sh
+PATH=$PWD/userspace:$PATH
+: "${TAP_JOBS:=4}"
+
+# keeps NAME COMMAND: it turns the file "in" into "out".
+keeps() {
+	expect "keeps_every_byte_$1" 'tap: 977 KiB' "yescheck --emit --seed 1 --bytes 1000003 >in
+		{ $2; } 2>log; cmp in out; cut -d, -f1 log"
+}
+keeps between_pipes 'cat in | yescheck --tap | cat >out'
+keeps between_files 'yescheck --tap <in >out'
+keeps when_appending 'cat in | yescheck --tap >>out'
+expect empty_input_and_a_name $'%s: 0 B\n0' '{ : | yescheck --tap=%s; echo $?; } 2>&1 | cut -d, -f1'
+expect reports_when_its_reader_leaves '141 1' 'yes | yescheck --tap 2>log | head -c 1 >/dev/null
+	echo ${PIPESTATUS[1]} $(grep -c ^tap: log)'
+expect full_output $'yescheck: cannot pass the stream on: No space left on device\n125' \
+	'{ echo y | yescheck --tap >/dev/full; echo $?; } 2>&1 | tail -n 2'
+expect goes_with_nothing_else 'yescheck: --tap does not go with --json' 'yescheck --tap --json'
+
+skip_reason=${YESDEV_NO_MODULE:+it needs the module}
+expect finds_the_stage_that_copies $'a: 1.00 MiB, 100% by reference from /dev/yes
+b: 1.00 MiB, 100% by reference from /dev/yes
+c: 1.00 MiB, 0% by reference from /dev/yes' 'yescheck --bytes 1M sh -c "yescheck --tap=a | pv -q |
+	yescheck --tap=b | pv -qC | yescheck --tap=c" 2>&1 >/dev/null | sort'
+expect copies_nothing_itself '100% by reference' \
+	'yescheck --bytes 1M yescheck --tap 2>&- | grep -o "100% by reference"'
+finish

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The pace of a plain run: as fast as the relay goes, and for about a second. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "lib/cli.h"
+#include "lib/clock.h"
+#include "lib/io.h"
+#include "pace.h"
+#include "stream/stream.h"
+
+/* Unless it is given a length, the stream ends this long after the first byte has come out. */
+#define DEFAULT_SECONDS	1
+/* For a relay that holds its input, it ends once that has read for this long, or this much. */
+#define HOLDING_SECONDS	3
+#define MAX_HELD	(256 << 20)
+/* By then the pipe has had its first fill, so more room means that the relay reads. */
+#define FILL_SECONDS	0.05
+
+/* A read takes all that the pipe holds, so it must hold no more. The command may have grown it. */
+static size_t limit_to_chunk(int fd, size_t chunk, uint64_t position)
+{
+	size_t page = getpagesize(), size = count_slots(fd) * page, fits = page;
+
+	while (2 * fits <= MIN(chunk, PIPE_SLOTS * page))
+		fits *= 2;
+	if (size != fits)
+		fcntl(fd, F_SETPIPE_SZ, (int)fits);
+	return MIN(page, chunk - position % chunk);
+}
+
+static bool has_had_enough(struct transfer *transfer)
+{
+	double time = now();
+
+	if (!transfer->reading_since && time > transfer->start + FILL_SECONDS)
+		transfer->reading_since = time;
+	if (transfer->input.moved > transfer->output.moved + MAX_HELD)
+		return true;
+	if (transfer->has_output)
+		return time > transfer->first_output + DEFAULT_SECONDS;
+	return transfer->reading_since && time > transfer->reading_since + HOLDING_SECONDS;
+}
+
+static void steer(struct stream *stream)
+{
+	struct transfer *transfer = stream->context;
+
+	transfer->input.moved = stream->position;
+	if (transfer->length == UNKNOWN && has_had_enough(transfer))
+		settle_length(transfer);
+	stream->length = transfer->stopping ? stream->position : transfer->length;
+	if (transfer->chunk)
+		stream->sized = limit_to_chunk(stream->output, transfer->chunk, stream->position);
+}
+
+/* A seeded stream never repeats, so the engine has nothing to pass on by reference. */
+static int write_seeded(struct stream *stream, uint64_t seed)
+{
+	int error = 0;
+
+	grow_pipe(stream->output, PIPE_SLOTS);
+	while (!error && stream->position < stream->length) {
+		size_t size = MIN(WRITE_SIZE, stream->length - stream->position), done = 0;
+
+		make_sectors(seed, stream->position / SECTOR, howmany(size, SECTOR), stream->block);
+		while (!error && done < size && stream->position < stream->length) {
+			uint64_t before = stream->position;
+			size_t wanted = MIN(size - done, stream->length - before);
+
+			error = stream_advance(stream, write_some(stream->output,
+								  stream->block + done, wanted));
+			done += stream->position - before;
+		}
+	}
+	return error;
+}
+
+int feed_at_full_speed(struct transfer *transfer)
+{
+	/* This is never freed, since a pipe may still hold its pages from vmsplice(). */
+	struct stream *stream = allocated(aligned_alloc(__alignof__(*stream), sizeof(*stream)));
+	const struct content *content = &transfer->checker.content;
+
+	*stream = (struct stream){ .line = content->pattern, .output = transfer->input.fd,
+				   .uneven = true, .max_slots = PIPE_SLOTS,
+				   .device = &transfer->checker.device, .on_progress = steer,
+				   .context = transfer };
+	steer(stream);
+	if (content->seed != UNKNOWN)
+		return write_seeded(stream, content->seed);
+	return stream_write(stream);
+}
+
+ssize_t read_at_full_speed(struct transfer *transfer)
+{
+	return check_some(&transfer->checker, transfer->output.fd, UNKNOWN);
+}

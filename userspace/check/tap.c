@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Passing any stream on by reference, and counting how much of it still lies in the device's
+ * pages. tee() gives the output its references, and the same buffers then go to a sink.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "lib/cli.h"
+#include "lib/command.h"
+#include "lib/device.h"
+#include "lib/io.h"
+#include "report.h"
+#include "request.h"
+
+#define ALL		(1 << 30)
+#define OWN_SLOTS	256
+/* The writer may enlarge its pipe, so ours is compared with it after this many calls. */
+#define CALLS_PER_CHECK	16
+
+struct tap {
+	int from, to;			/* the two pipes of the tee() */
+	int loading, staged;		/* their other ends if they are our own, or else -1 */
+	int sink;
+	const char *unknown_because;	/* or NULL if the sink is the driver's */
+	uint64_t passed;
+};
+
+static volatile sig_atomic_t ending_signal;
+
+static void end_soon(int number)
+{
+	ending_signal = number;
+}
+
+static void catch_endings(void)
+{
+	static const int numbers[] = { SIGHUP, SIGINT, SIGPIPE, SIGTERM };
+	struct sigaction once = { .sa_handler = end_soon, .sa_flags = SA_RESETHAND };
+
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
+		if (signal(numbers[i], SIG_IGN) != SIG_IGN)
+			sigaction(numbers[i], &once, NULL);
+}
+
+/* Returns whether to try again after a call that failed. */
+static bool recovers(int from, int to)
+{
+	if (errno != EAGAIN)
+		return errno == EINTR && !ending_signal;
+	if (poll(&(struct pollfd){ from, POLLIN, 0 }, 1, -1) > 0)
+		poll(&(struct pollfd){ to, POLLOUT, 0 }, 1, -1);
+	return !ending_signal;
+}
+
+/* One of the two is a pipe of ours. This returns as splice() does, but copies if it must. */
+static ssize_t move(int from, int to, size_t size)
+{
+	char bytes[PIPE_BUF];
+	ssize_t moved;
+
+	do {
+		moved = splice(from, NULL, to, NULL, size, 0);
+		if (moved >= 0 || !is_refusal(errno))
+			continue;
+		moved = read(from, bytes, MIN(size, sizeof(bytes)));
+		if (moved > 0) {
+			errno = write_all(to, bytes, moved);
+			return errno ? -1 : moved;
+		}
+	} while (moved < 0 && recovers(from, to));
+	return moved;
+}
+
+static bool move_all(int from, int to, size_t size)
+{
+	for (ssize_t moved; size; size -= moved) {
+		moved = move(from, to, size);
+		if (moved <= 0)
+			return false;
+	}
+	return true;
+}
+
+/* Some kernels return 0 when another writer shares the output, so the input is asked too. */
+static ssize_t tee_some(const struct tap *tap)
+{
+	struct pollfd input = { tap->from, POLLIN, 0 };
+	ssize_t size;
+
+	do
+		size = tee(tap->from, tap->to, ALL, 0);
+	while (size < 0 ? recovers(tap->from, tap->to) :
+	       !size && (poll(&input, 1, 0) <= 0 || input.revents & POLLIN));
+	return size;
+}
+
+/* Returns how many bytes it passed on, 0 at the end, or -1. */
+static ssize_t pass_some(struct tap *tap)
+{
+	ssize_t size;
+
+	if (tap->loading >= 0 && poll(&(struct pollfd){ tap->from, POLLIN, 0 }, 1, 0) < 1) {
+		size = move(STDIN_FILENO, tap->loading, ALL);
+		if (size <= 0)
+			return size;
+	}
+	size = tee_some(tap);
+	if (size <= 0)
+		return size;
+	if (!move_all(tap->from, tap->sink, size))
+		return -1;
+	tap->passed += size;
+	return tap->staged < 0 || move_all(tap->staged, STDOUT_FILENO, size) ? size : -1;
+}
+
+static void make_own_pipe(int *read_end, int *write_end)
+{
+	int ends[2];
+
+	if (pipe2(ends, O_CLOEXEC))
+		fail(errno, "cannot make a pipe");
+	grow_pipe(ends[1], OWN_SLOTS);
+	*read_end = ends[0];
+	*write_end = ends[1];
+}
+
+static struct tap open_tap(void)
+{
+	struct tap tap = { .from = STDIN_FILENO, .to = STDOUT_FILENO, .loading = -1, .staged = -1 };
+	int device;
+
+	if (fcntl(STDIN_FILENO, F_GETFL) < 0)
+		fail(errno, "standard input");
+	if (!count_slots(STDIN_FILENO))
+		make_own_pipe(&tap.from, &tap.loading);
+	if (!count_slots(STDOUT_FILENO))
+		make_own_pipe(&tap.staged, &tap.to);
+	device = open_yesdev(&(struct yesdev_config){});
+	tap.sink = ioctl(device, YESDEV_OPEN_SINK, YESDEV_SINK_ANY);
+	if (tap.sink < 0)
+		tap.unknown_because = device < 0 ? "the module is not loaded" :
+						   "the module is too old";
+	else if (tee_copies())
+		tap.unknown_because = "this kernel's tee() copies";
+	if (tap.sink < 0)
+		tap.sink = open("/dev/null", O_WRONLY | O_CLOEXEC);
+	if (tap.sink < 0)
+		fail(errno, "cannot open /dev/null");
+	return tap;
+}
+
+static void report(const struct tap *tap, const char *name)
+{
+	uint64_t referenced = count_referenced(tap->sink);
+
+	/* One write keeps the line whole among those of other taps. */
+	setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+	fprintf(stderr, "%s: ", *name ? name : "tap");
+	print_amount(stderr, tap->passed);
+	if (tap->unknown_because || referenced == UNKNOWN)
+		fprintf(stderr, ", share by reference unknown: %s",
+			tap->unknown_because ?: "/proc does not say");
+	else
+		print_share(stderr, referenced, tap->passed, "by reference from " YESDEV_PATH);
+	fputc('\n', stderr);
+}
+
+void run_tap(const char *name)
+{
+	struct tap tap = open_tap();
+	ssize_t size = 1;
+	int error;
+
+	catch_endings();
+	for (unsigned int calls = 0; size > 0 && !ending_signal; calls++) {
+		/* The next stage gets the pipe that it would have had without us. */
+		if (calls % CALLS_PER_CHECK == 0 && tap.loading < 0)
+			grow_pipe(tap.to, count_slots(tap.from));
+		size = pass_some(&tap);
+	}
+	error = errno;
+	report(&tap, name);
+	if (ending_signal)
+		end_like(ending_signal);
+	if (size < 0)
+		fail(error, "cannot pass the stream on");
+}

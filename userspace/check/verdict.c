@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Deciding what a run's result means for its trial. */
+#include <math.h>
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "result.h"
+
+/* SPLICE_F_MORE and TCP_CORK add 0.2 seconds, and a delayed acknowledgement 0.04. */
+#define SLOW_ROUND_TRIP	0.15
+
+bool is_intact(const struct result *result)
+{
+	return result->fault == NO_FAULT && !result->status && !result->ending;
+}
+
+static bool has_crashed(int status)
+{
+	int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+
+	return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE;
+}
+
+static bool has_wrong_bytes(const struct result *result)
+{
+	return result->fault != NO_FAULT && result->fault != ENDED_EARLY;
+}
+
+/* The trial's own cause holds only for what the trial was meant to bring out. */
+static const char *find_cause(const struct question *question, const struct result *result)
+{
+	if (has_crashed(result->status))
+		return "a bad pointer or index. Run it under a debugger.";
+	if (result->ending == OVERRAN)
+		return "it prints the same buffer again and again.";
+	if (has_wrong_bytes(result))
+		return question->cause;
+	switch (result->ending) {
+	case NEVER_ENDED:
+	case NEVER_EXITED:
+		return question->hang_cause ?:
+		       "it misses the end of its input, or a child keeps its output open.";
+	case STOPPED_READING:
+	case OUTPUT_STOPPED:
+		return question->hang_cause ?: "it waits for an event that has been and gone.";
+	case HALF_CLOSE_DROPPED:
+		return "it never calls shutdown() when one direction ends.";
+	case WAS_RESET:
+		return "it closes with SO_LINGER at 0, or with bytes still unread.";
+	default:
+		break;
+	}
+	if (result->status && !result->ending && question->duty == MUST_FINISH)
+		return "it refuses this input. Its messages were discarded, so try it by hand.";
+	return question->cause;
+}
+
+static const char *find_note(const struct question *question, const struct result *result)
+{
+	if (isinf(result->round_trip))
+		return "it holds a few bytes until more come, so a request waits for ever";
+	if (result->round_trip > SLOW_ROUND_TRIP)
+		return "it delays a few bytes, so each request and reply waits that long";
+	return result->noteworthy ? question->note : NULL;
+}
+
+static enum outcome find_outcome(const struct question *question, const struct result *result,
+				 const char **why)
+{
+	enum duty duty = question->duty;
+
+	if (result->ending || has_wrong_bytes(result) || has_crashed(result->status))
+		return FAILED;
+	if (result->unread && result->status) {
+		*why = "it failed before it read its input";
+		return SKIPPED;
+	}
+	if (duty == MUST_END && !result->received) {
+		*why = "it holds its input back";
+		return SKIPPED;
+	}
+	if (duty == MUST_FAIL && !result->status) {
+		*why = "it hid the error, and exited with 0";
+		return FAILED;
+	}
+	if (duty == MUST_END || duty == MUST_FAIL || is_intact(result)) {
+		*why = find_note(question, result);
+		return *why ? NOTED : PASSED;
+	}
+	/* A proxy that ends drops all its clients, which is no honest way to give up. */
+	return duty == MAY_GIVE_UP && result->status && !result->direction ? GAVE_UP : FAILED;
+}
+
+struct verdict judge(const struct question *question, struct result result)
+{
+	struct verdict verdict = { .result = result };
+
+	verdict.outcome = find_outcome(question, &result, &verdict.why);
+	if (verdict.outcome == FAILED)
+		verdict.cause = find_cause(question, &result);
+	return verdict;
+}
