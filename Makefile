@@ -17,7 +17,7 @@ unless_staging = $(if $(DESTDIR),@:)
 
 .PHONY: all module programs install install-source install-at-boot uninstall deb demo \
 	install-programs uninstall-programs shell test test-host test-all lint bench bench-host \
-	profile charts clean distclean help
+	profile paths compare rpm charts clean distclean help
 
 all: module programs ## build yesdev.ko and the programs; KDIR= picks the kernel
 
@@ -88,6 +88,12 @@ bench-host: programs ## run the benchmark on this machine, loading nothing
 
 profile: ## run the benchmark in a guest, and show where each CPU's time goes
 	@scripts/bench --profile $(BENCH)
+
+paths: ## show which I/O paths of a guest's kernel copy; KERNEL_TREE= builds your own
+	@scripts/paths
+
+compare: ## compare the speed and the paths of OLD= and NEW=: two kernels, or two revisions
+	@scripts/compare "$$OLD" "$$NEW" $(BENCH)
 
 charts: ## draw the charts in docs/ from the results saved there
 	@scripts/draw-charts

@@ -61,9 +61,11 @@ with_dependencies() {
 }
 
 # unpack PACKAGE...: into the working directory, with /usr merged. Reads $apt_options.
+# A kernel's modules are left out, unless $with_modules is set.
 unpack() {
-	local name
+	local name unwanted=(--exclude=./usr/share/{doc,locale,man})
 
+	[[ ${with_modules:-} ]] || unwanted+=(--exclude='*.ko' --exclude='*.ko.xz')
 	for name in bin sbin lib lib64; do
 		mkdir -p "usr/$name"
 		ln -sfn "usr/$name" "$name"
@@ -71,7 +73,7 @@ unpack() {
 	quietly apt-get "${apt_options[@]}" -q download "$@"
 	for name in ./*.deb; do
 		dpkg-deb --fsys-tarfile "$name" | tar -x --keep-directory-symlink --no-same-owner \
-			--exclude=./usr/share/{doc,locale,man} --exclude='*.ko' --exclude='*.ko.xz'
+			"${unwanted[@]}"
 		rm "$name"
 	done
 }

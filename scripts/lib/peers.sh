@@ -53,18 +53,23 @@ fetch_pv() {
 	chmod +x run
 }
 
-fetch_haproxy() {
+fetch_proxies() {
 	use_suite "$host_suite" "$(dpkg --print-architecture)"
 	# shellcheck disable=SC2046
-	unpack $(with_dependencies haproxy)
+	unpack $(with_dependencies haproxy libnginx-mod-stream nginx redir)
 }
 
-# provide_haproxy FOLDER: unpacked, since installing it would start it. Sets $GUEST_LIBRARIES.
-provide_haproxy() {
-	cached userlands/haproxy fetch_haproxy
+# provide_proxies FOLDER: they are only unpacked, since installing them would start them. Sets
+# $GUEST_LIBRARIES.
+provide_proxies() {
+	local from=$cache/userlands/proxies/usr
+
+	need go=golang-go socat
+	cached userlands/proxies fetch_proxies
 	mkdir -p "$1"
-	cp "$cache/userlands/haproxy/usr/sbin/haproxy" "$1"
-	GUEST_LIBRARIES=$cache/userlands/haproxy/usr/lib
+	cp "$from"/{sbin/{haproxy,nginx},bin/redir,lib/nginx/modules/ngx_stream_module.so} "$1"
+	CGO_ENABLED=0 go build -o "$1/go-proxy" "$top/examples/proxy.go"
+	GUEST_LIBRARIES=$from/lib
 }
 
 # provide_peer TOOL NAME: fetch it into the cache, or say why it is left out.

@@ -8,12 +8,20 @@
 . "$top/scripts/lib/debian.sh"
 # shellcheck source=scripts/vm/kernel.sh
 . "$vm/kernel.sh"
+# shellcheck source=scripts/vm/source.sh
+. "$vm/source.sh"
+# shellcheck source=scripts/vm/modules.sh
+. "$vm/modules.sh"
 # shellcheck source=scripts/vm/build.sh
 . "$vm/build.sh"
 # shellcheck source=scripts/vm/initramfs.sh
 . "$vm/initramfs.sh"
 # shellcheck source=scripts/vm/qemu.sh
 . "$vm/qemu.sh"
+
+# The variables that were given to our make must not override those of the kernel's.
+unset MAKEFLAGS
+export -n MODULES
 
 # prepare_build [TOOL[=PACKAGE]]...: the host's tools, a kernel's headers, and a copy of the
 # tree. Sets what the four steps do.
@@ -36,7 +44,7 @@ prepare() {
 # drop_hardening: it is slow to emulate. QEMU translates a library again at each random address,
 # so a program takes three times as long to start. Guests that measure keep it, as real machines do.
 drop_hardening() {
-	GUEST_ARGUMENTS="norandmaps mitigations=off init_on_alloc=0"
+	GUEST_ARGUMENTS="norandmaps mitigations=off init_on_alloc=0 ${GUEST_ARGUMENTS:-}"
 }
 
 # prepare_tests: prepare, and what the tests and the docs' examples run. Sets $GUEST_PROGRAMS.

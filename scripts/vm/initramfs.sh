@@ -9,21 +9,27 @@ add_libraries() {
 
 	[[ ! $userland ]] || multiarch='*'
 	folders=$(readelf -d "$1" | sed -n 's/.*R\(UN\)\?PATH.*\[\(.*\)\]/\2/p' |
-		tr : '\n' | sed -n "s|^/|$userland/|p")
+		tr : '\n' | sed -nE "s|^/|$userland/|p; s|^\\$\\{?ORIGIN\\}?|${1%/*}|p")
+	[[ $1 != "$work"/root/* ]] || folders+=" ${1%/*}"
 	for folder in /usr/lib{/"$multiarch"-linux-{musl,gnu},64,}; do
 		folders+=" $userland$folder"
 	done
 	[[ ! ${GUEST_LIBRARIES:-} ]] || folders+=" $GUEST_LIBRARIES $GUEST_LIBRARIES/$multiarch-linux-gnu"
 	for name in $(readelf -dl "$1" |
 		sed -n 's/.*\(NEEDED.*\[\|interpreter: .*\/\)\(.*\)\]/\2/p'); do
-		[[ ! -e $work/root/usr/lib/$name ]] || continue
+		[[ ! -e $work/root/usr/lib/$name && ! -L $work/root/usr/lib/$name ]] || continue
 		for folder in $folders; do
 			[[ -e $folder/$name ]] || continue
-			cp -L "$folder/$name" "$work/root/usr/lib"
+			# One that the user brought may have changed by the next run, so it is not copied.
+			if [[ $folder == "$work"/root/* ]]; then
+				ln -s "${folder#"$work"/root}/$name" "$work/root/usr/lib"
+			else
+				cp -L "$folder/$name" "$work/root/usr/lib"
+			fi
 			add_libraries "$folder/$name"
 			continue 2
 		done
-		die "cannot find $name, which $1 needs"
+		die "cannot find $name, which $1 needs" "Put it beside the program, or in GUEST_LIBRARIES."
 	done
 }
 
@@ -40,7 +46,7 @@ add_program() {
 gather_userland() {
 	local root=$work/root name
 
-	[[ ! -e $root/.programs || $(<"$root/.programs") != "$*" ]] || return 0
+	[[ ! -e $root/.programs || $(<"$root/.programs") != "$* ${GUEST_LIBRARIES:-}" ]] || return 0
 	rm -rf "$root"
 	mkdir -p "$root"/{usr/{bin,lib},dev,proc,sys,tmp,out,etc/modprobe.d}
 	ln -s usr/bin "$root/bin"
@@ -51,7 +57,7 @@ gather_userland() {
 	for name; do
 		add_program "$name"
 	done
-	echo "$*" >"$root/.programs"
+	echo "$* ${GUEST_LIBRARIES:-}" >"$root/.programs"
 }
 
 # pack COMMAND...: write the initramfs of a guest that runs COMMAND in /yesdev. Reads $work,
@@ -64,6 +70,8 @@ pack() {
 	gather_userland bash busybox cat dash dd env head timeout yes ${GUEST_PROGRAMS:-}
 	rsync -a --delete --exclude='*.o' "$work/tree/" "$root/yesdev"
 	rm -rf "$root"/{peers,root}
+	find "$root/usr/lib" -type l -delete
+	add_modules "$root/modules"
 	[[ ! ${GUEST_FILES:-} ]] || cp -r "$GUEST_FILES" "$root/root"
 	[[ ! ${GUEST_PEERS:-} ]] || cp -rL "$GUEST_PEERS" "$root/peers"
 	while read -r file; do

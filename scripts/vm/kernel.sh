@@ -23,28 +23,6 @@ unpack_kernel() {
 	sed -i -E "s|([ =])/usr/src/|\1$PWD/usr/src/|" headers/Makefile
 }
 
-# compile_kernel: in the working directory. Reads $package and $kbuild_flags.
-compile_kernel() {
-	local make=(make -s -C linux -j"$(nproc)" "${kbuild_flags[@]}") lost
-
-	say "Building the $package kernel, which takes some minutes"
-	mkdir linux
-	tar -xf "$cache/source/linux.tar.xz" -C linux --strip-components=1
-	cat "$vm"/config/{base,"$package"} >wanted
-	"${make[@]}" tinyconfig >/dev/null
-	linux/scripts/kconfig/merge_config.sh -m -O linux linux/.config wanted >/dev/null
-	"${make[@]}" olddefconfig
-	if lost=$(grep '^CONFIG' wanted | grep -vxFf linux/.config); then
-		die "the kernel's configuration dropped: $lost"
-	fi
-	"${make[@]}" bzImage modules
-	"${make[@]}" run-command \
-		KBUILD_RUN_COMMAND="scripts/package/install-extmod-build $PWD/headers"
-	cp linux/.config headers
-	cp linux/arch/x86/boot/bzImage vmlinuz
-	rm -rf linux
-}
-
 # unpack_toolchain: into the working directory. Reads $suite.
 unpack_toolchain() {
 	say "Fetching the compiler of $suite"
@@ -55,11 +33,28 @@ unpack_toolchain() {
 	ln -s gawk usr/bin/awk
 }
 
-# choose_kernel: reads $KERNEL and $KERNEL_IMAGE. Sets $kernel, and from its row in ./kernels,
-# $suite, $package, $arch and $programs.
+# choose_tree: as choose_kernel, for $KERNEL_TREE, which it makes absolute.
+choose_tree() {
+	[[ ! ${KERNEL:-}${KERNEL_IMAGE:-} ]] || die "give only one of KERNEL, KERNEL_IMAGE and KERNEL_TREE"
+	KERNEL_TREE=$(realpath -m -- "${KERNEL_TREE/#\~/$HOME}")
+	[[ -f $KERNEL_TREE/Kconfig && -d $KERNEL_TREE/arch/x86 ]] ||
+		die "'$KERNEL_TREE' is not a Linux source tree"
+	[[ $KERNEL_TREE != *[[:space:]:]* ]] ||
+		die "kbuild cannot build in a path that has a space or a colon: '$KERNEL_TREE'"
+	kernel=tree-${KERNEL_TREE##*/} suite=tree package=tree arch=amd64 programs=amd64
+}
+
+# choose_kernel: reads $KERNEL, $KERNEL_TREE and $KERNEL_IMAGE.
+# Sets $kernel, and from its row in ./kernels, $suite, $package, $arch and $programs.
 choose_kernel() {
 	local row
 
+	[[ $(uname -m) == x86_64 ]] || die "the guests need an x86-64 host"
+	if [[ ${KERNEL_TREE:-} ]]; then
+		choose_tree
+		return
+	fi
+	[[ ! ${KERNEL_CONFIG:-} || ${GUEST_NAME:-} == compare-* ]] || die "KERNEL_CONFIG needs KERNEL_TREE"
 	if [[ ${KERNEL_IMAGE:-} || ! $host_suite ]]; then
 		kernel=${KERNEL:-own}
 	elif [[ $host_suite == bookworm ]]; then
@@ -73,7 +68,6 @@ choose_kernel() {
 	*) row=$(awk -v name="$kernel" '$1 "" == name' "$vm/kernels") ;;
 	esac
 	[[ $row ]] || die "no kernel '$kernel'; choose from: own stock $(kernel_names | xargs)"
-	[[ $(uname -m) == x86_64 ]] || die "the guests need an x86-64 host"
 	read -r _ suite package arch programs <<<"$row"
 }
 
@@ -82,16 +76,22 @@ kernel_names() {
 	awk '!/^#/ { print $1 }' "$vm/kernels"
 }
 
-# provide_kernel: reads what choose_kernel sets. Sets $image and $headers, and the arrays with
-# which modules are built: "${toolchain[@]}" make "${kbuild_flags[@]}".
+# provide_kernel: reads what choose_kernel sets. Sets $image, $headers and $module_root, and the
+# arrays with which modules are built: "${toolchain[@]}" make "${kbuild_flags[@]}".
 provide_kernel() {
-	local folder=kernels/$suite-$package
+	local folder=kernels/$suite-$package fragments=("$vm"/config/{base,"$package"})
 
 	toolchain=()
 	# Type information for BPF would need pahole, and no test uses it.
 	kbuild_flags=(CONFIG_DEBUG_INFO_BTF_MODULES=)
+	module_root=
 	case $suite in
+	tree)
+		build_tree
+		return
+		;;
 	own)
+		module_root=/
 		image=${KERNEL_IMAGE:-/lib/modules/$(uname -r)/vmlinuz}
 		[[ ${KERNEL_IMAGE:-} || -e $image ]] || image=/boot/vmlinuz-$(uname -r)
 		headers=$(realpath -m "${KDIR:-/lib/modules/$(uname -r)/build}")
@@ -100,15 +100,17 @@ provide_kernel() {
 		return
 		;;
 	source)
-		need bc bison flex /usr/include/libelf.h=libelf-dev
+		need_kernel_tools
 		if [[ $package == clang ]]; then
 			need clang ld.lld=lld llvm-ar=llvm
 			kbuild_flags+=(LLVM=1)
 		fi
 		# A change of configuration makes another kernel.
-		folder+=-$(cat "$vm"/config/{base,"$package"} | sha256sum | cut -c-8)
+		[[ ! $(wanted_modules) ]] || fragments+=("$vm/config/modules")
+		folder+=-$(cat "${fragments[@]}" | sha256sum | cut -c-8)
+		module_root=$cache/$folder
 		cached source unpack_linux_source
-		cached "$folder" compile_kernel
+		cached "$folder" compile_kernel "${fragments[@]}"
 		[[ $package != debug ]] || kbuild_flags+=(GCOV_PROFILE=y)
 		;;
 	"$host_suite")
@@ -127,4 +129,5 @@ provide_kernel() {
 	[[ $arch == amd64 ]] || kbuild_flags+=("CROSS_COMPILE=${triplet[$arch]}-")
 	image=$cache/$folder/vmlinuz
 	headers=$(realpath "$cache/$folder/headers")
+	: "${module_root:=$cache/modules/$(kernel_release)}"
 }

@@ -11,6 +11,18 @@ one_cpu() {
 }
 guest_cpus=${GUEST_CPUS:-2}
 
+# has_kvm: some hosts offer /dev/kvm without the CPU's support, and guests hang there.
+has_kvm() {
+	[[ ! ${GUEST_EMULATE:-} && -r /dev/kvm && -w /dev/kvm ]] && grep -qwE 'vmx|svm' /proc/cpuinfo
+}
+
+# count_instructions: an emulated guest's clock counts them, so a busy host cannot disturb its
+# figures. That holds only with one CPU.
+count_instructions() {
+	has_kvm || { one_cpu; emulation+=(-icount "shift=0,sleep=off"); }
+}
+emulation=(-accel tcg)
+
 # died_of_qemu LOG: of that race, before our module was loaded, which would have tainted the kernel.
 died_of_qemu() {
 	((guest_cpus > 1)) && grep -am1 -A1 -E '(Oops|int3): ' "$1" | tr '\n' ' ' |
@@ -44,7 +56,7 @@ boot() {
 
 	if [[ $arch == arm64 ]]; then
 		need qemu-system-aarch64=qemu-system-arm
-		qemu=(qemu-system-aarch64 -M virt -accel tcg -cpu neoverse-n1
+		qemu=(qemu-system-aarch64 -M virt "${emulation[@]}" -cpu neoverse-n1
 			-device "pci-serial,chardev=out")
 		arguments+=" console=ttyAMA0 YESDEV_PORT=/dev/ttyS0"
 	else
@@ -52,12 +64,9 @@ boot() {
 		# x86-64-v2, which the host's programs may need. With "-cpu max" the kernel picks
 		# string copies that are emulated byte by byte. Without RDRAND it patches its random
 		# code after the boot, as the first getrandom() wakes, which invites that int3.
-		qemu=(qemu-system-x86_64 -accel tcg
+		qemu=(qemu-system-x86_64 "${emulation[@]}"
 			-cpu "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+rdrand")
-		# Some hosts offer /dev/kvm without the CPU's support, and guests hang there.
-		if [[ -r /dev/kvm && -w /dev/kvm ]] && grep -qwE 'vmx|svm' /proc/cpuinfo; then
-			qemu=(qemu-system-x86_64 -accel kvm -cpu host)
-		fi
+		! has_kvm || qemu=(qemu-system-x86_64 -accel kvm -cpu host)
 		qemu+=(-device "isa-serial,chardev=out,index=1")
 		# It would also patch its interrupts as the second CPU starts, and its clock if a busy
 		# host made that look wrong.

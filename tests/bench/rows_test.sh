@@ -75,6 +75,33 @@ expect no_sample_is_empty 'true true true true' 'yesbench $quick --only b --peer
 	--rows copy-1,real-cat-1,pv,file --json b >log 2>&1
 	echo $(jq ".rows[].results[0].samples[0] > 0" b)'
 
+# scaled FACTOR: the released results, with ten samples each that are so many times as fast.
+scaled() {
+	jq ".rows |= .[:1] | .rows[].results |= .[:2] |
+		.rows[].results[].samples = [range(10) | (100 + . / 2) * $1]" released.json >"$1.json"
+}
+for factor in 1 1.02 0.8 1.25; do
+	scaled $factor
+done
+for case in '1.02 0 0 2' '0.8 0 2 0' '1.25 2 0 0'; do
+	read -r factor faster slower same <<<"$case"
+	expect "change_by_$factor" \
+		"Of 2: $faster faster, $slower slower, $same within the noise, 0 with too few samples." \
+		"yesbench --compare 1.json $factor.json | tail -n 1"
+done
+expect change_has_its_size 2 'yesbench --compare 1.json 0.8.json | grep -c " -20.0%  *-2.* to  *-1"'
+cp "$tests/released/sweeps.json" sweeps.json
+expect released_results_compare 2 'for file in released sweeps; do
+	yesbench --compare $file.json $file.json 2>&1; done | grep -c ": 0 faster, 0 slower"'
+jq '.machine.cpu = "other"' 1.json >other.json
+expect other_machine_is_named 'WARNING: the two machines differ, in: cpu' \
+	'yesbench --compare 1.json other.json | grep WARNING'
+expect too_few_samples_are_no_verdict $'yesbench: nothing can be told: use --repeats 5 or more\n1' \
+	'yesbench --compare good good 2>&1 >/dev/null; echo $?'
+head -c 999 released.json >cut.json
+yescheck --json --bytes 1 cat >foreign.json
+jq '.version = 2' 1.json >newer.json
+
 # refuses NAME OPTIONS MESSAGE
 refuses() {
 	expect "refuses_$1" "yesbench: $3"$'\n1' "yesbench $2; echo \$?"
@@ -85,4 +112,9 @@ refuses peer '--peer name' "--peer takes NAME=PATH, not 'name'"
 refuses absent_peer '--peer a=/none' "cannot run peer 'a': /none: No such file or directory"
 refuses repeats '--repeats 0' "bad size '0' for --repeats: the range is 1 to 400"
 refuses json '--json /none/out' "cannot write '/none/out': No such file or directory"
+refuses cut_file '--compare 1.json cut.json' "'cut.json' is not JSON, or is cut short"
+refuses foreign_file '--compare foreign.json 1.json' \
+	"'foreign.json' is JSON, but not what yesbench --json saves"
+refuses newer_file '--compare 1.json newer.json' "'newer.json' is from a newer yesbench, of yesdev 0.1.0"
+refuses one_file '--compare 1.json' '--compare takes two files, and goes with no other option'
 finish

@@ -13,7 +13,7 @@
 
 #define MAX_WORDS	6
 
-enum ending { FAILED = 1, PRINTED, PARSED };
+enum parse_end { REFUSED = 1, PRINTED, PARSED };
 
 static jmp_buf ended;
 
@@ -38,7 +38,7 @@ void complain(int error, const char *format, ...)
 
 void give_up(void)
 {
-	longjmp(ended, FAILED);
+	longjmp(ended, REFUSED);
 }
 
 void *allocated(void *memory)
@@ -48,7 +48,7 @@ void *allocated(void *memory)
 
 void end_with_option(int option, const char *name, const char *help)
 {
-	longjmp(ended, option == '?' ? FAILED : PRINTED);
+	longjmp(ended, option == '?' ? REFUSED : PRINTED);
 }
 
 /* On the heap, at its exact size, so that ASan sees any step past its end. */
@@ -66,7 +66,7 @@ static char *mutated(const char *word)
 	return result;
 }
 
-static enum ending ending_of(void (*parse)(int argc, char *argv[]), int argc, char *argv[])
+static enum parse_end ending_of(void (*parse)(int argc, char *argv[]), int argc, char *argv[])
 {
 	int ending = setjmp(ended);
 
@@ -94,7 +94,7 @@ static void fuzz(struct __test_metadata *_metadata, void (*parse)(int argc, char
 					     values[random_below(ARRAY_SIZE(values))]);
 		endings |= 1 << ending_of(parse, argc, argv);
 	}
-	EXPECT_EQ(1 << FAILED | 1 << PRINTED | 1 << PARSED, endings);
+	EXPECT_EQ(1 << REFUSED | 1 << PRINTED | 1 << PARSED, endings);
 }
 
 FIXTURE(parsers) {

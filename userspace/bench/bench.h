@@ -257,6 +257,9 @@ void print_producers(const struct row *rows);
 void print_row(const struct row *row);
 void print_summaries(const struct row *rows);
 
+/* compare.c */
+void compare_results(const char *old_path, const char *new_path);
+
 /* results.c */
 void write_json(FILE *file, const struct row *rows);
 

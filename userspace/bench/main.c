@@ -47,6 +47,10 @@ int main(int argc, char *argv[])
 			puts(row->name);
 		print_and_exit("");
 	}
+	if (options.old) {
+		compare_results(options.old, options.new);
+		print_and_exit("");
+	}
 	if (options.machine) {
 		inspect_machine();
 		print_machine();

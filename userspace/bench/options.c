@@ -8,6 +8,7 @@
 
 static const char help[] =
 	"Usage: yesbench [OPTION]...\n"
+	"   or: yesbench --compare OLD.json NEW.json\n"
 	"Measure yesdev's yes beside other producers, with or without the module.\n"
 	"\n"
 	"  --peer NAME=PATH     measure another yes, or say where a known peer is\n"
@@ -19,6 +20,7 @@ static const char help[] =
 	"  --window MS          milliseconds in a sample (default 100)\n"
 	"  --precision PERCENT  go on until the ratios are this certain\n"
 	"  --json FILE          save the results\n"
+	"  --compare OLD NEW    say what changed between two saved results\n"
 	"  --list               name every row\n"
 	"  --machine            describe this machine, and say if it is busy\n"
 	"  --help, --version\n";
@@ -34,14 +36,15 @@ struct options parse_bench_options(int argc, char *argv[])
 		{ "window", required_argument, NULL, 'w' },
 		{ "precision", required_argument, NULL, 'u' },
 		{ "json", required_argument, NULL, 'j' },
+		{ "compare", required_argument, NULL, 'c' },
 		{ "list", no_argument, NULL, 'l' },
 		{ "machine", no_argument, NULL, 'm' },
 		HELP_OPTION,
 		VERSION_OPTION,
 		{}
 	};
-	struct options given = { .settings = { .window = 0.1, .repeats = 3 }, .rows = "*" };
-	struct settings *chosen = &given.settings;
+	struct options parsed = { .settings = { .window = 0.1, .repeats = 3 }, .rows = "*" };
+	struct settings *chosen = &parsed.settings;
 	int peers = 0;
 
 	for (;;) {
@@ -51,20 +54,20 @@ struct options parse_bench_options(int argc, char *argv[])
 		case -1:
 			if (optind < argc)
 				fail(0, "unexpected argument '%s'", argv[optind]);
-			return given;
+			return parsed;
 		case 'p':
 			if (peers == MAX_PRODUCERS)
 				fail(0, "too many peers");
-			given.peers[peers++] = optarg;
+			parsed.peers[peers++] = optarg;
 			break;
 		case 'P':
 			chosen->new_pv = optarg;
 			break;
 		case 'r':
-			given.rows = optarg;
+			parsed.rows = optarg;
 			break;
 		case 'o':
-			given.only = optarg;
+			parsed.only = optarg;
 			break;
 		case 'n':
 			chosen->repeats = parse_size("--repeats", optarg, 1, MAX_REPEATS);
@@ -76,14 +79,20 @@ struct options parse_bench_options(int argc, char *argv[])
 			chosen->precision = parse_size("--precision", optarg, 1, 100) / 100.0;
 			break;
 		case 'j':
-			given.json = optarg;
+			parsed.json = optarg;
 			break;
+		case 'c':
+			if (optind != argc - 1 || optind > 3)
+				fail(0, "--compare takes two files, and goes with no other option");
+			parsed.old = optarg;
+			parsed.new = argv[optind];
+			return parsed;
 		case 'l':
-			given.list = true;
-			return given;
+			parsed.list = true;
+			return parsed;
 		case 'm':
-			given.machine = true;
-			return given;
+			parsed.machine = true;
+			return parsed;
 		default:
 			end_with_option(option, "yesbench", help);
 		}

@@ -18,6 +18,7 @@ struct options {
 	struct settings settings;
 	char *peers[MAX_PRODUCERS + 1];
 	const char *rows, *only, *json;
+	const char *old, *new;		/* the files to compare */
 	bool list, machine;
 };
 
