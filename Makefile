@@ -4,18 +4,23 @@ include version.mk
 KDIR ?= /lib/modules/$(shell uname -r)/build
 driver = yesdev.h yesdev.c yesdev_budget.c yesdev_large.c yesdev_sink.c
 SOURCE_TREE = /usr/src
-MODULES_LOAD_DIR ?= /etc/modules-load.d
+# Packages put their settings in /usr/lib.
+CONFIG_DIR = /etc
+MODULES_LOAD_DIR ?= $(CONFIG_DIR)/modules-load.d
+dracut_dir = $(staging)$(CONFIG_DIR)$(if $(filter /etc,$(CONFIG_DIR)),,/dracut)/dracut.conf.d
 # A relative path must mean the same in userspace/, and not every shell expands the ~ in PREFIX=~/x.
 absolute = $(if $(filter ~ ~/%,$(firstword $1)),$(HOME)$(patsubst ~%,%,$1),$(if \
 	$(filter-out /%,$(firstword $1)),$(CURDIR)/)$1)
 staging = $(call absolute,$(DESTDIR))
 own_prefix = PREFIX="$(call absolute,$(or $(PREFIX),~/.local))" DESTDIR="$(staging)"
+system_prefix = PREFIX="$(call absolute,$(or $(PREFIX),/usr/local))" DESTDIR="$(staging)"
 source_dir = $(staging)$(SOURCE_TREE)/yesdev-$(YESDEV_VERSION)
 load_file = $(staging)$(MODULES_LOAD_DIR)/yesdev.conf
 # With DESTDIR, files are staged and this machine is left alone.
 unless_staging = $(if $(DESTDIR),@:)
 
 .PHONY: all module programs install install-source install-at-boot uninstall deb demo \
+	install-from-copy install-copied-programs install-package \
 	install-programs uninstall-programs shell test test-host test-all lint bench bench-host \
 	profile paths compare rpm charts clean distclean help
 
@@ -33,34 +38,52 @@ programs:
 
 install: ## install through DKMS, and load; PREFIX= and DESTDIR= work as usual
 	$(unless_staging) scripts/dkms-module check
-	$(MAKE) programs
+	scripts/with-copy $(MAKE) install-from-copy
+	$(unless_staging) scripts/load-module
+
+install-from-copy:
+	$(MAKE) -C "$$YESDEV_COPY/userspace"
 	$(unless_staging) scripts/dkms-module install
 	$(MAKE) $(if $(DESTDIR),install-source) install-at-boot
-	$(MAKE) -C userspace install DESTDIR="$(staging)"
-	$(unless_staging) scripts/load-module
+	$(MAKE) -C "$$YESDEV_COPY/userspace" install $(system_prefix)
 
 install-source:
 	install -d "$(source_dir)"
 	install -m 644 Kbuild dkms.conf version.mk $(driver) "$(source_dir)"
 
+# dracut would copy the module into the initramfs, where it would outlive an upgrade.
 install-at-boot:
-	umask 022; mkdir -p "$(staging)$(MODULES_LOAD_DIR)"
+	umask 022; mkdir -p "$(staging)$(MODULES_LOAD_DIR)" "$(dracut_dir)"
 	echo yesdev >"$(load_file)"
-	chmod 644 "$(load_file)"
+	echo 'omit_drivers+=" yesdev "' >"$(dracut_dir)/yesdev.conf"
+	chmod 644 "$(load_file)" "$(dracut_dir)/yesdev.conf"
+
+# This is what the package yesdev-dkms holds, for Debian and RPM.
+install-package:
+	$(MAKE) install-source install-at-boot CONFIG_DIR=/usr/lib
+	install -D -t "$(staging)/usr/share/yesdev-dkms" scripts/load-module
+	install -D -m 644 -t "$(staging)/usr/share/yesdev-dkms/lib" \
+		scripts/lib/dkms.sh scripts/lib/messages.sh
 
 install-programs: ## install the programs alone, with no root; PREFIX is ~/.local unless set
-	$(MAKE) -C userspace install $(own_prefix)
+	scripts/with-copy $(MAKE) install-copied-programs
+
+install-copied-programs:
+	$(MAKE) -C "$$YESDEV_COPY/userspace" install $(own_prefix)
 
 uninstall-programs: ## remove them again
 	$(MAKE) -C userspace uninstall $(own_prefix)
 
 uninstall: ## unload, and remove all that install added
 	$(unless_staging) scripts/dkms-module remove
-	$(RM) -r $(if $(DESTDIR),"$(source_dir)") "$(load_file)"
-	$(MAKE) -C userspace uninstall DESTDIR="$(staging)"
+	$(RM) -r $(if $(DESTDIR),"$(source_dir)") "$(load_file)" "$(dracut_dir)/yesdev.conf"
+	$(MAKE) -C userspace uninstall $(system_prefix)
 
 deb: ## build the Debian packages in build/deb
 	@scripts/make-deb $(YESDEV_VERSION)
+
+rpm: ## build the RPM packages in build/rpm
+	@scripts/make-rpm $(YESDEV_VERSION)
 
 demo: ## show the device at work in a throwaway guest
 	@scripts/demo

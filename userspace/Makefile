@@ -2,6 +2,7 @@
 include ../version.mk
 
 PREFIX ?= /usr/local
+LIBEXEC ?= libexec
 CFLAGS ?= -O2 -g
 override CFLAGS += -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2 \
 	-Wno-unused-parameter
@@ -16,6 +17,7 @@ manuals := $(wildcard */*.1)
 objects := $(patsubst %.c,%.o,$(wildcard */*.c */*/*.c))
 
 root = $(DESTDIR)$(PREFIX)
+completions = $(root)/share/bash-completion/completions
 
 .PHONY: all install uninstall clean
 
@@ -41,19 +43,23 @@ $(objects): $(wildcard ../*.h */*.h */*/*.h) ../dkms.conf Makefile
 
 # It is "yes" only in a folder that a user must put on PATH.
 install: all
-	umask 022; mkdir -p "$(root)/bin" "$(root)/libexec/yesdev" "$(root)/include" \
-		"$(root)/share/man/man1" "$(root)/share/man/man4"
+	umask 022; mkdir -p "$(root)/bin" "$(root)/$(LIBEXEC)/yesdev" "$(root)/include" \
+		"$(root)/share/man/man1" "$(root)/share/man/man4" "$(completions)"
 	install yes "$(root)/bin/fastyes"
 	install yesbench yescheck yesfeed "$(root)/bin"
-	ln -sf ../../bin/fastyes "$(root)/libexec/yesdev/yes"
+	ln -sf ../../bin/fastyes "$(root)/$(LIBEXEC)/yesdev/yes"
 	install -m 644 ../yesdev.h "$(root)/include"
 	install -m 644 $(manuals) "$(root)/share/man/man1"
 	install -m 644 ../docs/yesdev.4 "$(root)/share/man/man4"
+	for name in yesbench yescheck yesfeed; do \
+		install -m 644 completion.bash "$(completions)/$$name" || exit; \
+	done
 
 uninstall:
+	$(RM) $(foreach name,yesbench yescheck yesfeed,"$(completions)/$(name)")
 	$(RM) $(foreach name,fastyes yesbench yescheck yesfeed, \
 		"$(root)/bin/$(name)" "$(root)/share/man/man1/$(name).1")
-	$(RM) -r "$(root)/libexec/yesdev"
+	$(RM) -r "$(root)/$(LIBEXEC)/yesdev"
 	$(RM) "$(root)/include/yesdev.h" "$(root)/share/man/man4/yesdev.4"
 
 clean:

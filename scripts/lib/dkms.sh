@@ -1,7 +1,12 @@
 # shellcheck shell=bash
-# DKMS's settings, as DKMS itself finds them.
+# What the installing scripts ask of this machine.
 
-# dkms_setting NAME [DEFAULT]: prints it.
+# in_chroot: then the running kernel is another system's. Only root can tell.
+in_chroot() {
+	((EUID == 0)) && [[ ! / -ef /proc/1/root ]]
+}
+
+# dkms_setting NAME [DEFAULT]: prints it, as DKMS itself finds it.
 dkms_setting() (
 	set +eu
 	unset "$1"

@@ -6,7 +6,8 @@
 # boots them with no initramfs.
 make_disk() {
 	local packages=(busybox clang dkms git libc6-dev linux-{image,headers}-cloud-amd64 lld
-		musl-tools netbase pahole sudo systemd-sysv tiny-initramfs)
+		musl-tools netbase pahole sudo systemd-sysv tiny-initramfs
+		dracut-core pacman-package-manager rpm)
 
 	say "Making a Debian disk"
 	debian_sources bookworm >sources.list

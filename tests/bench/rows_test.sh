@@ -115,6 +115,7 @@ refuses json '--json /none/out' "cannot write '/none/out': No such file or direc
 refuses cut_file '--compare 1.json cut.json' "'cut.json' is not JSON, or is cut short"
 refuses foreign_file '--compare foreign.json 1.json' \
 	"'foreign.json' is JSON, but not what yesbench --json saves"
-refuses newer_file '--compare 1.json newer.json' "'newer.json' is from a newer yesbench, of yesdev 0.1.0"
+refuses newer_file '--compare 1.json newer.json' \
+	"'newer.json' is from a newer yesbench, of yesdev 0.1.0"
 refuses one_file '--compare 1.json' '--compare takes two files, and goes with no other option'
 finish

@@ -105,7 +105,6 @@ says yes_beside_an_unused_rule "warning: no question that was answered showed 'U
 	'--when Uno=n --when Two=n --yes prompts plain >log'
 says script_on_a_pipe "warning: standard input is not passed on to 'sh'. To run a script from a pipe:
   yesfeed --tty -- sh -c \"\$(curl URL)\"" 0 'exit' '--answer exit sh >log'
-picks abbreviation_still_works '[y][y][y]' --t
 picks rule_spans_lines '[n][x]' '--when "One 1 2=x" --when "10 11 Name=n"' far_above
 
 for file in 'lf # c\n\nOne? => a=>b\nTw => \n' 'crlf # c\r\n\r\nOne? => a=>b\r\nTw =>\r\n' \

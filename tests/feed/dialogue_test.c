@@ -29,10 +29,10 @@ static const struct script {
 		{ "\nStep 1", RAW, LISTENING, 5 },
 		{ "\nGo? ", RAW, LISTENING, 0.2, "y" } } },
 	{ "a hidden command goes by its text", { "--line=y", "--tty" }, {
-		{ "Unpacking", LINE_MODE, UNKNOWN, 60 },
-		{ "\nStatus: ", LINE_MODE, UNKNOWN, 2 },
-		{ "", LINE_MODE, UNKNOWN, 1, "y\n" },
-		{ "y\n", LINE_MODE, UNKNOWN, 1, STOPS, .unread = true } } },
+		{ "Unpacking", LINE_MODE, UNCLEAR, 60 },
+		{ "\nStatus: ", LINE_MODE, UNCLEAR, 2 },
+		{ "", LINE_MODE, UNCLEAR, 1, "y\n" },
+		{ "y\n", LINE_MODE, UNCLEAR, 1, STOPS, .unread = true } } },
 	{ "an old question is spent", { "--when=docs=n", "--yes" }, {
 		{ "Add docs? ", RAW, READING, 0, "n" },
 		{ ERASE "+ Add docs? No\nWipe? ", RAW, READING, 0.1, "y" } } },

@@ -51,7 +51,7 @@ static ssize_t discard(struct reader *reader)
 }
 
 /* The same call, to the driver's sink. */
-static ssize_t vouch(struct reader *reader)
+static ssize_t splice_to_sink(struct reader *reader)
 {
 	return discard(reader);
 }
@@ -123,7 +123,7 @@ static struct reader make_reader(struct run *run, int input,
 		.run = run,
 		.take = take,
 		.input = input,
-		.drain = take == vouch ? open_sink(run->line) :
+		.drain = take == splice_to_sink ? open_sink(run->line) :
 					 open("/dev/null", O_WRONLY | O_CLOEXEC),
 		.buffer = allocate(READ_SIZE),
 		.expected = block_of_lines(run->line, READ_SIZE + run->line.size),
@@ -156,7 +156,7 @@ void probe_verifying(struct run *run)
 
 void probe_sink(struct run *run)
 {
-	time_reader(run, start_on_pipe(run), run->producer->needs_device ? vouch : verify);
+	time_reader(run, start_on_pipe(run), run->producer->needs_device ? splice_to_sink : verify);
 }
 
 static void read_socket(struct run *run, const int ends[2])

@@ -18,28 +18,28 @@
 static void count_thread(const struct thread *thread, void *data)
 {
 	unsigned long long read, written, reads, writes;
-	struct activity *activity = data;
+	struct usage *usage = data;
 	char text[256];
 
-	activity->running |= thread->state == 'R' || thread->state == 'D';
-	activity->unstopped |= thread->state && !strchr("TtZ", thread->state);
+	usage->running |= thread->state == 'R' || thread->state == 'D';
+	usage->unstopped |= thread->state && !strchr("TtZ", thread->state);
 	if (thread->id != thread->process)
 		return;
-	activity->cpu += read_cpu_time(thread->process);
+	usage->cpu += read_cpu_time(thread->process);
 	read_proc(thread->process, "io", text, sizeof(text));
 	if (sscanf(text, "rchar: %llu wchar: %llu syscr: %llu syscw: %llu", &read, &written, &reads,
 		   &writes) == 4) {
-		activity->bytes += read + written;
-		activity->calls += reads + writes;
+		usage->bytes += read + written;
+		usage->calls += reads + writes;
 	}
 }
 
-struct activity read_activity(void)
+struct usage read_usage(void)
 {
-	struct activity activity = {};
+	struct usage usage = {};
 
-	visit_descendants(getpid(), count_thread, &activity);
-	return activity;
+	visit_descendants(getpid(), count_thread, &usage);
+	return usage;
 }
 
 void fork_descendant(struct command *command, char *words[])

@@ -7,13 +7,13 @@
 
 #include "lib/command.h"
 
-struct activity {
+struct usage {
 	bool running, unstopped;
 	double cpu;
 	uint64_t calls, bytes;	/* of read() and write() */
 };
 
-struct activity read_activity(void);
+struct usage read_usage(void);
 /* As fork_command(), but the command's orphans stay among our descendants. */
 void fork_descendant(struct command *command, char *words[]);
 /* Sends them @first_signal, and then kills them. @command has a pid of 0 if there is none. */

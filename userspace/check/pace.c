@@ -30,7 +30,7 @@
 /* Waits until the relay has done all that it can. */
 static void settle(const struct transfer *transfer)
 {
-	struct activity before, after = read_activity();
+	struct usage before, after = read_usage();
 	double limit = after.cpu + SPIN_SECONDS;
 	uint64_t fed;
 
@@ -38,7 +38,7 @@ static void settle(const struct transfer *transfer)
 		before = after;
 		fed = transfer->input.moved;
 		usleep(transfer->blind ? BLIND_LOOK_US : LOOK_US);
-		after = read_activity();
+		after = read_usage();
 	} while (!transfer->stopping && after.cpu < limit &&
 		 (before.running || after.running || after.cpu != before.cpu ||
 		  fed != transfer->input.moved));
@@ -47,7 +47,7 @@ static void settle(const struct transfer *transfer)
 static void stop_and_continue(const struct transfer *transfer)
 {
 	signal_descendants(getpid(), SIGSTOP, true);
-	for (int looks = 0; looks < STOP_LOOKS && read_activity().unstopped; looks++)
+	for (int looks = 0; looks < STOP_LOOKS && read_usage().unstopped; looks++)
 		usleep(LOOK_US);
 	signal_descendants(getpid(), SIGCONT, true);
 	settle(transfer);
@@ -154,7 +154,7 @@ static bool await_all_output(const struct transfer *transfer)
 		if (idle > HELD_SECONDS || transfer->stopping)
 			return false;
 		usleep(BLIND_LOOK_US);
-		idle += read_activity().running ? BLIND_LOOK_US / 1e7 : BLIND_LOOK_US / 1e6;
+		idle += read_usage().running ? BLIND_LOOK_US / 1e7 : BLIND_LOOK_US / 1e6;
 	}
 	return true;
 }

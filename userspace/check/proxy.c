@@ -117,7 +117,7 @@ static int await_port(struct proxy *proxy)
 	start_proxy(proxy);
 	while ((fd = connect_client(proxy)) < 0 && errno == ECONNREFUSED && now() < limit &&
 	       !command->interrupted &&
-	       !(command->ended && (command->status || !read_activity().unstopped)))
+	       !(command->ended && (command->status || !read_usage().unstopped)))
 		await(command, NULL, RETRY_SECONDS);
 	if (fd >= 0)
 		return fd;

@@ -17,21 +17,21 @@
 struct lull {
 	uint64_t moved;
 	double idle, work;
-	struct activity last;
+	struct usage last;
 	bool has_last;
 };
 
 static void prolong(struct lull *lull, double pause)
 {
-	struct activity activity = read_activity();
+	struct usage usage = read_usage();
 	/* Reading the end of its input again and again is no work. */
-	bool spinning = activity.calls > lull->last.calls && activity.bytes == lull->last.bytes;
+	bool spinning = usage.calls > lull->last.calls && usage.bytes == lull->last.bytes;
 
-	if (lull->has_last && activity.cpu > lull->last.cpu)
-		lull->work += activity.cpu - lull->last.cpu;
-	if (spinning || !activity.running)
+	if (lull->has_last && usage.cpu > lull->last.cpu)
+		lull->work += usage.cpu - lull->last.cpu;
+	if (spinning || !usage.running)
 		lull->idle += pause;
-	lull->last = activity;
+	lull->last = usage;
 	lull->has_last = true;
 }
 

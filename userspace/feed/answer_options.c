@@ -100,15 +100,15 @@ static void split_at_arrow(struct span rule, const char *arrow, struct span halv
 /* Returns whether it has a text. The arrow comes first, so that the text can hold a '='. */
 static bool split_option(const char *rule, struct span halves[2])
 {
-	const char *arrow = find_arrow(span_of(rule), true), *sign = strchr(rule, '=');
+	const char *arrow = find_arrow(span_of(rule), true), *separator = strchr(rule, '=');
 
 	if (arrow) {
 		split_at_arrow(span_of(rule), arrow, halves);
-	} else if (sign) {
-		halves[0] = (struct span){ rule, sign };
-		halves[1] = span_of(sign + 1);
+	} else if (separator) {
+		halves[0] = (struct span){ rule, separator };
+		halves[1] = span_of(separator + 1);
 	}
-	return sign && trim(halves[0]).start < halves[0].end;
+	return separator && trim(halves[0]).start < halves[0].end;
 }
 
 void add_rule(struct answers *answers, const char *rule)

@@ -16,7 +16,7 @@ static const double stillness[READING + 1][CERTAIN + 1] = {
 	/*		  NO_SIGN, OPEN_LINE, FAINT, LIKELY, PLAIN, CERTAIN */
 	/* In raw mode, it may look for a key now and then, and sleep between. */
 	[NOT_WAITING]	= { NEVER, NEVER, NEVER, NEVER, 2.3, 0.13 },
-	[UNKNOWN]	= { NEVER, NEVER, NEVER, 2.3, 1.17, 0.13 },
+	[UNCLEAR]	= { NEVER, NEVER, NEVER, 2.3, 1.17, 0.13 },
 	[LISTENING]	= { NEVER, 5.3, 5.3, 1.17, 0.13, 0.011 },
 	[PAUSING]	= { NEVER, NEVER, 1.17, 0.13, 0.06, 0.011 },
 	[ATTENTIVE]	= { NEVER, 1.17, 1.17, 0.13, 0.06, 0.011 },
@@ -87,7 +87,7 @@ static enum patience find_patience(const struct dialogue *dialogue, const struct
 		return still >= 2 * response ? LONG_STILL : NO_RESPONSE;
 	if (still >= REDRAW)
 		return NO_REDRAW;
-	if (tty->activity.wait > UNKNOWN || (dialogue->now.changed && still >= REDRAW / 4))
+	if (tty->activity.wait > UNCLEAR || (dialogue->now.changed && still >= REDRAW / 4))
 		return SETTLED;
 	return TOO_SOON;
 }
@@ -247,7 +247,7 @@ static struct action go_on(struct dialogue *dialogue, const struct tty_state *tt
 
 static struct action judge_unread(const struct dialogue *dialogue, const struct tty_state *tty)
 {
-	double limit = tty->activity.wait == UNKNOWN ? UNREAD_UNKNOWN : UNREAD;
+	double limit = tty->activity.wait == UNCLEAR ? UNREAD_UNKNOWN : UNREAD;
 
 	if (tty->unread < dialogue->typed_size || !dialogue->typed_size ||
 	    tty->activity.running || tty->now < dialogue->typed_at + limit)

@@ -153,7 +153,7 @@ static bool is_open_prompt(const struct view *view, const struct view_row *at)
 	       !is_full_screen(screen) && (strstr(cells, "? ") || strstr(cells, ": "));
 }
 
-/* Banners, badges and title bars have a shade too, but no other choice beside them. */
+/* Banners, badges and title bars have a colour too, but no other choice beside them. */
 static bool is_a_choice(const struct view *view, struct mark *mark)
 {
 	const struct row *row = mark->row->row;
@@ -179,7 +179,7 @@ static void add_shaded(struct view *view, const struct view_row *at, int from, i
 		view->mark_count = count;
 }
 
-/* A run of one shade, unless it is the dialog's box or the wall behind that. */
+/* A run of one colour, unless it is the dialog's box or the wall behind that. */
 static void find_shades(struct view *view, const struct view_row *at)
 {
 	const struct cell *cells = at->row->cells;
@@ -197,7 +197,7 @@ static void find_shades(struct view *view, const struct view_row *at)
 	}
 }
 
-/* A button with no shade, on a screen that has none. */
+/* A button with no colour, on a screen that has none. */
 static void find_button_at_cursor(struct view *view, const struct view_row *at)
 {
 	int from = view->screen->cursor.column, to = from;

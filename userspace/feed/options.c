@@ -80,17 +80,17 @@ static const struct option options[] = {
 	{}
 };
 
-static void read_options(int argc, char *argv[], struct request *request, char *given[])
+static void read_options(int argc, char *argv[], struct request *request, char *values[])
 {
 	int option;
 
 	while ((option = getopt_long(argc, argv, "+", options, NULL)) != -1) {
 		if (option > DIRECT)
 			end_with_option(option, "yesfeed", help);
-		if (option < ANSWER && given[option])
+		if (option < ANSWER && values[option])
 			complain(0, "warning: only the last --%s counts%s", options[option].name,
 				 option == ONE_LINE ? "; for answers in order, use --answer" : "");
-		given[option] = optarg ?: "";
+		values[option] = optarg ?: "";
 		if (option == ANSWER)
 			add_answer(&request->answers, optarg);
 		else if (option == WHEN)
@@ -101,8 +101,8 @@ static void read_options(int argc, char *argv[], struct request *request, char *
 			add_rules(&request->answers, optarg);
 		request->tty |= option >= TIMEOUT && option <= TTY;
 	}
-	request->trace = given[TRACE];
-	request->direct = given[DIRECT];
+	request->trace = values[TRACE];
+	request->direct = values[DIRECT];
 	request->command = argv + optind;
 }
 
@@ -127,59 +127,59 @@ static uint64_t length_of_lines(struct line pattern, const char *lines)
 	return length + tail;
 }
 
-static void plan_stream(struct request *request, char *given[])
+static void plan_stream(struct request *request, char *values[])
 {
 	struct yesdev_config *config = &request->config;
-	bool custom = given[ONE_LINE] || given[PATTERN_FILE];
+	bool custom = values[ONE_LINE] || values[PATTERN_FILE];
 
-	if (given[LINES] || given[BYTES]) {
+	if (values[LINES] || values[BYTES]) {
 		config->flags |= YESDEV_LENGTH;
-		config->length = given[LINES] ?
-			length_of_lines(request->pattern, given[LINES]) :
-			parse_size("--bytes", given[BYTES], 0, YESDEV_LENGTH_MAX);
+		config->length = values[LINES] ?
+			length_of_lines(request->pattern, values[LINES]) :
+			parse_size("--bytes", values[BYTES], 0, YESDEV_LENGTH_MAX);
 	}
-	if (given[ERROR]) {
+	if (values[ERROR]) {
 		config->flags |= YESDEV_ERROR;
-		config->error = parse_error(given[ERROR]);
+		config->error = parse_error(values[ERROR]);
 	}
-	if (given[BUFFER]) {
+	if (values[BUFFER]) {
 		config->flags |= YESDEV_BUFFER;
-		config->buffer_size = parse_size("--buffer", given[BUFFER], getpagesize(),
+		config->buffer_size = parse_size("--buffer", values[BUFFER], getpagesize(),
 						 custom ? YESDEV_PRIVATE_CACHE_MAX :
 							  YESDEV_SHARED_CACHE_MAX);
 	}
 }
 
-static void plan_answers(struct request *request, char *given[])
+static void plan_answers(struct request *request, char *values[])
 {
 	struct answers *answers = &request->answers;
 	char *end;
 
-	if (given[ONE_LINE] || given[PATTERN_FILE])
-		add_lines(request, given[PATTERN_FILE]);
-	answers->strict = given[STRICT];
-	answers->yes = given[YES] || !(answers->strict || answers->rule_count ||
+	if (values[ONE_LINE] || values[PATTERN_FILE])
+		add_lines(request, values[PATTERN_FILE]);
+	answers->strict = values[STRICT];
+	answers->yes = values[YES] || !(answers->strict || answers->rule_count ||
 				       answers->once.count || answers->lines.count);
-	if (given[TIMEOUT])
-		request->timeout = strtod(given[TIMEOUT], &end);
-	if (given[TIMEOUT] && (*end || !(request->timeout > 0)))
+	if (values[TIMEOUT])
+		request->timeout = strtod(values[TIMEOUT], &end);
+	if (values[TIMEOUT] && (*end || !(request->timeout > 0)))
 		fail(0, "bad time '%s' for --timeout: give seconds, such as 30 or 0.5",
-		     given[TIMEOUT]);
-	answers->limited = given[LINES];
-	if (given[LINES])
-		answers->limit = parse_size("--lines", given[LINES], 0, YESDEV_LENGTH_MAX);
+		     values[TIMEOUT]);
+	answers->limited = values[LINES];
+	if (values[LINES])
+		answers->limit = parse_size("--lines", values[LINES], 0, YESDEV_LENGTH_MAX);
 }
 
 struct request parse_feed_options(int argc, char *argv[])
 {
 	struct request request = {};
-	char *given[DIRECT + 1] = {};
+	char *values[DIRECT + 1] = {};
 	bool wants_a_pipe;
 
 	/* This gives the widths and cases of characters, whatever the user's locale. */
 	setlocale(LC_CTYPE, "C.UTF-8");
-	read_options(argc, argv, &request, given);
-	wants_a_pipe = given[PIPE] || given[DIRECT] || given[BYTES] || given[BUFFER];
+	read_options(argc, argv, &request, values);
+	wants_a_pipe = values[PIPE] || values[DIRECT] || values[BYTES] || values[BUFFER];
 	if (request.tty && wants_a_pipe)
 		fail(0, "--pipe, --bytes, --buffer and --direct do not go with %s",
 		     "--tty, --yes, --answer or --when");
@@ -187,19 +187,19 @@ struct request parse_feed_options(int argc, char *argv[])
 		fail(0, "--tty, --yes, --answer and --when need a command");
 	if (request.direct && !request.command[0])
 		fail(0, "--direct needs a command");
-	if (given[ERROR] && !(request.direct && (given[LINES] || given[BYTES])))
+	if (values[ERROR] && !(request.direct && (values[LINES] || values[BYTES])))
 		fail(0, "--error needs --direct, and --bytes or --lines");
-	if (given[LINES] && given[BYTES])
+	if (values[LINES] && values[BYTES])
 		fail(0, "give --lines or --bytes, not both");
 
-	request.pattern = choose_pattern(given[ONE_LINE], given[PATTERN_FILE]);
+	request.pattern = choose_pattern(values[ONE_LINE], values[PATTERN_FILE]);
 	/* Some programs ask nothing on a pipe, and go ahead with what the user would refuse. */
 	request.tty_for_a_no = !request.tty && !wants_a_pipe && request.command[0] &&
 			       has_a_no(request.pattern);
 	request.tty |= request.tty_for_a_no;
 	if (request.tty)
-		plan_answers(&request, given);
+		plan_answers(&request, values);
 	else
-		plan_stream(&request, given);
+		plan_stream(&request, values);
 	return request;
 }

@@ -40,7 +40,7 @@ static bool reply(struct terminal *terminal, const struct tty_state *tty)
 
 	if (due)
 		type_keys(terminal, replies);
-	if (due || (tty->activity.wait > UNKNOWN && !tty->activity.running))
+	if (due || (tty->activity.wait > UNCLEAR && !tty->activity.running))
 		*replies = '\0';
 	return due;
 }

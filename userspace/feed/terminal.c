@@ -194,7 +194,7 @@ struct tty_state look_at(struct terminal *terminal)
 	/* A relay leaves its output unprocessed. A hidden reader of lines would have shown. */
 	if (tty.raw)
 		tty.indirect = !(mode.c_oflag & OPOST) &&
-			       !(tty.activity.inner && tty.activity.wait > UNKNOWN);
+			       !(tty.activity.inner && tty.activity.wait > UNCLEAR);
 	else
 		tty.indirect = tty.activity.refused && terminal->shows_readers;
 	if (tty.activity.inner)

@@ -21,7 +21,7 @@ static enum wait judge_thread(const struct thread *thread, struct call call, boo
 	if (call.kind == OTHER_CALL)
 		return NOT_WAITING;
 	if (call.kind == UNKNOWN_CALL || call.kind == REFUSED_CALL)
-		return UNKNOWN;
+		return UNCLEAR;
 	/* A thread may read keys all the time, and leave the drawing to another. */
 	if (call.kind == READ_CALL || (call.alone && !call.timed))
 		return raw && thread->threads > 1 ? ASKING : READING;
@@ -64,7 +64,7 @@ static struct tally take_tally(const struct survey *survey, bool inspecting)
 	struct tally tally = { .survey = survey, .inspecting = inspecting };
 
 	if (!visit_descendants(survey->leader, count_thread, &tally))
-		tally.ours.wait = UNKNOWN;
+		tally.ours.wait = UNCLEAR;
 	return tally;
 }
 

@@ -9,7 +9,7 @@
 /* These are in rising order of how sure it is that keys are wanted. */
 enum wait {
 	NOT_WAITING,
-	UNKNOWN,	/* /proc refuses, or does not say what the wait is for */
+	UNCLEAR,	/* /proc refuses, or does not say what the wait is for */
 	LISTENING,	/* in poll() or the like, and it has a timer or a child to wake for too */
 	PAUSING,	/* on the terminal alone, with a time limit */
 	ATTENTIVE,	/* on the terminal and other descriptors, with no timer and no child */

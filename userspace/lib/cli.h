@@ -10,7 +10,7 @@
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 #endif
 
-/* The exit status of every failure below; 1 unless the program sets it. */
+/* Every failure below exits with this status, which is 1 unless the program sets it. */
 extern int failure_status;
 
 /* Report "PROGRAM: MESSAGE", then the text of @error unless that is 0. */
@@ -30,7 +30,7 @@ void check_output(void);
 #define HELP_OPTION	{ "help", no_argument, NULL, 'h' }
 #define VERSION_OPTION	{ "version", no_argument, NULL, 'v' }
 
-/* For those two options, and for any that getopt_long() has complained of. */
+/* Call this for those two options, and for any that getopt_long() has complained of. */
 noreturn void end_with_option(int option, const char *name, const char *help);
 
 #endif

@@ -34,7 +34,7 @@ void fork_command(struct command *command, char *words[])
 	if (command->pid)
 		return;
 
-	/* The one signal that cannot be passed on. */
+	/* SIGKILL cannot be passed on, so the kernel must send it when we die. */
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL))
 		fail(errno, "cannot tie '%s' to this process", words[0]);
 	/* The parent may have died before that. */

@@ -8,7 +8,7 @@
 #include <stdnoreturn.h>
 #include <sys/types.h>
 
-/* As env and timeout have it. */
+/* These are the statuses that env and timeout use. */
 #define OWN_FAILURE	125
 #define CANNOT_RUN	126
 #define NOT_FOUND	127
@@ -21,7 +21,7 @@ struct command {
 	int signals;		/* a signalfd */
 	int terminal;		/* the master side of one whose foreground gets signals, or -1 */
 	bool apart;		/* it does not share our terminal */
-	int stop_signal;	/* with which we stop when it does, or 0 */
+	int stop_signal;	/* we raise this when the command stops, unless it is 0 */
 	bool interrupted;	/* we were told to end */
 	bool ended;
 	int status;		/* once it has ended, as from wait() */
@@ -31,11 +31,11 @@ struct command {
 void fork_command(struct command *command, char *words[]);
 /* Become the command, with these as its standard descriptors; -1 leaves one as it is. */
 noreturn void execute(char *words[], int input, int output, int errors);
-/* Wait for a signal, or for @file, which may be NULL. False after @seconds. */
+/* Waits for a signal, or for @file, which may be NULL. Returns false after @seconds. */
 bool await(struct command *command, struct pollfd *file, double seconds);
-/* Whether @status, from wait(), is that of an execute() that failed. */
+/* Returns whether @status, from wait(), is that of an execute() that failed. */
 bool could_not_run(int status);
-/* End this process in the way that @status tells of. */
+/* Ends this process with the exit status or signal in @status. */
 noreturn void end_like(int status);
 
 #endif

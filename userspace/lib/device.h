@@ -12,7 +12,7 @@
 int open_yesdev(struct yesdev_config *found);
 /* The device serves @pattern, with the rest of @config. */
 int open_stream(struct line pattern, struct yesdev_config config);
-/* How many bytes have reached @sink by reference, or UINT64_MAX if /proc does not say. */
+/* Returns how many bytes have reached @sink by reference, or UINT64_MAX if that is unknown. */
 uint64_t count_referenced(int sink);
 
 #endif

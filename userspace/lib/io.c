@@ -9,7 +9,7 @@
 
 #include "io.h"
 
-/* The most that Linux gives an ordinary user by default. Root takes no more. */
+/* By default Linux gives an ordinary user no larger pipe. We take no more as root. */
 #define LARGEST_PIPE	(1 << 20)
 
 ssize_t write_some(int fd, const void *bytes, size_t size)

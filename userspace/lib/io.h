@@ -6,12 +6,12 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* As write(), but a device that takes nothing is full: asking again would never end. */
+/* This is write(), but a device that takes nothing is full, or we would loop for ever. */
 ssize_t write_some(int fd, const void *bytes, size_t size);
 /* Writes all the bytes, waiting if need be. Returns 0, or the error. */
 int write_all(int fd, const char *bytes, size_t size);
 /*
- * Whether @error from splice() says only that the call is not to be had. Any other error is the
+ * Returns whether @error from splice() says only that the call is unavailable. Any other is the
  * file's own, and a socket tells of each just once, so a second try would hide it.
  */
 bool is_refusal(int error);
@@ -19,7 +19,7 @@ bool is_refusal(int error);
 size_t count_slots(int fd);
 /* Returns how many of @slots the pipe then has: fewer if a limit or the user's quota is met. */
 size_t grow_pipe(int fd, size_t slots);
-/* Whether this kernel's tee() copies bytes, as has been proposed, and passes no references. */
+/* Returns whether this kernel's tee() copies bytes, as has been proposed. */
 bool tee_copies(void);
 
 #endif

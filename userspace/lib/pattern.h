@@ -5,9 +5,9 @@
 
 #include "line.h"
 
-/* Up to one byte more than a pattern may have, in memory that the next call uses again. */
+/* Reads up to one byte more than a pattern may have, into memory that the next call reuses. */
 struct line read_file(const char *path);
-/* From --line or --pattern-file, either or both of which are NULL. */
+/* Takes the values of --line and --pattern-file. Either or both are NULL. */
 struct line choose_pattern(char *line, const char *path);
 
 #endif

@@ -12,7 +12,7 @@
 #include "clock.h"
 #include "processes.h"
 
-/* Fields 3, 5, 7, 8 and 20 of proc(5). */
+/* This reads fields 3, 5, 7, 8 and 20 of the stat file in proc(5). */
 #define STAT_FIELDS	") %c %*d %d %*d %u %d %*u %*u %*u %*u %*u %*u %*u %*d %*d %*d %*d %d"
 
 struct walk {
@@ -55,7 +55,7 @@ static struct thread read_thread(pid_t process, pid_t id)
 	fields = strrchr(text, ')');
 	if (!fields || sscanf(fields, STAT_FIELDS, &thread.state, &thread.group, &terminal,
 			      &thread.foreground, &thread.threads) != 5)
-		/* One that has only just gone may have woken its parent. */
+		/* A thread that has just exited may have woken its parent. */
 		thread.state = kill(id, 0) && errno == ESRCH ? 'R' : 0;
 	else
 		sscanf(text, "%*d (%15[^)]", thread.name);
@@ -65,7 +65,7 @@ static struct thread read_thread(pid_t process, pid_t id)
 
 static void visit_process(const struct walk *walk, pid_t process);
 
-/* Returns how many, or -1. */
+/* Returns how many children there are, or -1. */
 static int visit_children(const struct walk *walk, pid_t process, pid_t id)
 {
 	FILE *list = fdopen(open_proc(process, "task/%d/children", id), "r");

@@ -11,7 +11,7 @@ struct thread {
 	char state;		/* as in proc(5), or 0 if /proc hides it */
 	char name[16];
 	pid_t group, foreground;
-	dev_t terminal;		/* that controls it, or 0 */
+	dev_t terminal;		/* its controlling terminal, or 0 */
 	int threads;
 	bool has_children;
 };
@@ -24,7 +24,7 @@ bool read_proc(pid_t id, const char *name, char *text, size_t size);
 bool visit_descendants(pid_t ancestor, void (*visit)(const struct thread *, void *), void *data);
 /* Returns whether there were any. A daemon is one that has no terminal. */
 bool signal_descendants(pid_t ancestor, int number, bool daemons_too);
-/* Of a whole process, in seconds. */
+/* Returns the CPU time of a whole process, in seconds. */
 double read_cpu_time(pid_t process);
 
 #endif

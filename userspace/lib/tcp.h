@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* As pipe(), on the loopback. Unless @buffer_size is 0, its buffers and segments are small. */
+/* Connects two sockets on the loopback. A @buffer_size makes their buffers and segments small. */
 bool make_tcp_pair(int ends[2], int buffer_size);
 
 #endif

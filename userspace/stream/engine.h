@@ -41,7 +41,7 @@ size_t claim_slots(void);
 int send_by_reference(struct stream *stream, int (*method)(struct stream *));
 /* Call this if the device has refused the line. */
 void forgo_large_buffers(struct stream *stream);
-/* Whether to give up the device's large buffers, or to take them up again. */
+/* Returns whether to give up the device's large buffers, or to take them up again. */
 bool must_reload(struct stream *stream);
 
 /* batch.c */

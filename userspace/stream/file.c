@@ -7,7 +7,7 @@
 
 #include "engine.h"
 
-/* Enough for a huge page of 32 MiB. */
+/* This many parts fill a huge page of 32 MiB. */
 #define MAX_PARTS	512
 
 /*

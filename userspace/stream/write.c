@@ -22,13 +22,13 @@ static size_t group_size(struct line line)
 	return line.size < CACHE_LINE ? line.size * CACHE_LINE : line.size;
 }
 
-/* The size of as many whole groups as fit in @room, which may be none. */
+/* Returns the size of as many whole groups as fit in @room, which may be none. */
 size_t whole_groups(struct line line, size_t room)
 {
 	return room - room % group_size(line);
 }
 
-/* The stream from @position, @limit bytes at most: whole groups if one fits, or else one line. */
+/* Returns up to @limit bytes from @position on: whole groups if one fits, or else one line. */
 struct iovec next_lines(struct stream *stream, uint64_t position, size_t limit)
 {
 	struct line line = stream->line;
@@ -67,7 +67,7 @@ int stream_advance(struct stream *stream, ssize_t moved)
 	return 0;
 }
 
-/* Up to byte @end, in writes of @size at most. Returns 0, or the error that stopped it. */
+/* Writes up to byte @end, in calls of @size at most. Returns 0, or the error that stopped it. */
 int write_until(struct stream *stream, size_t size, uint64_t end)
 {
 	int error = 0;

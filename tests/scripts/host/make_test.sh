@@ -8,12 +8,46 @@ set -euo pipefail
 export top=$PWD TAP_JOBS=2
 unset MAKEFLAGS MAKELEVEL
 
-expect tilde_in_destdir_is_home $'etc usr\n7\n0' 'export HOME=$PWD; cd "$top"
+expect tilde_in_destdir_is_home $'etc usr\n8\n0' 'export HOME=$PWD; cd "$top"
 	make -s install-source install-at-boot "DESTDIR=~/x"; echo $(ls ~/x)
 	ls ~/x/usr/src/yesdev-* | wc -l; make -s uninstall "DESTDIR=~/x"; find ~/x -type f | wc -l'
 expect space_in_the_path_is_named $'has a space\nhas a space' 'mkdir "a b"; cd "a b"
 	cp -r "$top"/{Makefile,version.mk,dkms.conf,scripts} .
 	for goal in module demo; do make $goal 2>&1 | grep -o "has a space"; done'
+expect install_leaves_the_clone_alone $'24\n0' 'mkdir clone
+	cp -r "$top"/{Makefile,Kbuild,version.mk,dkms.conf,yesdev*.[ch],docs,scripts} clone
+	cp -a "$top/userspace" clone; rm clone/userspace/{yes,shim/main.o}; find clone >before
+	(umask 077; make -s -C clone install DESTDIR=$PWD/stage); find clone | diff before -
+	find stage ! -type d | wc -l; find stage -mindepth 1 ! -perm -044 | wc -l'
+expect clone_with_autocrlf_has_no_crlf '' 'git init -q .; cp -r "$top"/{.gitattributes,scripts} .
+	git add .; rm -r scripts; git -c core.autocrlf=true checkout -q .; grep -rl "$(printf "\r")" scripts'
+
+# completes WORDS REPLY: the words are as bash splits them, and the last is being typed.
+completes() {
+	words=$1 expect "completes_${1// /_}" "$2" 'PATH=$top/userspace:$PATH
+		. "$top/userspace/completion.bash"; read -ra COMP_WORDS <<<"$words"
+		COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+		_yesdev "${COMP_WORDS[0]}" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[*]}"'
+}
+completes 'yesfeed --ti' --timeout
+completes 'yescheck --trials = slow,cl' slow,closed-reader
+completes 'yescheck --skip ha' half-close
+completes 'yesbench --rows discard' 'discard-1 discard-2'
+completes 'yescheck -- yesfee' yesfeed
+completes 'yescheck -- cat --t' ''
+
+# reads_fragment NAME TEXT OUTPUT: KERNEL_CONFIG has the TEXT.
+reads_fragment() {
+	text=$2 expect "fragment_$1" "$3" 'printf "$text" >my; KERNEL_CONFIG=my bash -ec "
+		. \$top/scripts/vm/guest.sh; read_fragment" 2>&1 | grep .'
+}
+reads_fragment from_windows '\xef\xbb\xbfCONFIG_A=y \r\n\r\n  CONFIG_B=m' $'CONFIG_A=y\nCONFIG_B=m'
+reads_fragment in_utf16 '\xff\xfeC\0O\0' "bash: 'my' is not plain text; save it as UTF-8"
+reads_fragment with_a_typo 'KASAN=y' "bash: 'my' has a line that is not CONFIG_NAME=VALUE: KASAN=y"
+expect bad_kernel_tree_is_named "paths: '/none' is not a Linux source tree" \
+	'KERNEL= KERNEL_TREE=/none "$top/scripts/paths"'
+expect bad_side_is_named "compare: 'nope' is no kernel's name or folder, and no revision of this project" \
+	'"$top/scripts/compare" 6.12 nope 2>&1 | tail -n 1'
 expect distclean_knows_each_thing_that_is_cached 'mine' 'mkdir -p cache/{apt,mine}
 	for name in $(grep -rhoP "^\s*cached \"?\K[a-z/]+" "$top"/{scripts,tests}) kernels/; do
 		mkdir -p cache/$name; touch cache/$name.lock
