@@ -25,7 +25,7 @@ static bool has(const char *name)
 
 static struct sockaddr *address_of(const char *port)
 {
-	struct sockaddr_in *address = allocate(sizeof(*address));
+	struct sockaddr_in *address = malloc(sizeof(*address));
 
 	*address = (struct sockaddr_in){ AF_INET, htons(atoi(port)), { htonl(INADDR_LOOPBACK) } };
 	return (struct sockaddr *)address;
@@ -89,7 +89,7 @@ int main(int argc, char *argv[])
 	must(bind(listener, address_of(argv[2]), sizeof(struct sockaddr_in)));
 	must(listen(listener, SOMAXCONN));
 	for (;;) {
-		struct half *halves = allocate(2 * sizeof(*halves));
+		struct half *halves = calloc(2, sizeof(*halves));
 		int client = must(accept(listener, NULL, NULL));
 		int server = must(socket(AF_INET, SOCK_STREAM, 0));
 		pthread_t threads[2];
