@@ -22,7 +22,7 @@ skip_reason=${YESDEV_MODULE:+it needs no module, and is slow to emulate}
 
 finds tail sizes 'ended early: N byte missing'
 finds strlen binary 'wrong bytes at offset N'
-finds decode pieces 'changed N bytes'
+finds decode pieces 'N bytes at offset N are wrong'
 finds undrained slow 'ended early'
 finds short-write 'non-blocking output' 'ended early'
 finds eagain 'non-blocking input' 'ended early'

@@ -120,6 +120,9 @@ static struct verdict run_trial(const struct check_request *request, struct tria
 	if (worst.outcome != PASSED ||
 	    !(request->connect ? trial.second_exchange && request->listen : trial.second_output))
 		return worst;
+	/* A relay may need its output to be a pipe, and say so. */
+	if (!request->connect)
+		trial.question.duty = MAY_GIVE_UP;
 	trial.setup.output = trial.second_output;
 	trial.setup.exchange = trial.second_exchange;
 	trial.second_output = 0;

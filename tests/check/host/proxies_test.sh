@@ -8,9 +8,13 @@ set -euo pipefail
 PATH=$PWD/userspace:$PWD/build/check:$PATH
 : "${TAP_JOBS:=8}"
 
+skip=
 for relay in tee 'socat - -' 'sh -c "gzip | gunzip"' \
 	'node -e "process.stdin.pipe(process.stdout)"'; do
-	expect "${relay%% *}_is_sound" 0 "yescheck --trials -- $relay >log; echo \$?; grep FAILED log"
+	# Node takes a short write to a file for a whole one.
+	[[ $relay != node* ]] || skip=--skip=full-disk
+	expect "${relay%% *}_is_sound" 0 "yescheck --trials $skip -- $relay >log; echo \$?
+		grep FAILED log"
 done
 expect pythons_copy_is_not 'non-blocking input   FAILED: ended early: 1501 bytes missing at offset 1500' \
 	'yescheck --trials=non-blocking-input python3 -c "import shutil, sys
@@ -58,7 +62,7 @@ proxy daemon_is_ended $'2.00 KiB intact\n1' 'yescheck --bytes 1K $both sh -c "so
 # outcomes NAME OUTCOMES COMMAND: all that the trials say of it, other than "passed".
 outcomes() {
 	proxy "$1" "$2" "yescheck --trials \$both $3 >log; status=\$?
-		sed -nE 's/ +(FAILED|noted|skipped).*/ \\1/p' log; (exit \$status)"
+		sed -nE '/^ /d; s/ +(FAILED|noted|skipped).*/ \\1/p' log; (exit \$status)"
 }
 outcomes socat $'late reply noted\nreset noted\n0' 'socat $in,fork $out'
 while IFS=: read -r bug report; do
