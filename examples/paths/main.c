@@ -39,7 +39,7 @@ ssize_t must(ssize_t result, const char *call)
 	_exit(FAILED);
 }
 
-void lacks(const char *why)
+void end_without(const char *why)
 {
 	snprintf(finding->why, sizeof(finding->why), "this kernel lacks %s", why);
 	_exit(MISSING);

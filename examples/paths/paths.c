@@ -57,7 +57,7 @@ static void by_sendfile(int device, int out)
 	ssize_t sent = sendfile(out, device, NULL, LENGTH);
 
 	if (sent < 0 && errno == EINVAL)
-		lacks("sendfile() from a character device");
+		end_without("sendfile() from a character device");
 	while (must(sent, "sendfile"))
 		sent = sendfile(out, device, NULL, LENGTH);
 }
@@ -70,7 +70,7 @@ static void by_io_uring(int device, int out)
 
 	errno = -io_uring_queue_init(1, &ring, 0);
 	if (errno == ENOSYS || errno == EPERM)
-		lacks("io_uring");
+		end_without("io_uring");
 	must(-errno, "io_uring_setup");
 	for (size_t size; (size = refill(device, ends));) {
 		while (size) {
@@ -119,7 +119,7 @@ static void by_veth(int device, int out)
 	int sockets[2] = { -1, must(socket(AF_INET, SOCK_STREAM, 0), "socket") }, listener;
 
 	if (!getenv("FAR_NETWORK"))
-		lacks("veth, or network namespaces");
+		end_without("veth, or network namespaces");
 	inet_pton(AF_INET, getenv("FAR_ADDRESS"), &far.sin_addr);
 	must(setns(open(getenv("FAR_NETWORK"), O_RDONLY), CLONE_NEWNET), "setns");
 	listener = must(socket(AF_INET, SOCK_STREAM, 0), "socket");
@@ -145,7 +145,7 @@ static void by_ktls(int device, int out)
 					sizeof(key));
 
 		if (result && errno == ENOENT)
-			lacks("kTLS, or its cipher");
+			end_without("kTLS, or its cipher");
 		must(result, "setsockopt");
 	}
 	through_sockets(device, sockets, out);
@@ -173,7 +173,7 @@ static void by_tmpfs(int device, int out)
 static void by_ext4(int device, int out)
 {
 	if (!getenv("EXT4"))
-		lacks("ext4, or loop devices");
+		end_without("ext4, or loop devices");
 	through_a_file(device, getenv("EXT4"), out);
 }
 

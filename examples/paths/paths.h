@@ -21,6 +21,6 @@ extern const struct path paths[];
 
 /* Each of these two ends the path. The first does so only if @result is negative. */
 ssize_t must(ssize_t result, const char *call);
-noreturn void lacks(const char *why);
+noreturn void end_without(const char *why);
 
 #endif

@@ -200,7 +200,7 @@ TEST(any_output_leaves_the_cursor_on_the_screen)
 		"9", ";", "?", "@", "A", "B", "C", "H", "J", "K", "L", "M", "P", "X", "b", "r", "u",
 		"Yes", "Password: ", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", "\033[999;999H",
 	};
-	const char *options[] = { "--when=Pass=é x", "--when=a b=Yes", "--yes", NULL };
+	const char *options[4] = { "--when=Pass=é x", "--when=a b=Yes", "--yes", NULL };
 
 	seed_random(0);
 	for (int i = rounds(1500, 100000); i; i--) {

@@ -9,7 +9,7 @@
 #define PATIENCE	7
 #define RULED		"precious"
 #define PASSWORD	"sesame"
-#define pick(list)	((list)[random_below(ARRAY_SIZE(list))])
+#define pick(...)	((__VA_ARGS__)[random_below(ARRAY_SIZE(__VA_ARGS__))])
 
 static const char *const noise[] = {
 	"", "", "\n", "compiling a.c\n", "50%\r75%\r100%\n", "\033[H\033[2J", "warning: y or n\n",

@@ -8,14 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "player.h"
+#include "recorder.h"
 
 /* A longer run of one byte is written as \*COUNT; and that byte. */
 #define RUN_MAX	8
-
-struct request __real_parse_feed_options(int argc, char *argv[]);
-char *__real_take_output(struct screen *screen, const char *bytes, size_t size, char *safe);
-struct action __real_step(struct dialogue *dialogue, const struct tty_state *tty);
 
 static FILE *recording, *printed;
 static char *output;

@@ -3,6 +3,7 @@
 # TAP for the shell tests, which run at the top of the tree. Sets $tests, the folder of the test
 # that sourced this, and $scratch. The functions count the tests in $count.
 
+# shellcheck disable=SC2034
 tests=$(realpath "$(dirname "$0")")
 cd "$(dirname "${BASH_SOURCE[0]}")" || exit
 # An installed collection is one folder, and its own top. So its tests find this file by PATH.

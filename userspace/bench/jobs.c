@@ -24,19 +24,18 @@ const struct job question_jobs[] = {
 };
 
 #define HAS_PACKAGE	" && grep -c -e demo -e 2.0.0 -e small -e Ada package.json | grep -x 4"
+#define NPM_RULES	"--when name:=demo --when version:=2.0.0 --when author:=Ada " \
+			"--when 'description:=a small one' --line ''"
+#define NPM_REPLIES	"-re {name: \\(} {send demo\\r; exp_continue} " \
+			"-re {version: \\(} {send 2.0.0\\r; exp_continue} " \
+			"{description: } {send {a small one}; send \\r; exp_continue} " \
+			"{author: } {send Ada\\r; exp_continue} " \
+			"-re {(point|command|repository|keywords|license|type|OK)[:?] } " \
+			"{send \\r; exp_continue} eof"
 
 const struct job npm_jobs[] = {
-	{ "yesfeed",
-	  "\"$0\" --when name:=demo --when version:=2.0.0 --when author:=Ada "
-	  "--when 'description:=a small one' --line '' -- npm init" HAS_PACKAGE,
-	  NULL },
-	{ "expect",
-	  "expect -c 'spawn npm init; expect -re {name: \\(} {send demo\\r; exp_continue} "
-	  "-re {version: \\(} {send 2.0.0\\r; exp_continue} "
-	  "{description: } {send {a small one}; send \\r; exp_continue} "
-	  "{author: } {send Ada\\r; exp_continue} "
-	  "-re {(point|command|repository|keywords|license|type|OK)[:?] } "
-	  "{send \\r; exp_continue} eof" EXPECTS_END HAS_PACKAGE,
+	{ "yesfeed", "\"$0\" " NPM_RULES " -- npm init" HAS_PACKAGE, NULL },
+	{ "expect", "expect -c 'spawn npm init; expect " NPM_REPLIES EXPECTS_END HAS_PACKAGE,
 	  NULL },
 	{}
 };

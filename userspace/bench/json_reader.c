@@ -25,7 +25,8 @@ static char parse_escape(char **at)
 
 	if (letter != 'u')
 		return strchr("\"\\/", letter) ? letter : '?';
-	*at += strlen(strncpy(digits, *at, 4));
+	memcpy(digits, *at, strnlen(*at, 4));
+	*at += strlen(digits);
 	code = strtol(digits, NULL, 16);
 	return code < ' ' || code > '~' ? '?' : code;
 }

@@ -126,7 +126,7 @@ static struct progress read_reports(void *context, double seconds)
 
 void probe_pv(struct run *run)
 {
-	const char *argv[] = { "pv", PV_FLAGS, run->row->pv_option, NULL };
+	const char *argv[4] = { "pv", PV_FLAGS, run->row->pv_option, NULL };
 	struct program pv = {};
 	int reports[2];
 

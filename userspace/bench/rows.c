@@ -21,8 +21,9 @@
 #define WORDS(...)	((const char *const[]){ __VA_ARGS__, NULL })
 #define ROW(name_, probe_, cpus_, producers_, ...) \
 	{ .name = name_, .probe = probe_, .cpus = cpus_, .producers = producers_, __VA_ARGS__ }
-#define ON_1_AND_2(name, probe, ...) \
-	ROW(name "-1", probe, 1, __VA_ARGS__), ROW(name "-2", probe, 2, __VA_ARGS__)
+/* A row with this for its CPUs becomes two, NAME-1 and NAME-2. */
+#define ONE_AND_TWO	(-1)
+#define ON_1_AND_2(name, probe, ...)	ROW(name, probe, ONE_AND_TWO, __VA_ARGS__)
 
 #define COPIER(name, limits, ...) \
 	ON_1_AND_2("real-" name, probe_program, FOR_PROGRAMS " " limits, .family = COPYING, \
@@ -113,6 +114,16 @@ static const struct sweep {
 
 static struct row *add_row(struct row *next, struct row row)
 {
+	if (row.cpus == ONE_AND_TWO) {
+		const char *stem = row.name;
+
+		for (row.cpus = 1; row.cpus <= 2; row.cpus++) {
+			if (asprintf((char **)&row.name, "%s-%d", stem, row.cpus) < 0)
+				fail(errno, "cannot name a row");
+			next = add_row(next, row);
+		}
+		return next;
+	}
 	row.unit = row.unit ?: "GiB";
 	row.pipelines = row.pipelines ?: 1;
 	*next = row;

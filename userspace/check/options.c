@@ -40,8 +40,10 @@ static const char help[] =
 	"          yescheck --trials -- ./relay\n"
 	"          yescheck --connect 7001 --listen 9000 -- haproxy -f proxy.cfg\n";
 
-enum { LINE, PATTERN_FILE, BYTES, CHUNK, CONNECT, LISTEN, TRIALS, EMIT, VERIFY, JSON, SEED, SKIP,
-       TAP, LIST, OPTIONS };
+enum {
+	LINE, PATTERN_FILE, BYTES, CHUNK, CONNECT, LISTEN, TRIALS, EMIT, VERIFY, JSON, SEED, SKIP,
+	TAP, LIST, OPTIONS
+};
 
 static const struct option options[] = {
 	{ "line", required_argument, NULL, LINE },

@@ -57,7 +57,7 @@ struct transfer {
 	bool awaits_exit;	/* and so must the command */
 
 	double start, reading_since, first_output, round_trip;
-	_Atomic double last_output;
+	double last_output;	/* is set before @output.moved */
 	atomic_bool has_output;	/* @first_output is set */
 	atomic_bool overrun;	/* the command prints far more than it was fed */
 	atomic_bool reset;	/* the peer reset the connection */

@@ -7,7 +7,7 @@
 #include "trials.h"
 
 #define LENGTHS(...)	((const uint64_t[]){ __VA_ARGS__, UNKNOWN })
-#define ON_BOTH(length)	.on_pipes = LENGTHS(length), .on_tcp = LENGTHS(length)
+#define ON_BOTH(...)	.on_pipes = LENGTHS(__VA_ARGS__), .on_tcp = LENGTHS(__VA_ARGS__)
 #define FEW		1000
 /* This is more than a relay's buffer, and less than a WIDE_PIPE holds. */
 #define SOME		200003

@@ -6,7 +6,7 @@
 
 #include "result.h"
 
-/* SPLICE_F_MORE and TCP_CORK add 0.2 seconds, and a delayed acknowledgement 0.04. */
+/* SPLICE_F_MORE and TCP_CORK add 0.2 seconds, and a delayed ACK 0.04. */
 #define SLOW_ROUND_TRIP	0.15
 
 bool is_intact(const struct result *result)

@@ -97,11 +97,11 @@ static bool is_asking(const struct dialogue *dialogue, const struct prompt *prom
 {
 	enum confidence confidence = prompt->confidence;
 	enum wait wait = tty->activity.wait;
+	unsigned int gain = wait != PAUSING && confidence == OPEN_LINE ? 2 : 1;
 	double since;
 
 	if (rule == IN_PROMPT && confidence)
-		confidence = MAX(confidence, MIN(confidence + 1 + (wait != PAUSING &&
-							 confidence == OPEN_LINE), PLAIN));
+		confidence = MAX(confidence, MIN(confidence + gain, PLAIN));
 	else if (tty->indirect && confidence < PLAIN)
 		return false;
 	else if (rule && dialogue->question.changed)
@@ -110,7 +110,7 @@ static bool is_asking(const struct dialogue *dialogue, const struct prompt *prom
 	return tty->now - MAX(since, dialogue->waiting_since) >= stillness[wait][confidence];
 }
 
-static struct action give(struct dialogue *dialogue, const struct view *view)
+static struct action next_keys(struct dialogue *dialogue, const struct view *view)
 {
 	struct input *input = &dialogue->input;
 	enum kind kind = input->prompt.kind;
@@ -195,7 +195,7 @@ static struct action ask(struct dialogue *dialogue, const struct tty_state *tty)
 	dialogue->unseen = !activity->wait;
 	dialogue->answering = true;
 	dialogue->last.subject = digest_subject(prompt.title, YES_OR_NO);
-	action = give(dialogue, view);
+	action = next_keys(dialogue, view);
 	action.began = !paging;
 	return action;
 }
@@ -242,7 +242,7 @@ static struct action go_on(struct dialogue *dialogue, const struct tty_state *tt
 	if (kind != KEY && input->answer.source >= FROM_YES && !prompt->password &&
 	    (kind == HIDDEN || (count_masks(view) && *input->answer.text != '*')))
 		return STOP("this asks for a password, which a repeated line never gives");
-	return give(dialogue, view);
+	return next_keys(dialogue, view);
 }
 
 static struct action judge_unread(const struct dialogue *dialogue, const struct tty_state *tty)

@@ -71,7 +71,8 @@ static void trace(struct report *report, const struct input *input)
 	if (!report->untraced)
 		return;
 	report->untraced = false;
-	complain(0, "question %ju:", (uintmax_t)++report->questions);
+	report->questions++;
+	complain(0, "question %ju:", (uintmax_t)report->questions);
 	print_lines("  | ", input->question, input->prompt.near);
 	if (answer->rule)
 		fprintf(stderr, "  the rule '%s' gives ", answer->rule->text);
