@@ -54,6 +54,8 @@ gather_userland() {
 	ln -s usr/lib "$root/lib64"
 	ln -s lib "$root/usr/lib64"
 	ln -s dash "$root/usr/bin/sh"
+	# yesfeed asks this locale which characters are letters.
+	[[ ! -d /usr/lib/locale/C.utf8 ]] || cp -r --parents /usr/lib/locale/C.utf8 "$root"
 	for name; do
 		add_program "$name"
 	done

@@ -64,7 +64,8 @@ bool is_letter(const char *text)
 
 	if (!(*text & 0x80))
 		return isalpha((unsigned char)*text);
-	return mbtowc(&wide, text, character_size(text)) < 0 || iswalpha(wide);
+	return character_size(text) == 1 ||
+	       (mbtowc(&wide, text, character_size(text)) > 0 && iswalpha(wide));
 }
 
 bool is_alphanumeric(const char *text)
