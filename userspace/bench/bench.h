@@ -228,7 +228,7 @@ bool can_count_reads(const struct row *row);
 
 /* jobs.c */
 extern const struct job question_jobs[], npm_jobs[], pinentry_jobs[], flood_jobs[], relay_jobs[],
-	write_jobs[], verify_jobs[];
+	tap_jobs[], write_jobs[], verify_jobs[];
 void probe_job(struct run *run);
 void probe_exact(struct run *run);
 void time_yescheck(struct run *run);

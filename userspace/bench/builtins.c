@@ -157,6 +157,7 @@ const struct producer builtins[] = {
 	{ "yescheck", SUBJECT, .program = "yescheck" },
 	{ "to-null", PEER, .program = "dd" },
 	{ "to-pipe", SUBJECT, .program = "pv" },
+	{ "untapped", PEER, .program = "pv" },
 	{ "fio", PEER, .program = "fio" },
 	{}
 };

@@ -43,7 +43,7 @@ const struct job npm_jobs[] = {
 /* The agent is running already, as it is on a desktop, and has timed its hash. */
 #define GPG	"export GNUPGHOME=$PWD TERM=xterm; "
 #define AGENT	GPG "echo \"pinentry-program $(type -P pinentry-curses)\" >gpg-agent.conf; " \
-		"gpg --batch --passphrase first -c -o first.gpg gpg-agent.conf; : >plain"
+		"gpg -q --batch --passphrase first -c -o first.gpg gpg-agent.conf; : >plain"
 
 const struct job pinentry_jobs[] = {
 	{ "yesfeed", GPG "\"$0\" --when 'Passphrase=a long one, 42' -- gpg -c plain", AGENT },
@@ -68,6 +68,14 @@ const struct job relay_jobs[] = {
 	{ "yescheck", "\"$0\" --bytes ${AMOUNT}G -- " RELAY_COMMAND, NULL },
 	{ "to-null", UNCHECKED, NULL },
 	{ "to-pipe", UNCHECKED " | pv -q", NULL },
+	{}
+};
+
+#define FEED	"\"${YES%/*}/yesfeed\" --bytes ${AMOUNT}G | "
+
+const struct job tap_jobs[] = {
+	{ "yescheck", FEED "\"$0\" --tap 2>/dev/null | pv -q", NULL },
+	{ "untapped", FEED "pv -q", NULL },
 	{}
 };
 

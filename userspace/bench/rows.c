@@ -90,6 +90,7 @@ static const struct row plain_rows[] = {
 	JOB("flood", flood_jobs, 500, .unit = "MB", .by_cpu_time = true,
 	    .remark = "the seconds are those of the program's own CPU time"),
 	JOB("relay", relay_jobs, 1),
+	JOB("tap", tap_jobs, 16, .needs = "pv"),
 	JOB("storage-write", write_jobs, 1),
 	JOB("storage-verify", verify_jobs, 1),
 };

@@ -19,6 +19,7 @@
 #include "lib/io.h"
 #include "report.h"
 #include "request.h"
+#include "stream/nap.h"
 
 #define ALL		(1 << 30)
 #define OWN_SLOTS	256
@@ -31,6 +32,7 @@ struct tap {
 	int sink;
 	const char *unknown_because;	/* or NULL if the sink is the driver's */
 	uint64_t passed;
+	struct nap nap;
 };
 
 static volatile sig_atomic_t ending_signal;
@@ -106,12 +108,16 @@ static ssize_t tee_some(const struct tap *tap)
 static ssize_t pass_some(struct tap *tap)
 {
 	ssize_t size;
+	int queued;
 
 	if (tap->loading >= 0 && poll(&(struct pollfd){ tap->from, POLLIN, 0 }, 1, 0) < 1) {
 		size = move(STDIN_FILENO, tap->loading, ALL);
 		if (size <= 0)
 			return size;
 	}
+	if (!poll(&(struct pollfd){ tap->to, POLLOUT, 0 }, 1, 0) &&
+	    !ioctl(tap->to, FIONREAD, &queued))
+		nap(&tap->nap, tap->passed, queued);
 	size = tee_some(tap);
 	if (size <= 0)
 		return size;

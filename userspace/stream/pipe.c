@@ -4,14 +4,13 @@
  * for each free slot. tee() has no such cut, so we tee a batch again and again.
  */
 #include <fcntl.h>
-#include <sched.h>
 #include <sys/param.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "lib/clock.h"
 #include "lib/io.h"
 #include "engine.h"
+#include "nap.h"
 #include "pace.h"
 
 #define PLAIN_START	(128 << 10)
@@ -21,16 +20,12 @@
 #define SMALL_BUFFER	(128 << 10)
 /* Each slot counts against the driver's limit. Once we have met that, a batch has this many. */
 #define CROWDED_SLOTS	64
-/* We sleep for 40% of the time that the pipe takes to drain. That is 6% faster than 50%. */
-#define NAP_SHARE	0.4
-#define MIN_NAP		0.00002
-#define MAX_NAP		0.004
 
 struct pipe {
 	size_t slots, queue;		/* for which @batch was made */
 	struct batch buffer, batch;	/* the second has the first in each slot */
 	struct pace pace;
-	double nap_time, nap_position;	/* when the last nap began */
+	struct nap nap;
 };
 
 /* A larger pipe makes a hungry reader 2.4 to 10 times as fast. */
@@ -65,24 +60,6 @@ static bool fit_batch(struct pipe *pipe, struct stream *stream)
 	return pipe->batch.size;
 }
 
-/* If we blocked, the reader would wake us at each read, which halves the speed on one CPU. */
-static void nap(struct pipe *pipe, uint64_t position, size_t pipeful)
-{
-	double start = now(), pace = (start - pipe->nap_time) / (position - pipe->nap_position);
-	double left;
-
-	/* By default a timer may ring 50 microseconds late, which costs 30% on two CPUs. */
-	if (!pipe->nap_time)
-		prctl(PR_SET_TIMERSLACK, 1UL);
-	/* A reader on our own CPU runs until the pipe is empty, and then no timer is needed. */
-	sched_yield();
-	left = MIN(pace * pipeful * NAP_SHARE, MAX_NAP) - (now() - start);
-	if (pipe->nap_time && left >= MIN_NAP)
-		usleep(left * 1e6);
-	pipe->nap_time = start;
-	pipe->nap_position = position;
-}
-
 /* Only the device has buffers larger than SMALL_BUFFER to offer. */
 static void watch_reader(struct pipe *pipe, const struct stream *stream)
 {
@@ -108,7 +85,7 @@ static int tee_batches(struct stream *stream, struct batch buffer)
 				break;
 		}
 		if (behind)
-			nap(&pipe, stream->position,
+			nap(&pipe.nap, stream->position,
 			    pipe.batch.size / pipe.batch.slots *
 				    MIN(pipe.slots, stream->max_slots));
 		moved = tee(pipe.batch.fd, stream->output, up_to_the_end(stream, pipe.batch.size),
