@@ -5,27 +5,33 @@ set border 3
 set tics nomirror
 set grid lc "#dddddd"
 
-set terminal pngcairo noenhanced size 960,600 font "sans,10"
+set terminal pngcairo noenhanced size 960,680 font "sans,10"
 set output "headline.png"
 set multiplot layout 2,2
 set style fill solid noborder
 set boxwidth 0.27
 set grid noxtics ytics
 set xtics scale 0 rotate by 30 right
-set yrange [0:*]
-set offsets 0.3, 0.3, graph 0.15, 0
-set key top horizontal center samplen 1
-set ylabel "times the fastest other yes, ".ARG2
+set offsets 0.3, 0.3, 0, 0
+set key below samplen 1 width -1
+set ylabel "speed ratio, ".ARG2
 do for [cpus = 1:2] {
 	do for [family in "splice real"] {
 		set title "Programs that ".(family eq "real" ? "copy" : "splice").", on ". \
 			(cpus == 1 ? "one CPU" : "two CPUs")
+		if (family eq "splice") {
+			set logscale y
+			set yrange [0.5:*]
+		} else {
+			unset logscale y
+			set yrange [0:*]
+		}
 		file = ARG1."/".family."-".cpus
-		plot file using ($0 - 0.27):(1) with boxes lc rgb 0xaaaaaa title "the other", \
+		plot file using ($0 - 0.27):(1) with boxes lc rgb 0xaaaaaa title "best other yes", \
 		     "" using 0:2:xtic(1) with boxes lc rgb 0x56b4e9 title "ours alone", \
 		     "" using ($0 + 0.27):5 with boxes lc rgb 0x0072b2 title "with the module", \
-		     "" using 0:2:3:4 with yerrorbars lc "black" ps 0 notitle, \
-		     "" using ($0 + 0.27):5:6:7 with yerrorbars lc "black" ps 0 notitle
+		     "" using 0:3:(0):($4 - $3) with vectors nohead lc "black" notitle, \
+		     "" using ($0 + 0.27):6:(0):($7 - $6) with vectors nohead lc "black" notitle
 	}
 }
 unset multiplot
@@ -36,7 +42,7 @@ set multiplot layout 5,2
 unset offsets
 set autoscale y
 set grid xtics
-set key below autotitle columnheader
+set key below samplen 4 width 0 autotitle columnheader
 set logscale x 2
 set logscale y
 set autoscale x

@@ -7,7 +7,7 @@ wanted_modules() {
 	local names="${MODULES:-} ${optional_modules:-}"
 
 	# kTLS asks for its cipher only when it is used, so no dependency names that.
-	[[ " $names " != *" tls "* ]] || names+=" gcm ctr ghash"
+	[[ " $names " != *" tls "* ]] || names+=" cryptomgr aes_generic gcm ctr ghash"
 	xargs <<<"$names"
 }
 
