@@ -80,10 +80,10 @@ scaled() {
 	jq ".rows |= .[:1] | .rows[].results |= .[:2] |
 		.rows[].results[].samples = [range(10) | (100 + . / 2) * $1]" released.json >"$1.json"
 }
-for factor in 1 1.02 0.8 1.25; do
+for factor in 0 1 1.02 0.8 1.25; do
 	scaled $factor
 done
-for case in '1.02 0 0 2' '0.8 0 2 0' '1.25 2 0 0'; do
+for case in '1.02 0 0 2' '0.8 0 2 0' '0 0 2 0' '1.25 2 0 0'; do
 	read -r factor faster slower same <<<"$case"
 	expect "change_by_$factor" \
 		"Of 2: $faster faster, $slower slower, $same within the noise, 0 with too few samples." \

@@ -76,6 +76,8 @@ static void *relay(void *context)
 				return NULL;
 		}
 	}
+	if (has("crash") && half->outward)
+		raise(SIGSEGV);
 	pass_end_on(half, got < 0);
 	return NULL;
 }
@@ -94,6 +96,8 @@ int main(int argc, char *argv[])
 		int server = must(socket(AF_INET, SOCK_STREAM, 0));
 		pthread_t threads[2];
 
+		if (getenv("SLOW"))
+			sleep(3);
 		must(connect(server, address_of(argv[3]), sizeof(struct sockaddr_in)));
 		halves[0] = (struct half){ client, server, true };
 		halves[1] = (struct half){ server, client, false };

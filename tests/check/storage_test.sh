@@ -51,6 +51,8 @@ finds one_byte 'changed 1 byte from offset 9' \
 	'printf "\1" | dd of=file bs=1 seek=9 conv=notrunc status=none' ''
 finds hole_in_a_short_file '4096 bytes at offset 0 are zeros; 8192 bytes arrived, of 1048576' \
 	'put /dev/zero 0 0; truncate -s 8K file'
+finds hole_in_a_long_file '4096 bytes at offset 0 are zeros; 2097152 bytes arrived, of 1048576' \
+	'put /dev/zero 0 0; truncate -s 2M file'
 finds many_ranges "$(printf '4096 bytes at offset %d are zeros\n' {0..57344..8192})
 and 3 more damaged ranges" 'for ((i = 0; i < 22; i += 2)); do put /dev/zero 0 $i; done'
 expect json '[1,{"kind":"misplaced","offset":0,"size":4096,"from_seed":5,"from_offset":4096}]' \

@@ -86,6 +86,10 @@ expect hang_fails_and_leaves_nothing $'plain FAILED: every byte arrived, but the
 	sleep 1; grep -qs "^State:.S" /proc/$(<pid)/status || echo gone'
 expect status_where_it_had_no_cause 'binary FAILED: the command failed: exit status 3' \
 	'yescheck --trials=binary sh -c "tee all; [ \$(wc -c <all) = 1000 ] || exit 3" | head -n 1 | xargs'
+expect trickle_is_ended 'plain FAILED: the command was ended, because its output did not end' \
+	'yescheck --trials sh -c "cat; while echo; do sleep 1; done" | sed "1!d; s/;.*//" | xargs'
+expect second_list_does_not_hide_the_first 'yescheck: give --trials once, with commas between the names' \
+	'yescheck --trials=slow --trials=binary cat'
 expect no_such_trial $'yescheck: no trial is named \'slo\'; --list shows them\n125' \
 	'yescheck --trials=non-blocking-input,slo cat; echo $?'
 expect not_found 127 'yescheck --trials ./absent &>log; echo $?'

@@ -33,7 +33,7 @@ static int read_samples(const struct json_value *cell, double samples[MAX_REPEAT
 			return -1;
 		samples[count++] = sample->number;
 	}
-	return count ?: json_member(cell, "failed")->number - 1;
+	return count ?: json_member(cell, "failed")->number == 1 ? 0 : -1;
 }
 
 static bool are_results(const struct json_value *file)
@@ -107,7 +107,7 @@ static const struct json_value *find_match(const struct json_value *list, const 
 static const char *judge_change(struct estimate change, struct tally *tally)
 {
 	tally->compared++;
-	if (!isfinite(change.uncertainty)) {
+	if (isnan(change.low)) {
 		tally->unsure++;
 		return "  too few samples to tell";
 	}
@@ -132,7 +132,7 @@ static void compare_cells(const struct json_value *old, const struct json_value 
 	change = estimate_change(before, olds, after, news);
 	printf("%9.3g %9.3g %+7.1f%%", estimate(before, olds).median, estimate(after, news).median,
 	       (change.median - 1) * 100);
-	if (isfinite(change.uncertainty))
+	if (!isnan(change.low))
 		printf(" %+7.1f%% to %+6.1f%%", (change.low - 1) * 100, (change.high - 1) * 100);
 	printf("%s\n", judge_change(change, tally));
 }
@@ -168,7 +168,9 @@ void compare_results(const char *old_path, const char *new_path)
 	for (row = json_member(new, "rows")->first; row; row = row->next) {
 		const struct json_value *match = find_match(json_member(old, "rows"), "name", row);
 
-		if (match)
+		if (match && strcmp(text_of(match, "unit"), text_of(row, "unit")))
+			printf("%s: the two runs have different units\n", text_of(row, "name"));
+		else if (match)
 			compare_rows(match, row, &tally);
 		else
 			printf("%s: only in the new run\n", text_of(row, "name"));
@@ -184,5 +186,5 @@ void compare_results(const char *old_path, const char *new_path)
 		fail(0, "a producer failed in the new run");
 	if (tally.unsure == tally.compared)
 		fail(0, tally.compared ? "nothing can be told: use --repeats 5 or more" :
-					 "the two runs have no row and producer in common");
+					 "no row and producer has samples in both runs");
 }

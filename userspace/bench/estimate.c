@@ -63,7 +63,7 @@ struct estimate estimate_change(const double *old, int olds, const double *new, 
 	struct estimate result;
 
 	for (int i = 0; i < count; i++)
-		ratios[i] = new[i % news] / old[i / news];
+		ratios[i] = new[i % news] == old[i / news] ? 1 : new[i % news] / old[i / news];
 	qsort(ratios, count, sizeof(*ratios), ascending);
 	result.median = sqrt(ratios[(count - 1) / 2] * ratios[count / 2]);
 	result.low = tail < 0 ? NAN : ratios[tail];

@@ -57,6 +57,9 @@ void end_descendants(struct command *command, int first_signal)
 	signal_descendants(getpid(), first_signal, true);
 	while (first_signal != SIGSTOP && signal_descendants(getpid(), 0, true) && now() < limit)
 		await(command, NULL, LOOK_SECONDS);
+	/* If it has only just ended, its status is still to be taken. */
+	if (first_signal != SIGSTOP && !command->ended)
+		await(command, NULL, LOOK_SECONDS);
 	signal_descendants(getpid(), SIGKILL, true);
 	if (!command->ended)
 		kill(command->pid, SIGKILL);

@@ -8,6 +8,7 @@
 struct ranges {
 	struct range first[MAX_RANGES], last;
 	uint64_t count;
+	uint64_t end;			/* of the stream, or 0 if that is not known */
 	char sector[SECTOR];		/* what has come of the current one */
 };
 

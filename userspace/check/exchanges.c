@@ -3,10 +3,12 @@
  * What the client and the server do on a connection. Only those exchanges that ask about a
  * half-close need one, since many proxies close both halves when one ends.
  */
+#include <errno.h>
 #include <sys/param.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "lib/cli.h"
 #include "lib/io.h"
 #include "lib/thread.h"
 #include "proxy.h"
@@ -19,6 +21,8 @@
 #define END_WAIT_MS	50
 #define CROWD		MAX_LEGS
 #define GREETING_SIZE	(2 * SECTOR)
+
+static const struct result held_back = { .unjudged = "it holds bytes back until a half ends" };
 
 static enum direction outward(const struct proxy *proxy)
 {
@@ -54,6 +58,10 @@ static struct result send_and_reply(struct proxy *proxy, enum closing server_clo
 	struct result there = send_bytes(proxy, outward(proxy), length,
 					 length ? STAYS_OPEN : MUST_BE_HEARD), back;
 
+	if (!proxy->request->listen && server_closing == CLOSES) {
+		shutdown(proxy->first.client, SHUT_WR);
+		look_for_more(&proxy->first, TO_ECHO, END_WAIT_MS, &there);
+	}
 	if (!is_intact(&there) || !proxy->request->listen)
 		return there;
 	back = send_bytes(proxy, TO_CLIENT, length, length ? server_closing : MUST_BE_HEARD);
@@ -115,10 +123,14 @@ struct result send_both_ways_and_half_close(struct proxy *proxy)
 {
 	struct result bytes = send_both_ways(proxy), end;
 
-	/* If a half has ended already, and the bytes came all the same, that was passed on. */
-	if (!is_intact(&bytes) || proxy->first.unstuck || !proxy->request->length)
+	if (!is_intact(&bytes) || !proxy->request->length)
 		return bytes;
-	end = half_close(proxy, 0, 0);
+	if (proxy->first.unstuck) {
+		proxy->first = (struct connection){ .client = connect_client(proxy), .server = -1 };
+		if (proxy->first.client < 0)
+			fail(errno, "cannot connect again, to try a half-close");
+	}
+	end = half_close(proxy, proxy->first.server < 0 ? REPLY_SIZE : 0, 0);
 	if (!is_intact(&end) && !is_about_half_close(&end))
 		return end;
 	bytes.ending = end.ending;
@@ -143,8 +155,10 @@ struct result reset_server(struct proxy *proxy)
 {
 	struct result result = send_both_ways(proxy);
 
-	if (!is_intact(&result) || proxy->first.unstuck)
+	if (!is_intact(&result))
 		return result;
+	if (proxy->first.unstuck)
+		return held_back;
 	proxy->may_fail = true;
 	result = send_bytes(proxy, TO_CLIENT, 0, RESETS);
 	if (result.ending == WAS_RESET)
@@ -207,7 +221,7 @@ struct result send_in_a_crowd(struct proxy *proxy)
 		if (!is_intact(&result))
 			return result;
 		if (connections[count].unstuck)
-			return (struct result){ .noteworthy = true };
+			return held_back;
 	}
 	/* A greeting that never came may have gone to another's server, which this will show. */
 	result = send_on_each(proxy, connections, 0, count, outward(proxy), length);

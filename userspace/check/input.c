@@ -77,6 +77,7 @@ struct result check_input(const struct check_request *request)
 	/* The writer's cache for any other pattern is its own. */
 	open_checker(&checker, request->content,
 		     is_default_line(request->content.pattern) && S_ISFIFO(input.st_mode));
+	checker.wrong.ranges.end = request->length;
 	if (!request->verify)
 		sigaction(SIGINT, &once, NULL);
 	poll(&(struct pollfd){ STDIN_FILENO, POLLIN, 0 }, 1, request->length ? -1 : 0);

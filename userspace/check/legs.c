@@ -17,11 +17,10 @@ static int close_half(int fd)
 	return shutdown(fd, SHUT_WR);
 }
 
-/* With no time to linger, TCP resets the connection. */
+/* To connect to no address is to reset the connection, and the socket stays open. */
 static int reset(int fd)
 {
-	setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){ 1, 0 }, sizeof(struct linger));
-	return close(fd);
+	return connect(fd, &(struct sockaddr){ .sa_family = AF_UNSPEC }, sizeof(struct sockaddr));
 }
 
 static int find_server(struct transfer *transfer)

@@ -23,7 +23,7 @@ static const char help[] =
 	"                       EAGAIN, EINTR, errors, binary data and more\n"
 	"  --skip NAME,...      leave these trials out\n"
 	"  --list               name every trial\n"
-	"  --connect [HOST:]PORT  check a TCP proxy, which COMMAND starts if it is values\n"
+	"  --connect [HOST:]PORT  check a TCP proxy, which COMMAND starts if it is given\n"
 	"  --listen [HOST:]PORT   be the server behind it; without this, that is an echo\n"
 	"  --emit               write the stream of --bytes to standard output\n"
 	"  --verify             check that standard input is that stream\n"
@@ -108,6 +108,9 @@ struct check_request parse_check_options(int argc, char *argv[])
 	while ((option = getopt_long(argc, argv, "+", options, NULL)) != -1) {
 		if (option >= OPTIONS)
 			end_with_option(option, "yescheck", help);
+		if (values[option] && (option == TRIALS || option == SKIP))
+			fail(0, "give --%s once, with commas between the names",
+			     options[option].name);
 		values[option] = optarg ?: "";
 	}
 	check_combination(values, argv[optind]);

@@ -23,6 +23,7 @@
 #define IDLE_SECONDS	2
 /* Bytes that a sleeping relay has kept for this long are held. The kernel's own delay is 0.2. */
 #define HELD_SECONDS	1
+#define SLOW_START	2
 #define SOCKET_SIP	(256 << 10)
 #define HELD_PIPES	4
 #define HELD_SLOTS	256
@@ -151,7 +152,8 @@ static bool await_all_output(const struct transfer *transfer)
 
 	await_empty_input(transfer);
 	while (transfer->output.moved < transfer->input.moved) {
-		if (idle > HELD_SECONDS || transfer->stopping)
+		if (idle > (transfer->output.moved ? 1 : SLOW_START) * HELD_SECONDS ||
+		    transfer->stopping)
 			return false;
 		usleep(BLIND_LOOK_US);
 		idle += read_usage().running ? BLIND_LOOK_US / 1e7 : BLIND_LOOK_US / 1e6;

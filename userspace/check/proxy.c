@@ -7,7 +7,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "lib/cli.h"
@@ -16,6 +15,7 @@
 
 #define LOOPBACK	"127.0.0.1"
 #define START_SECONDS	60
+#define HANG_UP_SECONDS	0.2
 #define RETRY_SECONDS	0.002
 
 /* The text is [HOST:]PORT, where an IPv6 address is in brackets. */
@@ -60,15 +60,16 @@ static void start_listening(struct proxy *proxy)
 	proxy->waiting[proxy->waiting_count++] = (struct pollfd){ fd, POLLIN, 0 };
 }
 
-/* With nobody at a port, a socket that is given the same one connects to itself, and echoes. */
-static bool is_own_peer(int fd)
+/* Returns whether @fd is connected to @other, with nothing in between. */
+static bool is_connected_to(int fd, int other)
 {
-	struct sockaddr_storage ours = {}, theirs = {};
+	struct sockaddr_storage ends[4] = {};
 
-	getsockname(fd, (struct sockaddr *)&ours, &(socklen_t){ sizeof(ours) });
-	getpeername(fd, (struct sockaddr *)&theirs, &(socklen_t){ sizeof(theirs) });
-	errno = ECONNREFUSED;
-	return !memcmp(&ours, &theirs, sizeof(ours));
+	getsockname(fd, (struct sockaddr *)&ends[0], &(socklen_t){ sizeof(*ends) });
+	getpeername(fd, (struct sockaddr *)&ends[1], &(socklen_t){ sizeof(*ends) });
+	getpeername(other, (struct sockaddr *)&ends[2], &(socklen_t){ sizeof(*ends) });
+	getsockname(other, (struct sockaddr *)&ends[3], &(socklen_t){ sizeof(*ends) });
+	return !memcmp(ends, ends + 2, 2 * sizeof(*ends));
 }
 
 int connect_client(const struct proxy *proxy)
@@ -76,8 +77,12 @@ int connect_client(const struct proxy *proxy)
 	for (const struct addrinfo *address = proxy->address; address; address = address->ai_next) {
 		int fd = make_socket(proxy, address);
 
-		if (!connect(fd, address->ai_addr, address->ai_addrlen) && !is_own_peer(fd))
-			return fd;
+		if (!connect(fd, address->ai_addr, address->ai_addrlen)) {
+			/* With nobody at a port, a socket that is given it connects to itself. */
+			if (!is_connected_to(fd, fd))
+				return fd;
+			errno = ECONNREFUSED;
+		}
 		if (fd >= 0)
 			close(fd);
 	}
@@ -148,6 +153,8 @@ int accept_stream(struct proxy *proxy, const atomic_bool *stopping)
 			if (!files[i].revents)
 				continue;
 			files[i] = files[--*count];
+			if (is_connected_to(fd, proxy->first.client))
+				fail(0, "--connect leads straight to --listen, past any proxy");
 			if (recv(fd, &byte, 1, MSG_PEEK) > 0 || !proxy->request->length)
 				return fd;
 			close(fd);
@@ -157,6 +164,21 @@ int accept_stream(struct proxy *proxy, const atomic_bool *stopping)
 							     .events = POLLIN };
 	}
 	return -1;
+}
+
+/* A proxy may crash as a connection ends, so it gets the time to see that. */
+static void hang_up(struct proxy *proxy)
+{
+	double limit = now() + HANG_UP_SECONDS;
+
+	close(proxy->first.client);
+	close(proxy->first.server);
+	while (proxy->command.pid && !proxy->command.ended && now() < limit) {
+		await(&proxy->command, NULL, RETRY_SECONDS);
+		if (!read_usage().running)
+			break;
+	}
+	end_descendants(&proxy->command, SIGTERM);
 }
 
 struct result run_on_tcp(const struct check_request *request, const struct setup *setup)
@@ -173,9 +195,11 @@ struct result run_on_tcp(const struct check_request *request, const struct setup
 	signal(SIGPIPE, SIG_IGN);
 
 	result = setup->exchange(&proxy);
-	if (proxy.command.ended && (!proxy.may_fail || WIFSIGNALED(proxy.command.status)))
+	if (proxy.command.ended && !proxy.may_fail)
 		result.status = proxy.command.status;
-	end_descendants(&proxy.command, SIGTERM);
+	hang_up(&proxy);
+	if (has_crashed(proxy.command.status))
+		result.status = proxy.command.status;
 	if (proxy.command.interrupted)
 		fail(0, "interrupted");
 	return result;

@@ -11,7 +11,7 @@
 /* One connection through the proxy. */
 struct connection {
 	int client, server;	/* our two ends; the second is -1 until bytes have reached it */
-	atomic_bool unstuck;	/* we had to end a half early, to get its last bytes out */
+	bool unstuck;		/* we had to end a half early, to get its last bytes out */
 };
 
 struct proxy {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Sorting damaged bytes into ranges, by what was found in their place. */
 #include <string.h>
+#include <sys/param.h>
 
 #include "diagnosis.h"
 
@@ -31,6 +32,11 @@ static void add_range(struct ranges *ranges, struct range next)
 {
 	struct range *last = &ranges->last;
 
+	/* Bytes past the end are too many, and not damaged. */
+	if (ranges->end && next.offset >= ranges->end)
+		return;
+	if (ranges->end)
+		next.size = MIN(next.size, ranges->end - next.offset);
 	if (ranges->count && continues(*last, next)) {
 		if (next.kind != last->kind ||
 		    (next.kind == ZEROS && next.offset != last->offset + last->size))

@@ -42,6 +42,7 @@ struct result {
 	bool interrupted;		/* we were told to end */
 	bool unread;			/* its input was a file, and it read none of it */
 	bool noteworthy;		/* it did what the trial's note describes */
+	const char *unjudged;		/* why the run could not ask its question, or NULL */
 	const char *direction;		/* through a proxy, if it went wrong in one */
 	int connection;			/* of several, from 1; that is also its seed */
 };
@@ -69,6 +70,7 @@ struct verdict {
 
 /* verdict.c */
 bool is_intact(const struct result *result);
+bool has_crashed(int status);
 struct verdict judge(const struct question *question, struct result result);
 
 #endif

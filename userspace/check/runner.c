@@ -64,7 +64,7 @@ struct result run_plain(const struct check_request *request)
 	struct setup setup = get_trial(PLAIN_RUN).setup;
 
 	if (parse_names(request->skip) & parse_names("half-close"))
-		setup.exchange = send_both_ways;
+		setup.exchange = send_and_close_server;
 	return run_once(request, &setup);
 }
 

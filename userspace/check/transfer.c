@@ -104,6 +104,7 @@ static void *drain_output(void *context)
 			fail(errno, "cannot read the stream");
 		if (got >= 0)
 			transfer->last_output = now();
+		transfer->damaged = checker->wrong.count;
 		transfer->output.moved = checker->received;
 		if (checker->received > 2 * transfer->input.moved + MAX_EXCESS)
 			transfer->overrun = true;

@@ -51,7 +51,7 @@ struct transfer {
 	/* The link sets these. Each function may be NULL. */
 	int (*end_input)(int fd);
 	int (*find_output)(struct transfer *transfer);	/* waits until there is one */
-	void (*unstick)(struct transfer *transfer);	/* is called after a short stall */
+	void (*unstick)(struct transfer *transfer);	/* is the last resort in a stall */
 	void *link;
 	bool awaits_end;	/* the output must end after its last byte */
 	bool awaits_exit;	/* and so must the command */
@@ -59,6 +59,7 @@ struct transfer {
 	double start, reading_since, first_output, round_trip;
 	double last_output;	/* is set before @output.moved */
 	atomic_bool has_output;	/* @first_output is set */
+	atomic_bool damaged;	/* a wrong byte has come */
 	atomic_bool overrun;	/* the command prints far more than it was fed */
 	atomic_bool reset;	/* the peer reset the connection */
 	atomic_bool stopping;

@@ -14,7 +14,8 @@ bool is_intact(const struct result *result)
 	return result->fault == NO_FAULT && !result->status && !result->ending;
 }
 
-static bool has_crashed(int status)
+/* SIGABRT is left out, since some languages report any error that way. */
+bool has_crashed(int status)
 {
 	int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 
@@ -71,12 +72,17 @@ static enum outcome find_outcome(const struct question *question, const struct r
 
 	if (result->ending || has_wrong_bytes(result) || has_crashed(result->status))
 		return FAILED;
+	if (result->unjudged) {
+		*why = result->unjudged;
+		return SKIPPED;
+	}
 	if (result->unread && result->status) {
 		*why = "it failed before it read its input";
 		return SKIPPED;
 	}
 	if (duty == MUST_END && !result->received) {
-		*why = "it holds its input back";
+		*why = result->status ? "it failed before it wrote anything" :
+					"it holds its input back";
 		return SKIPPED;
 	}
 	if (duty == MUST_FAIL && !result->status) {

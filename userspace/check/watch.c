@@ -7,8 +7,8 @@
 #include "lib/clock.h"
 #include "transfer.h"
 
-/* This must be longer than the second for which socat sleeps at each EAGAIN. */
-#define UNSTICK_SECONDS	2
+/* A link may end a stall this long before it would count as a hang, or this long after damage. */
+#define UNSTICK_SECONDS	1
 /* The pause between two looks grows from the first of these to the second, as a run goes on. */
 #define SHORT_PAUSE	0.0005
 #define LONG_PAUSE	0.05
@@ -35,19 +35,12 @@ static void prolong(struct lull *lull, double pause)
 	lull->has_last = true;
 }
 
-static bool has_hung(const struct lull *lull, const struct transfer *transfer,
-		     const struct limits *limits)
-{
-	struct patience patience = transfer->output.moved || transfer->is_reply ? limits->later :
-										  limits->at_first;
-
-	return lull->idle > patience.idle || lull->work > patience.work;
-}
-
 static enum ending name_hang(const struct transfer *transfer)
 {
 	if (transfer->output.done)
 		return NEVER_EXITED;
+	if (transfer->input.done && transfer->output.moved > transfer->length)
+		return OVERRAN;
 	if (!transfer->input.done)
 		return STOPPED_READING;
 	return transfer->output.moved == transfer->length ? NEVER_ENDED : OUTPUT_STOPPED;
@@ -57,6 +50,9 @@ static enum ending name_hang(const struct transfer *transfer)
 static bool is_over(struct transfer *transfer, const struct lull *lull,
 		    const struct limits *limits, const struct command *command)
 {
+	struct patience patience = transfer->output.moved || transfer->is_reply ? limits->later :
+										  limits->at_first;
+	double stuck = transfer->damaged ? UNSTICK_SECONDS : patience.idle - UNSTICK_SECONDS;
 	bool may_end = !transfer->awaits_exit || command->ended;
 
 	if (transfer->overrun)
@@ -65,9 +61,9 @@ static bool is_over(struct transfer *transfer, const struct lull *lull,
 		return true;
 	if (transfer->awaits_exit && command->ended && lull->idle > limits->daemon)
 		return true;
-	if (has_hung(lull, transfer, limits))
+	if (lull->idle > patience.idle || lull->work > patience.work)
 		transfer->ending = name_hang(transfer);
-	else if (transfer->unstick && lull->idle > UNSTICK_SECONDS)
+	else if (transfer->unstick && lull->idle > stuck)
 		transfer->unstick(transfer);
 	return transfer->ending;
 }
@@ -87,8 +83,10 @@ static void watch(struct transfer *const transfers[], int count, const struct li
 		if (command->ended != ended)
 			since = now();
 		ended = command->ended;
+		/* Bytes past the end are no progress, or a trickle would go on for ever. */
 		for (int i = 0; i < count; i++)
-			moved += transfers[i]->input.moved + transfers[i]->output.moved;
+			moved += transfers[i]->input.moved +
+				 MIN(transfers[i]->output.moved, transfers[i]->length);
 		if (moved != lull.moved)
 			lull = (struct lull){ .moved = moved };
 		else if (!signalled)

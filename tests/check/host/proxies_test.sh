@@ -79,6 +79,14 @@ more:round trips noted, 0
 idle:idle FAILED, 1
 zeros:zeros FAILED, 1
 END
+proxy slow_connection_hides_nothing $'reset noted\n0' 'SLOW=1 yescheck --trials=reset $both \
+	faulty_proxy reset $front $back | cut -d: -f1 | xargs'
+proxy slow_connection_needs_no_half_close $'2.00 KiB intact\n0' \
+	'SLOW=1 yescheck --skip=half-close --bytes 1K $both faulty_proxy half-close $front $back'
+proxy crash_at_the_end $'the command failed: Segmentation fault\n1' \
+	'yescheck --skip=half-close --bytes 1K $both faulty_proxy crash $front $back'
+proxy no_proxy_at_all $'yescheck: --connect leads straight to --listen, past any proxy\n125' \
+	'yescheck --connect $front --listen $front'
 proxy crowd_says_whose_bytes_came $'1\n0' 'yescheck --trials=crowd $both faulty_proxy crowd $front $back |
 	grep -c "on connection [1-8], .* from connection [1-8]"'
 proxy crowd_through_an_echo $'crowd                passed\n0' \
