@@ -5,30 +5,39 @@
 #include <unistd.h>
 
 #include "engine.h"
+#include "lib/device.h"
 #include "lib/io.h"
 
 /* With 256 slots, buffers of this size queue no more than a reader that copies may find. */
-#define SPLICED_SIZE	(256 << 10)
+#define SPLICED_BUFFER	(256 << 10)
+#define CALL_SIZE	(1 << 20)
 /* This is no multiple of a pattern that yescheck uses. */
 #define UNEVEN_SIZE	(180 << 10)
+#define MAX_PARTS	8
 
 /* Puts up to @size bytes from the stream's position in @pipe, and returns as splice() does. */
 static ssize_t add_references(struct stream *stream, int device, int pipe, size_t size)
 {
 	loff_t offset = stream->position;
-	struct iovec next;
+	struct iovec parts[MAX_PARTS];
+	int count = 0;
 
 	size = up_to_the_end(stream, size);
 	if (device >= 0)
 		return splice(device, &offset, pipe, NULL, size, SPLICE_F_NONBLOCK);
 	/* A write() would add to the pipe's last buffer. */
-	next = next_lines(stream, stream->position, MIN(size, WRITE_SIZE));
-	return vmsplice(pipe, &next, 1, SPLICE_F_NONBLOCK);
+	for (; size && count < MAX_PARTS; count++) {
+		parts[count] = next_lines(stream, offset, MIN(size, WRITE_SIZE));
+		offset += parts[count].iov_len;
+		size -= parts[count].iov_len;
+	}
+	return vmsplice(pipe, parts, count, SPLICE_F_NONBLOCK);
 }
 
-int fill_pipe_in_sizes(struct stream *stream)
+/* This and the next function close @device, which may be -1. */
+static int fill_pipe_from(struct stream *stream, int device)
 {
-	int device = open_device(stream), error = 0;
+	int error = 0;
 
 	while (goes_on(stream, error))
 		error = stream_advance(stream, add_references(stream, device, stream->output,
@@ -37,9 +46,9 @@ int fill_pipe_in_sizes(struct stream *stream)
 	return error;
 }
 
-static int fill_socket_through_a_pipe(struct stream *stream)
+static int fill_socket_from(struct stream *stream, int device)
 {
-	int device = open_device(stream), ends[2], error = 0;
+	int ends[2], error = 0;
 	ssize_t staged = 0;
 
 	open_pipe(ends, stream->max_slots);
@@ -60,13 +69,21 @@ static int fill_socket_through_a_pipe(struct stream *stream)
 	return error;
 }
 
+int fill_pipe_in_sizes(struct stream *stream)
+{
+	return fill_pipe_from(stream, open_device(stream));
+}
+
 /* The kernel cuts each splice down to a page for each free slot, so a large pipe matters. */
 int send_without_tee(struct stream *stream)
 {
+	struct yesdev_config config = { .flags = YESDEV_BUFFER, .buffer_size = SPLICED_BUFFER };
+	int device = stream->device ? open_device(stream) : open_stream(stream->line, config);
+
 	stream->max_slots = stream->max_slots ?: claim_slots();
-	stream->sized = stream->uneven ? UNEVEN_SIZE : SPLICED_SIZE;
+	stream->sized = stream->uneven ? UNEVEN_SIZE : CALL_SIZE;
 	if (!count_slots(stream->output))
-		return fill_socket_through_a_pipe(stream);
+		return fill_socket_from(stream, device);
 	grow_pipe(stream->output, stream->max_slots);
-	return fill_pipe_in_sizes(stream);
+	return fill_pipe_from(stream, device);
 }
