@@ -27,7 +27,8 @@ static ssize_t add_references(struct stream *stream, int device, int pipe, size_
 		return splice(device, &offset, pipe, NULL, size, SPLICE_F_NONBLOCK);
 	/* A write() would add to the pipe's last buffer. */
 	for (; size && count < MAX_PARTS; count++) {
-		parts[count] = next_lines(stream, offset, MIN(size, WRITE_SIZE));
+		parts[count] = next_lines(stream, offset, WRITE_SIZE);
+		parts[count].iov_len = MIN(parts[count].iov_len, size);
 		offset += parts[count].iov_len;
 		size -= parts[count].iov_len;
 	}
