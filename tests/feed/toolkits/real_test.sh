@@ -5,7 +5,7 @@
 set -euo pipefail
 # shellcheck source=tests/lib/tap.sh
 . "$(dirname "$0")/../../lib/tap.sh"
-PATH=$PWD/userspace:$PWD/build/feed:$tests:$TOOLKITS:$PATH
+PATH=$PWD/userspace:$PWD/build/feed:$PWD/tests/feed:$TOOLKITS:$PATH
 export RECORDINGS=$scratch/recordings
 mkdir "$RECORDINGS"
 [[ ! ${RECORD:-} ]] || PATH=$PWD/build/recorder:$PATH
