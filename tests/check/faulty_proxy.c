@@ -58,9 +58,10 @@ static void *relay(void *context)
 	ssize_t got;
 
 	setsockopt(half->to, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
-	for (;;) {
-		if (has("idle") && !poll(&(struct pollfd){ half->from, POLLIN }, 1, 1800) &&
-		    half->outward) {
+	for (size_t passed = 0;; passed += got) {
+		/* A client that has sent more may be silent while it reads a long reply. */
+		if (has("idle") && half->outward && passed < KIB &&
+		    !poll(&(struct pollfd){ half->from, POLLIN }, 1, 1800)) {
 			close_both(half);
 			return NULL;
 		}
