@@ -70,7 +70,7 @@ $(simulated) $(OUTPUT)/feed/render: LDLIBS += $(SANITIZE)
 $(OUTPUT)/recorder/yesfeed: $(OUTPUT)/feed/recorder.o ../userspace/yesfeed
 	mkdir -p $(@D)
 	$(CC) $< $(patsubst %.c,%.o,$(wildcard ../userspace/feed/*.c ../userspace/feed/*/*.c)) \
-		../userspace/lib/shared.a -pthread -o $@ \
+		../userspace/lib/shared.a $(USERLDFLAGS) -pthread -o $@ \
 		-Wl,--wrap=parse_feed_options,--wrap=take_output,--wrap=step
 
 $(OUTPUT)/sanitized/%.o: ../userspace/%.c Makefile $(LOCAL_HDRS)
