@@ -16,9 +16,14 @@ keeps() {
 keeps between_pipes 'cat in | yescheck --tap | cat >out'
 keeps between_files 'yescheck --tap <in >out'
 keeps when_appending 'cat in | yescheck --tap >>out'
+keeps when_a_call_would_block 'cat in | strace -o calls -e inject=tee,splice:error=EAGAIN:when=3+2 \
+	yescheck --tap | cat >out'
 expect empty_input_and_a_name $'%s: 0 B\n0' '{ : | yescheck --tap=%s; echo $?; } 2>&1 | cut -d, -f1'
 expect reports_when_its_reader_leaves '141 1' 'yes | yescheck --tap 2>log | head -c 1 >/dev/null
 	echo ${PIPESTATUS[1]} $(grep -c ^tap: log)'
+expect reports_when_it_is_ended '143 1' 'mkfifo in out; exec 3<>in; echo y >&3
+	yescheck --tap <in >out 2>log 3>&- & exec 4<out; read -r <&4
+	kill $!; exec 3>&-; wait $!; echo $? $(grep -c ^tap: log)'
 expect full_output $'yescheck: cannot pass the stream on: No space left on device\n125' \
 	'{ echo y | yescheck --tap >/dev/full; echo $?; } 2>&1 | tail -n 2'
 expect goes_with_nothing_else 'yescheck: --tap does not go with --json' 'yescheck --tap --json'

@@ -5,19 +5,16 @@
 /* The line goes by tee() alone, by tee() and splice(), and on to a socket. */
 enum { SHORT_LINE, LONG_LINE, SOCKET, ROUTES };
 
-static void check_refusal(struct __test_metadata *_metadata, int route, const char *call,
-			  const char *error, const char *when)
+/* @first and @second are expressions for strace, which writes to @log. */
+static void check_traced(struct __test_metadata *_metadata, int route, char *first, char *second,
+			 char *log)
 {
 	struct pattern line = line_of(route == LONG_LINE ? 70001 : 13);
-	char log[] = "/tmp/yesdev-strace-XXXXXX", trace[32], inject[80];
-	char *const argv[] = { "strace", "-o", log, "-e", trace, "-e", inject,
+	char *const argv[] = { "strace", "-o", log, "-e", first, "-e", second,
 			       in_tree("userspace/yes"), strndup(line.bytes, line.size - 1), NULL };
 	struct program program;
 	int ends[2];
 
-	close(must(mkstemp(log)));
-	snprintf(trace, sizeof(trace), "trace=%s", call);
-	snprintf(inject, sizeof(inject), "inject=%s:error=%s:when=%s", call, error, when);
 	/* Two slots, so that the later calls come soon. */
 	make_pipe(ends, 2 * PAGE);
 	if (route == SOCKET)
@@ -25,13 +22,32 @@ static void check_refusal(struct __test_metadata *_metadata, int route, const ch
 	program = start("/usr/bin/strace", argv, ends[1], NULL);
 	close(ends[1]);
 	EXPECT_TRUE(delivers(ends[0], line, 0, 6 * MIB))
-		TH_LOG("route %d, %s", route, inject);
+		TH_LOG("route %d, %s", route, second);
 	shutdown(ends[0], SHUT_RD);
 	close(ends[0]);
 	finish(program);
+}
+
+static void check_refusal(struct __test_metadata *_metadata, int route, const char *call,
+			  const char *error, const char *when)
+{
+	char log[] = "/tmp/yesdev-strace-XXXXXX", trace[32], inject[80];
+
+	close(must(mkstemp(log)));
+	snprintf(trace, sizeof(trace), "trace=%s", call);
+	snprintf(inject, sizeof(inject), "inject=%s:error=%s:when=%s", call, error, when);
+	check_traced(_metadata, route, trace, inject, log);
 	/* This ends the test if no call was refused after all. */
 	read_number(log, "(INJECTED)");
 	unlink(log);
+}
+
+/* The second read() of a static yes is of the byte that it passed through tee() as a probe. */
+TEST_F(yes, does_without_a_tee_that_copies)
+{
+	for (int route = 0; route < ROUTES; route++)
+		check_traced(_metadata, route, "inject=read:poke_exit=@arg2=61:when=2",
+			     "inject=tee:signal=KILL:when=2+", "/dev/null");
 }
 
 TEST_F(yes, survives_refusals_of_tee)
