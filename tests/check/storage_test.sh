@@ -58,8 +58,9 @@ and 3 more damaged ranges" 'for ((i = 0; i < 22; i += 2)); do put /dev/zero 0 $i
 expect json '[1,{"kind":"misplaced","offset":0,"size":4096,"from_seed":5,"from_offset":4096}]' \
 	'yescheck --emit --bytes 8K --seed 5 >file; put file 1 0
 	yescheck --verify --bytes 8K --seed 5 --json <file | jq -c "[.range_count, .ranges[]]"'
-expect excess_in_a_pipe 'ran on: 58720256 bytes too many at offset 8388608' \
-	'yescheck --emit --bytes 64M --seed 1 | yescheck --verify --bytes 8M --seed 1'
+# The first 32 MiB are compared. Even the debug kernel can count one more in the time allowed.
+expect excess_in_a_pipe 'ran on: 26214400 bytes too many at offset 8388608' \
+	'yescheck --emit --bytes 33M --seed 1 | yescheck --verify --bytes 8M --seed 1'
 expect endless_excess 'ran on: at least N bytes too many at offset 0' \
 	'yes | yescheck --verify --bytes 0 | sed "s/least [0-9]*/least N/"'
 expect plain_run_takes_a_seed 'true true' 'for length in "" --bytes=1000; do
