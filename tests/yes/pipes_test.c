@@ -123,6 +123,8 @@ TEST_F(with_device, reader_that_falls_behind_gets_small_buffers_and_every_byte)
 		make_pipe(self->pipe, slots * PAGE);
 		program = start_yes(DEFAULT, self->pipe[1], NULL);
 		discard(self->pipe[0], 512 * MIB);
+		/* Under emulation, the steps below would outrun a copy without this pause. */
+		sleep(2);
 		/* Never the whole pipeful. */
 		for (int i = 0; i < 40; i++) {
 			discard(self->pipe[0], queued(self->pipe[0]) / 16 * 2 + 1);
