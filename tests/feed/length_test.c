@@ -60,7 +60,7 @@ TEST_F_TIMEOUT(yes, random_lengths_and_patterns, 900)
 {
 	seed_random(0);
 	for (int i = rounds(6, 200) * OUTPUTS; i; i--) {
-		int kind = i % OUTPUTS, ends[2];
+		int kind = i % OUTPUTS, ends[2], slave;
 		struct pattern pattern = random_below(4) ?
 					 random_pattern(random_size(YESDEV_PATTERN_MAX)) : DEFAULT;
 		size_t most = kind == TERMINAL ? 100 * KIB : 6 * MIB;
@@ -69,11 +69,14 @@ TEST_F_TIMEOUT(yes, random_lengths_and_patterns, 900)
 		char byte;
 
 		open_output(kind, ends);
+		/* A read that races with a terminal's last write and close can give EIO early. */
+		slave = kind == TERMINAL ? must(fcntl(ends[1], F_DUPFD_CLOEXEC, 0)) : -1;
 		program = start_feed(pattern, length, ends[1], kind == SIZED_PIPE);
 		if (kind >= FILE_)
 			ASSERT_EQ(0, finish(program).status);
 		ASSERT_TRUE(delivers(ends[0], pattern, 0, length))
 			TH_LOG("output %d, %zu bytes of %zu", kind, length, pattern.size);
+		close(slave);
 		ASSERT_GE(0, read(ends[0], &byte, 1))
 			TH_LOG("output %d, %zu bytes of %zu", kind, length, pattern.size);
 		if (kind < FILE_)

@@ -54,7 +54,7 @@ TEST(device_fills_no_pipe_too_far)
 		int device = i % 2 ? open_pattern(ODD) : open_device(), ends[2];
 		long long large = 0, held;
 
-		make_pipe(ends, i < 2 ? 16 * MIB : LARGEST);
+		make_pipe(ends, i < 2 ? 4096 * PAGE : LARGEST);
 		while (config_of(device).large_room &&
 		       poll(&(struct pollfd){ ends[1], POLLOUT }, 1, 0))
 			large += must(splice(device, NULL, ends[1], NULL, GIB, 0));
