@@ -21,6 +21,12 @@ static const struct script {
 	{ "the question may be on its way", { "--when=Wipe=n" }, {
 		{ "Checking... ", LINE_MODE, READING, 2, .running = true },
 		{ "done\nWipe? ", LINE_MODE, READING, 0, "n\n" } } },
+	{ "a slow question does not miss its rule", { "--when=Wipe=n", "--yes" }, {
+		{ "", LINE_MODE, READING, 10, .running = true },
+		{ "Checking... ", LINE_MODE, READING, 10, .running = true },
+		{ "done\nWipe? ", LINE_MODE, READING, 0, "n\n", .running = true } } },
+	{ "a question that never comes is a stop", { "--when=Wipe=n", "--yes" }, {
+		{ "", LINE_MODE, READING, 40, STOPS, .running = true } } },
 	{ "a job in the background only delays", { "--tty" }, {
 		{ "Go? ", LINE_MODE, READING, 4, "y\n", .running = true } } },
 	{ "a listener must ask", { "--tty" }, {

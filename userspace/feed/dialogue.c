@@ -27,6 +27,8 @@ static const double stillness[READING + 1][CERTAIN + 1] = {
 /* A thread that can run may be bringing the question. One that has had this long is not. */
 #define BUSY_CPU	0.1
 #define BUSY_SECONDS	3.1
+/* But while no question shows, an answer might miss its rule. After this long, we stop. */
+#define BUSY_UNASKED	30
 /* An event loop may draw on a timer. */
 #define REDRAW		0.31
 /* A command that took a key in silence may be acting on it. */
@@ -167,6 +169,11 @@ static struct action ask(struct dialogue *dialogue, const struct tty_state *tty)
 	rule = find_rules(dialogue->answers, view, &prompt);
 	if (activity->wait != READING && !is_asking(dialogue, &prompt, tty, rule))
 		return WAIT;
+	if (activity->running && dialogue->answers->rule_count && rule != IN_PROMPT &&
+	    prompt.confidence <= OPEN_LINE)
+		return activity->wait != READING ||
+		       tty->now < dialogue->waiting_since + BUSY_UNASKED ?
+		       WAIT : STOP("it reads, but it is still busy and has shown no question");
 	input->prompt = prompt;
 	if (is_same_field(dialogue))
 		return STOP("this field did not show the first key of its answer");
