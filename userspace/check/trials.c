@@ -58,7 +58,7 @@ static const struct trial trials[] = {
 	}, {
 		{ .name = "slow",
 		  .did = "Its output was read slowly, and was full when its input ended.",
-		  .cause = "it ends before its last write, or leaves bytes in a splice pipe." },
+		  .cause = "it exits before its last write, or leaves bytes in a splice pipe." },
 		.setup = { .pace.drain = read_slowly, .input = WIDE_PIPE, .output = NARROW_PIPE },
 		.on_pipes = LENGTHS(SOME), .on_tcp = LENGTHS(PLENTY),
 		.second_exchange = send_and_close_client,
