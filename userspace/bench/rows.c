@@ -29,7 +29,7 @@
 	ON_1_AND_2("real-" name, probe_program, FOR_PROGRAMS " " limits, .family = COPYING, \
 		   .words = WORDS(__VA_ARGS__))
 #define SPLICER(name, probe, ...) \
-	ON_1_AND_2("splice-" name, probe, FOR_PROGRAMS, .family = SPLICING, \
+	ON_1_AND_2("splice-" name, probe, FOR_PROGRAMS " stand-in", .family = SPLICING, \
 		   .words = WORDS(__VA_ARGS__))
 #define RELAY(name, ...) \
 	ON_1_AND_2("relay-" name, probe_relay, "checked unchecked", .words = WORDS(__VA_ARGS__))
