@@ -66,6 +66,9 @@ $(simulated): $(OUTPUT)/feed/player.o
 $(simulated) $(OUTPUT)/feed/render: $(dialogue:%=$(UNITS)/%.o)
 $(simulated) $(OUTPUT)/feed/render: LDLIBS += $(SANITIZE)
 
+$(OUTPUT)/feed/waiting_test: $(patsubst %,$(UNITS)/%.o,feed/calls feed/waiting lib/processes)
+$(OUTPUT)/feed/waiting_test: LDLIBS += $(SANITIZE)
+
 # It is yesfeed, with the recorder around three of its functions.
 $(OUTPUT)/recorder/yesfeed: $(OUTPUT)/feed/recorder.o ../userspace/yesfeed
 	mkdir -p $(@D)

@@ -196,7 +196,8 @@ struct tty_state look_at(struct terminal *terminal)
 		tty.indirect = !(mode.c_oflag & OPOST) &&
 			       !(tty.activity.inner && tty.activity.wait > UNCLEAR);
 	else
-		tty.indirect = tty.activity.refused && terminal->shows_readers;
+		tty.indirect = tty.activity.refused && terminal->shows_readers &&
+			       !survey.has_reader;
 	if (tty.activity.inner)
 		look_behind_relay(&tty);
 

@@ -13,7 +13,9 @@ struct tally {
 	struct activity ours;
 	struct activity inner;	/* on a terminal that the command made, as script and apt do */
 	bool has_inner;
+	bool hidden;		/* /proc does not show whether some thread can run */
 	int threads;
+	pid_t last_thread;
 };
 
 static enum wait judge_thread(const struct thread *thread, struct call call, bool raw)
@@ -39,6 +41,8 @@ static void count_thread(const struct thread *thread, void *data)
 	enum wait wait;
 
 	tally->threads++;
+	tally->last_thread = thread->id;
+	tally->hidden |= !thread->state;
 	tally->has_inner |= inner && thread->state != 'Z';
 	tally->ours.running |= thread->state && strchr("RDT", thread->state);
 	if (thread->id == thread->process)
@@ -63,19 +67,22 @@ static struct tally take_tally(const struct survey *survey, bool inspecting)
 {
 	struct tally tally = { .survey = survey, .inspecting = inspecting };
 
-	if (!visit_descendants(survey->leader, count_thread, &tally))
+	if (!visit_descendants(survey->leader, count_thread, &tally)) {
 		tally.ours.wait = UNCLEAR;
+		tally.hidden = true;
+	}
 	return tally;
 }
 
-static struct activity look_through_proc(const struct survey *survey, int *threads)
+/* Sets @only_thread to 0 unless the command has just one. */
+static struct activity look_through_proc(const struct survey *survey, pid_t *only_thread)
 {
 	struct tally first = take_tally(survey,
 					survey->raw || !survey->echoes || !survey->has_reader);
 	struct activity activity = first.ours;
 
 	if (survey->has_reader && activity.wait != ASKING)
-		activity.wait = READING;
+		activity.wait = first.hidden ? ASKING : READING;
 	/* A relay takes any key, so it is the program behind it that counts. */
 	if (survey->raw && first.has_inner && activity.wait) {
 		activity = first.inner;
@@ -90,23 +97,30 @@ static struct activity look_through_proc(const struct survey *survey, int *threa
 
 		activity.running = second.running || second.cpu != activity.cpu;
 	}
-	*threads = first.threads;
+	*only_thread = first.threads == 1 ? first.last_thread : 0;
 	return activity;
 }
 
-/* A command of one thread that reads a line has nothing else to print, unless it has forked. */
+/*
+ * A command of one thread that sleeps in a read has nothing else to print, unless it has forked.
+ * The terminal alone cannot tell, since it still shows a reader that has just taken its line.
+ */
 struct activity survey_command(const struct survey *survey)
 {
 	static char last_pid[16];
 	static struct activity last;
-	static int threads, pids;
+	static pid_t only_thread;
+	static int pids;
 	char pid[sizeof(last_pid)] = "";
 
 	pids = pids ?: open("/proc/sys/kernel/ns_last_pid", O_RDONLY | O_CLOEXEC);
-	if (pread(pids, pid, sizeof(pid) - 1, 0) <= 0 || strcmp(pid, last_pid) || threads != 1 ||
-	    survey->raw || !survey->echoes || !survey->has_reader || last.wait != READING ||
-	    last.running)
-		last = look_through_proc(survey, &threads);
+	if (pread(pids, pid, sizeof(pid) - 1, 0) <= 0 || strcmp(pid, last_pid) || !only_thread ||
+	    survey->raw || !survey->echoes || !survey->has_reader || last.wait != READING) {
+		last = look_through_proc(survey, &only_thread);
+	} else {
+		last.running = !is_asleep(only_thread);
+		last.cpu = read_cpu_time(only_thread);
+	}
 	memcpy(last_pid, pid, sizeof(pid));
 	return last;
 }

@@ -63,6 +63,11 @@ static struct thread read_thread(pid_t process, pid_t id)
 	return thread;
 }
 
+bool is_asleep(pid_t process)
+{
+	return read_thread(process, process).state == 'S';
+}
+
 static void visit_process(const struct walk *walk, pid_t process);
 
 /* Returns how many children there are, or -1. */

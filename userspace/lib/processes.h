@@ -20,6 +20,7 @@ struct thread {
 int open_proc(pid_t id, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Reads the start of one, as text. Returns false, with errno set, if it cannot. */
 bool read_proc(pid_t id, const char *name, char *text, size_t size);
+bool is_asleep(pid_t process);
 /* Returns false if the kernel does not list children. */
 bool visit_descendants(pid_t ancestor, void (*visit)(const struct thread *, void *), void *data);
 /* Returns whether there were any. A daemon is one that has no terminal. */
