@@ -31,6 +31,8 @@ TEST(reader_that_woke_is_running)
 			usleep(1000);
 		EXPECT_EQ(READING, survey_command(&survey).wait);
 		must(write(ends[1], "y", 1));
+		while (queued(ends[0]))
+			sched_yield();
 		EXPECT_TRUE(survey_command(&survey).running);
 		kill(child, SIGKILL);
 		status_of(child);
