@@ -11,11 +11,6 @@ struct dialogue dialogue;
 static struct request request;
 static double seconds;
 
-const char *__asan_default_options(void)
-{
-	return "detect_leaks=0:verify_asan_link_order=0";
-}
-
 static void free_page(struct page page)
 {
 	struct row *first = page.rows[0];

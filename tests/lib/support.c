@@ -282,3 +282,12 @@ char *in_tree(const char *path)
 	free(self);
 	return joined;
 }
+
+/*
+ * The programs leave their memory for exit() to free. And kselftest's runner preloads stdbuf's
+ * library, ahead of ASan's.
+ */
+const char *__asan_default_options(void)
+{
+	return "detect_leaks=0:verify_asan_link_order=0";
+}

@@ -17,15 +17,6 @@ enum parse_end { REFUSED = 1, PRINTED, PARSED };
 
 static jmp_buf ended;
 
-/*
- * A program's memory is freed by its exit, and here there is none. And kselftest's
- * runner preloads stdbuf's library, ahead of ASan's.
- */
-const char *__asan_default_options(void)
-{
-	return "detect_leaks=0:verify_asan_link_order=0";
-}
-
 void complain(int error, const char *format, ...)
 {
 	char message[100];
