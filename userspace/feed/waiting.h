@@ -13,7 +13,7 @@ enum wait {
 	LISTENING,	/* in poll() or the like, and it has a timer or a child to wake for too */
 	PAUSING,	/* on the terminal alone, with a time limit */
 	ATTENTIVE,	/* on the terminal and other descriptors, with no timer and no child */
-	ASKING,		/* as good as reading, but another thread, or a hidden one, may be drawing */
+	ASKING,		/* as good as reading, but another thread, or a hidden one, may draw */
 	READING,
 };
 
