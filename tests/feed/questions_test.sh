@@ -161,4 +161,9 @@ for signal in TERM HUP KILL; do
 		yesfeed --strict sh -c "sh child; :" &>log &
 		disown; { kill -STOP $!; kill -'$signal' $!; kill -CONT $! 2>&-; cat; } <ready; echo gone'
 done
+# A mount hides the reader as hidepid does. The terminal still shows it, so it is no relay.
+unshare -rm true 2>/dev/null || skip_reason='it needs a user namespace'
+expect reader_that_proc_hides $'Name: ada\nheard ada' '
+	echo "mount -t tmpfs none /proc/\$\$ && read -p \"Name: \" name && echo heard \$name" >script
+	unshare -rm yesfeed --answer ada bash script'
 finish
