@@ -247,16 +247,23 @@ TEST_F(yes, reports_a_terminal_that_hangs_up)
 	check_error(_metadata, lose_reader(ODD, open_terminal), EIO);
 }
 
-/* A blocking splice() that has sent some bytes keeps the error to itself. */
-static void open_non_blocking_tcp(int ends[2])
-{
-	make_tcp_pair(ends);
-	must(fcntl(ends[1], F_SETFL, O_NONBLOCK));
-}
-
 TEST_F(yes, reports_a_reset_connection)
 {
-	check_error(_metadata, lose_reader(ODD, open_non_blocking_tcp), ECONNRESET);
+	struct program program;
+	int ends[2];
+
+	make_tcp_pair(ends);
+	program = start_yes(ODD, ends[1], NULL);
+	ASSERT_TRUE(delivers(ends[0], ODD, 0, 200 * KIB));
+	/* A close sends a reset only if bytes are unread. */
+	must(poll(&(struct pollfd){ ends[0], POLLIN, 0 }, 1, -1));
+	/* A splice() that has sent some bytes drops the error, so the reset comes between two. */
+	must(kill(program.pid, SIGSTOP));
+	must(waitpid(program.pid, NULL, WUNTRACED));
+	close(ends[0]);
+	must(poll(&(struct pollfd){ ends[1], 0, 0 }, 1, -1));
+	must(kill(program.pid, SIGCONT));
+	check_error(_metadata, program, ECONNRESET);
 }
 
 TEST_HARNESS_MAIN
