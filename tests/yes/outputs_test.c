@@ -247,14 +247,16 @@ TEST_F(yes, reports_a_terminal_that_hangs_up)
 	check_error(_metadata, lose_reader(ODD, open_terminal), EIO);
 }
 
-TEST_F(yes, reports_a_reset_connection)
+/* Returns once a TCP connection, which yes writes with @flags, has been reset. */
+static struct program reset_connection(int flags)
 {
 	struct program program;
 	int ends[2];
 
 	make_tcp_pair(ends);
+	must(fcntl(ends[1], F_SETFL, flags));
 	program = start_yes(ODD, ends[1], NULL);
-	ASSERT_TRUE(delivers(ends[0], ODD, 0, 200 * KIB));
+	must(-!delivers(ends[0], ODD, 0, 200 * KIB));
 	/* A close sends a reset only if bytes are unread. */
 	must(poll(&(struct pollfd){ ends[0], POLLIN, 0 }, 1, -1));
 	/* A splice() that has sent some bytes drops the error, so the reset comes between two. */
@@ -263,7 +265,13 @@ TEST_F(yes, reports_a_reset_connection)
 	close(ends[0]);
 	must(poll(&(struct pollfd){ ends[1], 0, 0 }, 1, -1));
 	must(kill(program.pid, SIGCONT));
-	check_error(_metadata, program, ECONNRESET);
+	return program;
+}
+
+TEST_F(yes, reports_a_reset_connection)
+{
+	check_error(_metadata, reset_connection(O_NONBLOCK), ECONNRESET);
+	check_error(_metadata, reset_connection(0), ECONNRESET);
 }
 
 TEST_HARNESS_MAIN
