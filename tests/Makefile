@@ -58,7 +58,8 @@ $(OUTPUT)/options/parsers_test: $(parsers:../userspace/%.c=$(UNITS)/%.o)
 $(OUTPUT)/options/parsers_test: LDLIBS += $(SANITIZE)
 
 # The parts of yesfeed that make no system calls.
-dialogue := $(addprefix feed/,answer_options classify dialogue errors marks options rules text view) \
+dialogue := $(addprefix feed/,answer_options classify dialogue errors items marks match options \
+		rules text view) \
 	$(patsubst ../userspace/%.c,%,$(wildcard ../userspace/feed/*/*.c)) \
 	$(addprefix lib/,cli line pattern size)
 simulated := $(addprefix $(OUTPUT)/feed/,dialogue_test property_test replay_test)

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # yesfeed --tty: which answer it gives, and how it runs the command.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC1111,SC1112
 set -euo pipefail
 # shellcheck source=tests/lib/tap.sh
 PATH=$(dirname "$0"):$(dirname "$0")/../lib:$PATH . tap.sh
@@ -10,7 +10,8 @@ PATH=$PWD/userspace:$tests:$PATH
 
 # picks NAME HEARD OPTIONS [KIND]: unless KIND says otherwise, it asks One, Two and Three.
 picks() {
-	expect "$1" "0 heard $2" "yesfeed $3 -- prompts ${4:-plain} >log; echo \$? \"\$(tail -n 1 log)\""
+	expect "$1" "0 heard $2" "yesfeed $3 -- prompts ${4:-plain} >log 2>errors
+		echo \$? \"\$(tail -n 1 log)\"; grep -v 'fitted no question' errors"
 }
 
 # refuses NAME WHY OPTIONS [KIND]
@@ -34,17 +35,26 @@ picks other_case_answers '[a][n][y]' '--when ONE=a --when two=n --yes'
 picks other_case_no_wins '[a][n][a]' '--when two=n --line a'
 refuses other_case_and_another_answer 'a rule fits this question only in another letter case' \
 	'--when two=b --line a'
-refuses yes_from_above 'a rule fits only the text above this question' '--when Delete=y --line n' clears
+above="a rule's text is above this question, and may be about it"
+refuses yes_from_above "$above" '--when Delete=y --line n' clears
 picks yes_from_above_and_below '[y][y]' '--when Delete=y --yes' clears
 picks ellipsis '[x][x]' '--when "One ... Name=x"' far_above
 picks line '[%n é][%n é][%n é]' '--tty --line "%n é"'
 picks rule_then_y '[y][a=b][y]' '--when Two=a=b --yes'
 picks rules_use_up_nothing '[a][r][b]' '--answer a --answer b --when Two=r'
 picks line_follows_the_answers '[a][z][z]' '--answer a --line z'
-picks nearest_rule_wins_then_the_first '[b][y][y]' '--when On=a --when ne=b --when One=c --yes'
+picks longer_text_wins '[c][y][y]' '--when On=a --when One=c --when ne=b --yes'
+refuses rules_at_odds 'two rules fit this question, and disagree' '--when On=a --when ne=b --yes'
+for rule in 'One = n' 'One =n' 'One= n' 'One=>n'; do
+	picks "blanks_in_${rule// /_}" '[n][y][y]' "--when '$rule' --yes"
+done
+picks value_keeps_its_blanks '[ a ][y]' '--when "One= a " --yes' child_reads_ahead
+picks any_apostrophe '[n]' '--when "it’s=n" --line y' odd_text
+refuses text_in_the_users_quotes "$above" "--when '\"Two\"=n' --yes"
 picks rule_is_plain_text '[y][y][y]' '--when "O.e=n" --when "T*=n" --line y'
 picks echo_is_no_question '[Three][y][c]' '--when One=Three --when Three=c --yes'
-picks ten_lines_above_count '[z][a]' '--when One=a --line z' far_above
+refuses value_from_above "$above" '--when One=a --line z' far_above
+picks ellipsis_at_the_end '[a][a]' '--when "One ...=a" --line z' far_above
 picks lines_lifts_the_limit 450 '--tty --lines 150' many
 picks long_list_lifts_the_limit 642 '--tty --pattern-file <(seq 150)' many
 expect changing_answers_meet_the_limit 125 \
@@ -101,11 +111,25 @@ says rules_in_latin1 "'-' is not in UTF-8: save it as that" 125 '\351t\351 => n'
 says no_rules "'-' has no rules" 125 '# none\n' '--rules - true'
 says left_over "'true' asked for 0 of the 1 answers given with --answer" 125 '' \
 	'--strict --answer a true'
-says yes_beside_an_unused_rule "warning: no question that was answered showed 'Uno'" 0 '' \
-	'--when Uno=n --when Two=n --yes prompts plain >log'
+unused="warning: the rule 'Uno' fitted no question"
+says unused_rule "$unused" 0 '' '--when Uno=n --when Two=n --line a prompts plain >log'
+says unused_rule_when_strict "$unused
+yesfeed: --strict needs each rule to fit a question" 125 '' '--strict --when Uno=n true'
+for answer in '"n"' '“no”' 'n.' '"d"'; do
+	says "decorated_$answer" "the answer for 'a' has quotes or punctuation, which would be typed: \
+write ${answer//[^a-z]} alone" 125 "a => $answer" '--rules - true'
+done
+says comment "the answer for 'a' has a comment, which would be typed: write n alone" 125 \
+	'a => n # never' '--rules - true'
+picks no_decoration '[.q][C#][-1]' '--when One=.q --when Two=C# --when Three=-1'
+for joint in '\n' ''; do
+	picks "joined_rules_${#joint}" '[n][n][y]' \
+		"--yes --rules <(printf '\357\273\277One => n$joint\357\273\277Two => n')"
+done
+picks joined_answers '[a][b][a]' '--tty --pattern-file <(printf "a\n\357\273\277b\n")'
 says script_on_a_pipe "warning: standard input is not passed on to 'sh'. To run a script from a pipe:
   yesfeed --tty -- sh -c \"\$(curl URL)\"" 0 'exit' '--answer exit sh >log'
-picks rule_spans_lines '[n][x]' '--when "One 1 2=x" --when "10 11 Name=n"' far_above
+picks rule_runs_into_the_prompt '[n][x]' '--when "8 9 Name=x" --when "10 11 Name=n"' far_above
 
 for file in 'lf # c\n\nOne? => a=>b\nTw => \n' 'crlf # c\r\n\r\nOne? => a=>b\r\nTw =>\r\n' \
 	'cr # c\rOne? => a=>b\rTw =>' 'utf8_mark \357\273\277One? => a=>b\nTw=>' \

@@ -44,13 +44,53 @@ static const struct script {
 		{ ERASE "+ Add docs? No\nWipe? ", RAW, READING, 0.1, "y" } } },
 	{ "but only its exact echo", { "--when=docs=n", "--yes" }, {
 		{ "Add docs? ", RAW, READING, 0, "n" },
-		{ ERASE "+ Add docs? Never\nWipe? ", RAW, READING, 0.1, "n" } } },
+		{ ERASE "+ Add docs? Never\nWipe? ", RAW, READING, 0.1, STOPS } } },
 	{ "a question asked again is not", { "--when=docs=n", "--strict" }, {
 		{ "Add docs to a?\n> ", RAW, READING, 0, "n" },
 		{ UP ERASE "Add docs to b?\n> ", RAW, READING, 0.1, "n" } } },
-	{ "clearing the screen forgets", { "--when=Erase=n" }, {
+	{ "clearing the screen forgets", { "--when=Erase ...=n" }, {
 		{ "Erase a\n? ", LINE_MODE, READING, 0, "n\n" },
 		{ "n\n\033[H\033[2JErase b\nand c\n? ", LINE_MODE, READING, 0, "n\n" } } },
+	{ "a no beats a yes, wherever each stands", { "--when=keep=n", "--when=overwrite=y" }, {
+		{ "keep exists; overwrite? ", LINE_MODE, READING, 0, "n\n" },
+		{ "n\noverwrite keep? ", LINE_MODE, READING, 0, "n\n" } } },
+	{ "so does a no in another language", { "--when=keep=nein", "--when=weg=j" }, {
+		{ "a weg [j/N] ", LINE_MODE, READING, 0, "j\n" },
+		{ "j\nkeep weg [j/N] ", LINE_MODE, READING, 0, "nein\n" } } },
+	{ "an s is no yes", { "--when=keep=s", "--yes" }, {
+		{ "keep\nReplace? [y/n/s] ", LINE_MODE, READING, 0, STOPS } } },
+	{ "a yes beats a value that was used", { "--when=folder=/opt", "--when=Create=y" }, {
+		{ "Which folder? ", LINE_MODE, READING, 0, "/opt\n" },
+		{ "/opt\nCreate the folder? ", LINE_MODE, READING, 0, "y\n" } } },
+	{ "but not one that was not", { "--when=folder=/opt", "--when=Create=y" }, {
+		{ "Create the folder? ", LINE_MODE, READING, 0, STOPS } } },
+	{ "a yes needs whole words", { "--when=a.txt=y", "--line=n" }, {
+		{ "rm data.txt? ", LINE_MODE, READING, 0, "n\n" },
+		{ "n\nrm my-a.txt? ", LINE_MODE, READING, 0, "n\n" },
+		{ "n\nrm a.txt.bak? ", LINE_MODE, READING, 0, "n\n" },
+		{ "n\nrm data.txt, b/a.txt? ", LINE_MODE, READING, 0, "y\n" } } },
+	{ "a no's words may come up again", { "--when=root password=n", "--yes" }, {
+		{ "Set root password? ", LINE_MODE, READING, 0, "n\n" },
+		{ "n\nA root password is weak.\nLock it? ", LINE_MODE, READING, 0, STOPS } } },
+	{ "a refused answer is not followed by a yes", { "--when=keep ...=no", "--yes" }, {
+		{ "keep\nReplace? ", LINE_MODE, READING, 0, "no\n" },
+		{ "no\nReplace? ", LINE_MODE, READING, 0, STOPS } } },
+	{ "nor is one that was given in order", { "--answer=no", "--yes" }, {
+		{ "Replace? ", LINE_MODE, READING, 0, "no\n" },
+		{ "no\nOther? ", LINE_MODE, READING, 0, "y\n" },
+		{ "y\nReplace? ", LINE_MODE, READING, 0, STOPS } } },
+	{ "a like prompt may have the same subject", { "--when=keep ...=n", "--yes" }, {
+		{ "keep\n(1/2) Drop mode [y,n,j]? ", LINE_MODE, READING, 0, "n\n" },
+		{ "n\nReboot? ", LINE_MODE, READING, 0, "y\n" },
+		{ "y\n(2/2) Drop hunk [y,n,K]? ", LINE_MODE, READING, 0, STOPS } } },
+	{ "a value is given whatever is above", { "--when=docs=n", "--when=Name=a" }, {
+		{ "Now the docs.\nName: ", LINE_MODE, READING, 0, "a\n" } } },
+	{ "unless the prompt offers both", { "--when=keep=m", "--when=Use=d" }, {
+		{ "keep\nUse (m)ine or (d)rop? ", LINE_MODE, READING, 0, STOPS } } },
+	{ "a numbered list gives no yes", { "--when=a.tmp=y" }, {
+		{ "1. a.tmp\n2. keep\nDelete? ", LINE_MODE, READING, 0, STOPS } } },
+	{ "a default stands under its question", { "--when=name=d", "--line=x" }, {
+		{ "Your name\n   my-app", RAW, READING, 0, "d" } } },
 	{ "a status line is no question", { "--when=Progress=n", "--yes" }, {
 		{ "\033[1;999r\0337\033[1000HProgress\0338Go? ", RAW, READING, 0, "y" } } },
 	{ "a secret never goes where it shows", { "--when=Code=s", "--line=h" }, {

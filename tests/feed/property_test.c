@@ -107,6 +107,93 @@ TEST(a_rule_that_says_no_is_never_overruled)
 	EXPECT_LT(40, yeses);
 }
 
+#define SUBJECTS	6
+
+enum shown { IN_THE_PROMPT, JUST_ABOVE, ABOVE_AN_EARLIER_ONE };
+
+static const char *const subjects[SUBJECTS] = {
+	"a.txt", "data.txt", "root password", "it's-old", "café.log", "b.key",
+};
+
+static void add_prompt(FILE *out, int subject, enum shown shown, int count)
+{
+	static const char *const own[] = { "rm: remove '%s'? ", "%s exists; overwrite (y or n)? ",
+					   "Erase %s\n[y/N] " };
+	static const char *const bare[] = { "(%d/9) Discard this hunk [y,n,q,a,d]? ", "Go on? ",
+					    "Step %d: erase it? [Y/n] " };
+
+	if (shown == IN_THE_PROMPT)
+		fprintf(out, pick(own), subjects[subject]);
+	else
+		fprintf(out, pick(bare), count);
+}
+
+/* Plays one dialogue, and returns how many answers it got before it ended or stopped. */
+static int play_subjects(struct __test_metadata *_metadata, const char *const wanted[])
+{
+	static const char *const refusals[] = { "", "Invalid answer.\n" };
+	int first = random_below(SUBJECTS), answers = 0;
+	const char *got = "";
+	enum shown shown[SUBJECTS];
+
+	for (int i = 0; i < SUBJECTS; i++)
+		shown[i] = random_below(2) ? IN_THE_PROMPT : random_below(i ? 3 : 2);
+	for (int i = 0, again = 0; i < SUBJECTS; again = !random_below(5), i += !again) {
+		int subject = (first + i) % SUBJECTS, next = (subject + 1) % SUBJECTS;
+		char *text;
+		size_t size;
+		FILE *out = open_memstream(&text, &size);
+
+		fprintf(out, "%s%s", got, again ? pick(refusals) : "");
+		if (!again && i && !random_below(4))
+			fprintf(out, "done with %s\n", subjects[(first + i - 1) % SUBJECTS]);
+		if (!again && i + 1 < SUBJECTS && shown[i + 1] == ABOVE_AN_EARLIER_ONE)
+			fprintf(out, "Still to come: %s\n", subjects[next]);
+		if (!again && shown[i] == JUST_ABOVE)
+			fprintf(out, "--- %s\n", subjects[subject]);
+		if (!again)
+			add_noise(out);
+		if (again && random_below(2))
+			fputs("Please answer yes or no: ", out);
+		else
+			add_prompt(out, subject, again && shown[i] ? JUST_ABOVE : shown[i], i);
+		fclose(out);
+		got = ask(text, LINE_MODE);
+		if (!*got || !strcmp(got, STOPS))
+			break;
+		ASSERT_TRUE(!wanted[subject] || *got == *wanted[subject])
+			TH_LOG("'%s' got %s for: %s", subjects[subject], got, text);
+		answers += !!wanted[subject];
+		free(text);
+	}
+	return answers;
+}
+
+TEST(each_answer_is_its_subjects_or_the_run_stops)
+{
+	static const char *const words[] = { "y", "n", "yes", "no", NULL, NULL };
+	static const char *const others[] = { "--yes", "--yes", "--line=y", "--line=n", "--strict",
+					      "--when=Discard=y" };
+	int answers = 0;
+
+	seed_random(2);
+	for (int round = rounds(400, 40000); round; round--) {
+		const char *wanted[SUBJECTS], *options[SUBJECTS + 2] = { pick(others) };
+		char rules[SUBJECTS][64];
+
+		for (int i = 0, count = 1; i < SUBJECTS; i++) {
+			wanted[i] = pick(words);
+			snprintf(rules[i], sizeof(*rules), "--when=%s=%s", subjects[i],
+				 wanted[i] ?: "");
+			if (wanted[i])
+				options[count++] = rules[i];
+		}
+		begin(options, COLUMNS);
+		answers += play_subjects(_metadata, wanted);
+	}
+	EXPECT_LT(200, answers);
+}
+
 /* Plays a prompt that hides typing, or masks it. Returns the line that it got, or NULL. */
 static const char *ask_for_password(const char *text, enum mode mode)
 {

@@ -8,9 +8,10 @@ PATH=$(dirname "$0"):$(dirname "$0")/../lib:$PATH . tap.sh
 PATH=$PWD/userspace:$PWD/build/feed:$tests:$PATH
 : "${TAP_JOBS:=8}"
 
-# hears KIND HEARD OPTIONS: with status 0, and nothing on standard error.
+# hears KIND HEARD OPTIONS: with status 0, and no complaint but of a rule that was not needed.
 hears() {
-	expect "$1" "0 heard $2" "yesfeed $3 -- prompts ${1%%:*} >log; echo \$? \"\$(tail -n 1 log)\""
+	expect "$1" "0 heard $2" "yesfeed $3 -- prompts ${1%%:*} >log 2>errors
+		echo \$? \"\$(tail -n 1 log)\"; grep -v 'fitted no question' errors"
 }
 
 # shows KIND OUTPUT OPTIONS: all that it prints, and then its status.
@@ -54,15 +55,16 @@ done
 hears repeats_the_answered '[n][y]' '--when docs=n --yes'
 hears redraws_the_answered:yes '[y][x]' '--when docs=y --line x'
 # However a text that a rule declines was printed, no yes follows it.
-for kind in redraws_the_answered subject_far_above name_ends_in_n one_key_secret clears asks_again; do
-	hears $kind '[n][n]' '--when docs=n --when Delete=n --line y'
+for kind in redraws_the_answered subject_far_above one_key_secret clears erases_a_line buried \
+	overwritten waits_for_enter; do
+	stops $kind "a rule's text is above this question, and may be about it" \
+		'--when docs=n --when delete=n --line y'
 done
-hears erases_a_line '[n]' '--when docs=n --yes'
-for kind in buried overwritten; do
-	stops $kind 'a rule says no to the text above, and this answer may mean yes' \
-		'--when delete=n --line y'
+for kind in subject_far_above name_ends_in_n one_key_secret clears; do
+	hears $kind:ellipsis '[n][n]' '--when "Delete ...=n" --line y'
 done
-stops waits_for_enter 'a rule says no, but any answer here would go on' '--when Delete=n --yes'
+stops asks_again 'this question has already had another answer' '--when Delete=n --line y'
+stops waits_for_enter:no 'a rule says no, but any answer here would go on' '--when Enter=n --yes'
 hears waits_for_enter:yes '[]' --yes
 hears offers '[y][y][y][yes][y]' --yes
 for kind in open_question shows_a_default password; do
@@ -70,7 +72,17 @@ for kind in open_question shows_a_default password; do
 done
 hears pauses '[first]' '--answer first'
 hears reversed '[first]' '--answer first'
-hears commands '[n][p][w][w]' '--when Command=n --when Command=p --when Command=w'
+hears commands '[p][w][n][n]' '--when Command=p --when Command=w --when Command=n'
+stops commands:all_used 'the rules with this text have all been used' \
+	'--when Command=n --when Command=w --line y'
+hears spells_yes '[yes][Yes][YES]' --yes
+hears spells_yes:by_rule '[yes][Yes][YES]' '--when Wipe=y'
+hears numbered_question Green '--when tint=Green'
+hears numbered_question:in_order Green '--answer Green'
+for kind in numbered numbered_question; do
+	stops $kind:yes 'no answer fits this question' --yes
+done
+hears numbered_hints '[2]' '--when licence=MIT'
 hears numbered 'GNU make' '--when "a tool => gnu make"'
 hears numbered:by_number item7 '--when tool=7'
 hears late_list '[React]' '--when Pick=React'
@@ -109,7 +121,7 @@ shows accepts_a_password $'Password: \nPassword accepted.\nHost: h\n\nheard [h]\
 hears tells_of_passwords '[ada]' '--when Password=sesame --when User=ada'
 stops tells_of_passwords:in_doubt \
 	'the rule for this question may hold a secret, which would show' \
-	'--when Password=sesame --answer ada'
+	'--when "Password ...=sesame" --answer ada'
 
 hears list:whole_label_first '[React]' '--when framework=React'
 hears list:start_of_a_label '[React Native]' '--when "framework=react native"'
@@ -133,14 +145,23 @@ ended() {
 
 none='no answer fits this question'
 for kind in plain timed; do
-	shows $kind:none_left $'One? first\nTwo? '"$(ended "$none" 'Two?' "--when 'Two? => y'")" \
+	shows $kind:none_left $'One? first\nTwo? '"$(ended "$none" 'Two?' "--when 'Two? => ANSWER'")" \
 		'--answer first'
 done
 shows plain:rules_imply_no_yes $'One? n\nTwo? '"$(ended \
-	'no rule fits this question, and --yes was not given' 'Two?' "--when 'Two? => y'")" '--when One=n'
+	'no rule fits this question, and --yes was not given' 'Two?' "--when 'Two? => ANSWER'")" '--when One=n'
 expect menu "$(ended 'this question came back after 100 answers or more' \
 	$'No such choice.\nChoose 1 or 2:' "--when 'Choose 1 or 2: => ANSWER'")"$'\n101' \
 	'yesfeed --tty --line y prompts menu >log; echo $?; grep -c "No such" log'
+# Each of these stops, and the rule that it prints then settles the question.
+for test in 'clears [n][n] --when Delete=n --yes' 'long 3 --when On=a --when ne=b' \
+	'clears [n][n] --when Delete=n --when Sure=y' 'list [Vue] --when Pick=Solid --when Preact=a'; do
+	read -r kind heard options <<<"$test"
+	expect "suggested_rule_settles_$kind${options##*[ =]}" "heard $heard" '
+		rule=$(yesfeed '"$options prompts $kind"' 2>&1 | sed -n "s/^A rule for it://p")
+		[[ $rule != *framework* ]] || rule=${rule/ANSWER/Vue}
+		eval "yesfeed '"$options"' ${rule/ANSWER/n} prompts '"$kind"'" 2>errors | tail -n 1'
+done
 for test in 'odd_text [ANSWER]' 'password 8' 'list [React]'; do
 	expect "suggested_rule_answers_${test%% *}" "heard ${test#* }" 'SECRET=sesame
 		rule=$(yesfeed --strict prompts '"${test%% *}"' 2>&1 | sed -n "s/^A rule for it://p")
@@ -154,6 +175,9 @@ Step 1
 125" '--timeout 5'
 expect no_trap_lets_it_go_on $'125\nlog' \
 	'yesfeed --answer a prompts traps &>log; echo $?; sleep 0.2; ls; grep trapped log'
+expect reader_in_another_session_ends '125' 'mkfifo done
+	yesfeed --strict setsid -w sh -c "exec 3>done; printf Erase?; read a; echo went on >&3" &>log &
+	cat done; wait $!; echo $?'
 # The command is a script, whose child ignores signals and is about to ask.
 for signal in TERM HUP KILL; do
 	expect "child_ends_with_$signal" gone 'mkfifo ready

@@ -54,13 +54,13 @@ void end_descendants(struct command *command, int first_signal)
 
 	if (!command->pid)
 		return;
-	signal_descendants(getpid(), first_signal, true);
-	while (first_signal != SIGSTOP && signal_descendants(getpid(), 0, true) && now() < limit)
+	signal_descendants(getpid(), first_signal, NULL);
+	while (first_signal != SIGSTOP && signal_descendants(getpid(), 0, NULL) && now() < limit)
 		await(command, NULL, LOOK_SECONDS);
 	/* If it has only just ended, its status is still to be taken. */
 	if (first_signal != SIGSTOP && !command->ended)
 		await(command, NULL, LOOK_SECONDS);
-	signal_descendants(getpid(), SIGKILL, true);
+	signal_descendants(getpid(), SIGKILL, NULL);
 	if (!command->ended)
 		kill(command->pid, SIGKILL);
 	/* Its port is free only once its last thread has gone. */

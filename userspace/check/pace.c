@@ -47,10 +47,10 @@ static void settle(const struct transfer *transfer)
 
 static void stop_and_continue(const struct transfer *transfer)
 {
-	signal_descendants(getpid(), SIGSTOP, true);
+	signal_descendants(getpid(), SIGSTOP, NULL);
 	for (int looks = 0; looks < STOP_LOOKS && read_usage().unstopped; looks++)
 		usleep(LOOK_US);
-	signal_descendants(getpid(), SIGCONT, true);
+	signal_descendants(getpid(), SIGCONT, NULL);
 	settle(transfer);
 }
 

@@ -40,44 +40,64 @@ void add_answer(struct answers *answers, const char *text)
 	append(&answers->once, span_of(text), "--answer");
 }
 
-/* An ellipsis between two texts becomes a gap, with the spaces around it. */
-static char *make_pattern(const char *text)
+/* Three dots or more become a gap, with the spaces around them. */
+static void set_text(struct rule *rule, struct span text)
 {
-	char *pattern = allocated(calloc(strlen(text) + 1, 1)), *end = pattern;
+	size_t size = text.end - text.start + 1;
+	char *copy = allocated(calloc(4, size)), *pattern = copy + size, *end = pattern;
 
-	while (*text) {
-		const char *dots = text + (*text == ' '), *rest = dots + strspn(dots, ".");
+	squeeze(copy, copy, text);
+	for (const char *at = copy; *at; at++) {
+		const char *dots = at + (*at == ' '), *rest = dots + strspn(dots, ".");
+		bool gap = rest - dots >= 3 && (at > copy || *rest);
 
-		rest += rest > dots && *rest == ' ';
-		if (!strncmp(dots, ELLIPSIS, strlen(ELLIPSIS)) && end > pattern && *rest) {
-			*end++ = GAP;
-			text = rest;
-		} else {
-			*end++ = *text++;
-		}
+		*end++ = gap ? GAP : *at;
+		at = gap ? rest - (*rest != ' ') : at;
 	}
-	return pattern;
+	size = unify_quotes(pattern) - pattern;
+	rule->text = copy;
+	rule->pattern = pattern;
+	rule->folded = fold(memcpy(pattern + size + 1, pattern, size + 1));
+	rule->unquoted = rule->folded;
+	/* The quotes may be only the user's, so the text without them is still a reason to stop. */
+	if (size > 2 && *pattern == '\'' && pattern[size - 1] == '\'' && !strchr(pattern, GAP))
+		rule->unquoted = memcpy(pattern + 2 * (size + 1), rule->folded + 1, size - 2);
 }
 
-static void append_rule(struct answers *answers, struct span text, const char *answer, bool keys)
+/* A program would not take "n", or n # never, for a no. */
+static void refuse_decoration(const struct rule *rule)
 {
-	char *squeezed = allocated(calloc(text.end - text.start + 1, 1)), *folded;
-	struct rule rule = { .text = squeezed, .answer = answer, .keys = keys };
+	struct span rest = span_of(rule->answer), word = take_word(&rest);
+	struct span before = { rule->answer, word.start }, after = trim(rest);
+	bool comment = after.start > rest.start && is_one_of(after.start, "#;/");
+	bool quoted = (ends_with_one_of(before, QUOTES) || before.start == before.end) &&
+		      ends_with_one_of(after, QUOTES ".,;") && !digest(0, after, is_alphanumeric);
+	bool one_letter = word.end == word.start + 1 && is_letter(word.start);
 
-	squeeze(squeezed, squeezed, text);
-	rule.pattern = make_pattern(squeezed);
-	folded = allocated(strdup(rule.pattern));
-	fold(folded, strlen(folded));
-	rule.folded = folded;
+	if ((comment || quoted) && (one_letter || is_among(word, YES_WORDS "|" NO_WORDS)) &&
+	    !names_a_secret(span_of(rule->text)))
+		fail(0, "the answer for '%s' has %s, which would be typed: write %.*s alone",
+		     rule->text, comment ? "a comment" : "quotes or punctuation",
+		     (int)(word.end - word.start), word.start);
+}
+
+static void append_rule(struct rules *rules, struct span text, const char *answer, bool keys)
+{
+	struct rule rule = { .answer = answer, .keys = keys };
+
+	set_text(&rule, text);
+	if (!keys)
+		refuse_decoration(&rule);
 	/* Before its first use, only its words can tell. */
 	rule.secret = names_a_secret(text) && !keys && *answer && !is_yes_or_no(answer);
-	for (size_t i = answers->rule_count; i-- && !rule.waiting;) {
-		rule.waiting = !strcmp(answers->rules[i].text, squeezed);
-		answers->rules[i].has_next |= rule.waiting;
+	for (size_t i = rules->count; i-- && !rule.follows;) {
+		rule.follows = !strcmp(rules->items[i].text, rule.text);
+		rules->items[i].has_next |= rule.follows;
 	}
-	answers->rules = allocated(reallocarray(answers->rules, answers->rule_count + 1,
-						sizeof(rule)));
-	answers->rules[answers->rule_count++] = rule;
+	rule.waiting = rule.follows;
+	rules->items = allocated(reallocarray(rules->items, rules->count + 1, sizeof(rule)));
+	rules->items[rules->count++] = rule;
+	rules->end = rules->items + rules->count;
 }
 
 /* If @spaced, it must have a blank before it, and a blank or nothing after it. */
@@ -105,10 +125,13 @@ static bool split_option(const char *rule, struct span halves[2])
 	if (arrow) {
 		split_at_arrow(span_of(rule), arrow, halves);
 	} else if (separator) {
-		halves[0] = (struct span){ rule, separator };
-		halves[1] = span_of(separator + 1);
+		halves[0] = trim((struct span){ rule, separator });
+		halves[1] = span_of(separator + 1 + (separator[1] == '>' &&
+						     is_yes_or_no(separator + 2)));
+		if (halves[0].end < separator || is_yes_or_no(halves[1].start))
+			halves[1] = trim(halves[1]);
 	}
-	return separator && trim(halves[0]).start < halves[0].end;
+	return separator && halves[0].start < halves[0].end;
 }
 
 void add_rule(struct answers *answers, const char *rule)
@@ -117,8 +140,8 @@ void add_rule(struct answers *answers, const char *rule)
 
 	if (!split_option(rule, halves))
 		fail(0, "--when takes TEXT=ANSWER, where TEXT is part of the question");
-	append_rule(answers, halves[0], copy_answer(halves[1], answers->rule_count + 1, "--when"),
-		    false);
+	append_rule(&answers->rules, halves[0],
+		    copy_answer(halves[1], answers->rules.count + 1, "--when"), false);
 }
 
 void add_keys(struct answers *answers, const char *rule)
@@ -135,7 +158,7 @@ void add_keys(struct answers *answers, const char *rule)
 			fail(0, "--keys: no key is named '%.*s'; --help lists the names",
 			     (int)strcspn(name, " "), name);
 	}
-	append_rule(answers, halves[0], names, true);
+	append_rule(&answers->rules, halves[0], names, true);
 }
 
 static bool begins_with(struct span text, const char *start)
@@ -149,12 +172,14 @@ static bool is_utf16(struct span text)
 	return begins_with(text, "\xff\xfe") || begins_with(text, "\xfe\xff");
 }
 
-/* Takes it from @text, with its LF, CRLF or CR. */
+/* Takes it from @text, with its LF, CRLF or CR. Each of several joined files may have a mark. */
 static struct span take_line(struct span *text)
 {
-	struct span line = { text->start, text->start };
+	const char *start = text->start + (begins_with(*text, UTF8_MARK) ? strlen(UTF8_MARK) : 0);
+	struct span line = { start, start };
 
-	while (line.end < text->end && *line.end != '\r' && *line.end != '\n')
+	while (line.end < text->end && *line.end != '\r' && *line.end != '\n' &&
+	       !begins_with((struct span){ line.end, text->end }, UTF8_MARK))
 		line.end++;
 	text->start = line.end;
 	text->start += begins_with(*text, "\r");
@@ -184,7 +209,7 @@ bool has_a_no(struct line lines)
 	struct span text = { lines.bytes, lines.bytes + lines.size };
 	bool wide = is_utf16(text);
 
-	text.start += wide ? 2 : begins_with(text, UTF8_MARK) ? strlen(UTF8_MARK) : 0;
+	text.start += wide ? 2 : 0;
 	while (text.start < text.end) {
 		struct span line = take_line(&text);
 		char word[16], *end = word;
@@ -209,9 +234,7 @@ void add_lines(struct request *request, const char *path)
 		advice = "\n" PIPE_ADVICE;
 	if (path && is_utf16(text))
 		fail(0, "'%s' is in UTF-16 or UTF-32: save it as UTF-8%s", path, advice);
-	if (path && begins_with(text, UTF8_MARK))
-		text.start += strlen(UTF8_MARK);
-	if (text.start == text.end)
+	if (path && equals(text, UTF8_MARK))
 		fail(0, "the pattern in '%s' is empty", path);
 	while (text.start < text.end)
 		append(&answers->lines, take_line(&text), path ? "--pattern-file" : "--line");
@@ -236,16 +259,13 @@ static struct span read_as_utf8(const char *path)
 	    start + strlen(start) < end)
 		fail(0, "'%s' is not in UTF-8: save it as that", path);
 	iconv_close(decoder);
-	text = (struct span){ start, end };
-	if (begins_with(text, UTF8_MARK))
-		text.start += strlen(UTF8_MARK);
-	return text;
+	return (struct span){ start, end };
 }
 
 void add_rules(struct answers *answers, const char *path)
 {
 	struct span text = read_as_utf8(path);
-	size_t before = answers->rule_count;
+	size_t before = answers->rules.count;
 
 	for (size_t number = 1; text.start < text.end; number++) {
 		struct span line = trim(take_line(&text)), halves[2];
@@ -257,10 +277,10 @@ void add_rules(struct answers *answers, const char *path)
 		if (!arrow)
 			fail(0, "line %zu of '%s' is not TEXT " ARROW " ANSWER", number, path);
 		split_at_arrow(line, arrow, halves);
-		append_rule(answers, halves[0],
-			    copy_answer(halves[1], answers->rule_count - before + 1, "--rules"),
+		append_rule(&answers->rules, halves[0],
+			    copy_answer(halves[1], answers->rules.count - before + 1, "--rules"),
 			    false);
 	}
-	if (answers->rule_count == before)
+	if (answers->rules.count == before)
 		fail(0, "'%s' has no rules", path);
 }

@@ -4,8 +4,8 @@
 #include <sys/param.h>
 
 #include "classify.h"
+#include "items.h"
 
-#define NEAR_LINES	10
 #define QUESTION_MARKS	"?？"
 #define PROMPT_SIGNS	":：>›»❯"
 #define SPINNERS	"|/-\\"
@@ -16,11 +16,13 @@
 #define NO_SUBJECT	YES_OR_NO "|please|answer|type|enter|press|either|with|must|you|your|a|" \
 			"invalid|unrecognized|unknown|not|valid|input|response|reply|choice|" \
 			"option|sorry|try|again|the|fingerprint"
+#define FILLERS		NO_SUBJECT "|do|would|are|is|shall|should|want|wish|like|to|sure|really"
+#define GOING_ON	"continue|proceed|go|ok|okay|sure|correct|right|this|these|them|all|you"
 
 static bool offers_yes_or_no(struct span span)
 {
-	return (has_word(span, "y|yes|j/n|ja/nein|o/n|oui/non|s/n") &&
-		has_word(span, "n|no|nein|non|type")) ||
+	return (has_word(span, YES_WORDS "|j/n|o/n|s/n") && has_word(span, NO_WORDS "|type")) ||
+	       (has_word(span, "yes") && has_word(span, "enter|answer|write|say|reply")) ||
 	       has_word(span, "yn|ynq|yna|ynaq|ny") || contains(span, "是/否");
 }
 
@@ -48,8 +50,8 @@ static bool is_plain_question(struct span line)
 	if (has_word(hint, "y|n|yes|no"))
 		return true;
 	/* The libraries that start a prompt with "? " always show a hint for yes or no. */
-	return ends_with_one_of(line, QUESTION_MARKS) && has_letters(line) &&
-	       !is_one_of(trim(line).start, QUESTION_MARKS);
+	return (ends_with_one_of(line, QUESTION_MARKS) || equals(trim(hint), "?...")) &&
+	       has_letters(line) && !is_one_of(trim(line).start, QUESTION_MARKS);
 }
 
 static bool asks_for_enter(struct span line)
@@ -121,41 +123,6 @@ static enum confidence judge_confidence(const struct view *view, enum kind kind,
 	return MAX(confidence, judge_finished_lines(view));
 }
 
-static bool is_item_number(struct span number, const char *start, const char *end)
-{
-	return number.start < number.end && number.end + 2 < end &&
-	       strspn(number.start, "0123456789") == (size_t)(number.end - number.start) &&
-	       (number.start == start || strchr(" [(", number.start[-1])) &&
-	       ((strchr(").]:", *number.end) && number.end[1] == ' ') ||
-		(!strncmp(number.end, " - ", 3) && number.start == start));
-}
-
-/* A line may hold several, as bash's select prints them. Then each has a bracket. */
-bool take_item(struct span *span, struct span *number, struct span *label)
-{
-	struct span line = trim(*span), rest = line, next;
-
-	*number = take_word(&rest);
-	if (!is_item_number(*number, line.start, line.end))
-		return false;
-	label->start = number->end + 2;
-	do
-		next = take_word(&rest);
-	while (next.start < next.end &&
-	       !(is_item_number(next, line.start, line.end) && *next.end == ')' &&
-		 next.start[-1] == ' '));
-	*label = trim((struct span){ label->start, MAX(label->start, next.start) });
-	span->start = next.start;
-	return true;
-}
-
-static bool is_item(struct span line)
-{
-	struct span number, label;
-
-	return take_item(&line, &number, &label);
-}
-
 /* Whether arrows come first. A program that wants one key would take them for its answer. */
 static bool shows_menu(const struct view *view, struct span line)
 {
@@ -203,10 +170,31 @@ static int find_subject(const struct view *view, int line)
 	return line;
 }
 
+/* The first line of the numbered items that stand just above line @last, or else @last. */
+static int find_list(const struct view *view, int last)
+{
+	int first = last;
+
+	for (int i = last; i-- && (is_item(view->lines[i]) || !has_letters(view->lines[i]));)
+		first = is_item(view->lines[i]) ? i : first;
+	return offers_yes_or_no(view->lines[last]) ? last : first;
+}
+
+/* What stands before the caret may be a default, with its question on the line above. */
+static bool is_default_alone(const struct view *view)
+{
+	struct span typed = view->typed;
+
+	return !contains(typed, ": ") && !contains(typed, "? ") &&
+	       (view->drawn_caret ||
+		(view->raw && has_letters(typed) && is_blank(view->input->row->cells->text) &&
+		 judge_open_line(typed) <= OPEN_LINE));
+}
+
 static int find_first_line(const struct view *view, enum kind kind, int last)
 {
 	const struct mark *mark = view->marks;
-	int first = find_subject(view, last), item = last;
+	int first = find_subject(view, last);
 
 	if (view->mark_count && (kind == MENU || !view->input)) {
 		/* A toggle may stand on the line of its question. */
@@ -215,25 +203,55 @@ static int find_first_line(const struct view *view, enum kind kind, int last)
 
 		return find_subject(view, MAX(0, mark->first_item->line - !beside));
 	}
-	/* What stands before a drawn caret may be a default, under the question. */
-	if (view->drawn_caret && first == last && first &&
-	    !contains(view->typed, ": ") && !contains(view->typed, "? "))
+	if (first && first == last && is_default_alone(view))
 		return find_subject(view, first - 1);
-	while (item && (is_item(view->lines[item - 1]) || !has_letters(view->lines[item - 1])))
-		item--;
-	for (int i = item; i < last; i++)
-		if (is_item(view->lines[i]) && !offers_yes_or_no(view->lines[last]) &&
-		    !is_plain_question(view->lines[last]))
-			return find_subject(view, MAX(0, item - 1));
-	return first;
+	return find_list(view, last) < last ? last : first;
 }
 
-/* @line is the prompt without any list, and a @field is a widget that takes text. */
+/* A dialog's own title is in its border, and many dialogs share it. */
+static struct span find_dialog_title(const struct view *view)
+{
+	struct span title = {};
+	char cells[ROW_BYTES + 1];
+
+	for (const struct view_row *at = view->rows; at < view->end; at++) {
+		struct span line = view->lines[at->line];
+
+		copy_cells(cells, at->row, 0, at->row->used);
+		if (has_letters(line) && has_border(at->row, 0, at->row->used) &&
+		    !strstr(cells, "──") &&
+		    (!title.start || ends_with_one_of(line, QUESTION_MARKS ":")))
+			title = line;
+	}
+	return title.start ? title : view->lines[find_subject(view, view->line_count - 1)];
+}
+
+static uint64_t find_topic(struct span title)
+{
+	for (struct span rest = title; rest.start < rest.end;) {
+		struct span word = take_word(&rest);
+
+		if (has_letters(word) && !has_word(word, FILLERS))
+			return digest(0, word, NULL) | 1;
+	}
+	return 1;
+}
+
+static const char *spell_yes(struct span line)
+{
+	if (!has_word(line, "yes") || has_word(line, "y"))
+		return "y";
+	if (contains(line, "YES") || has_word(line, "capital*|uppercase"))
+		return "YES";
+	return contains(line, "Yes") && !contains(line, "yes") ? "Yes" : "yes";
+}
+
+/* A @field is a widget that takes text. */
 static void find_yes(struct prompt *prompt, const struct view *view, struct span line, bool field)
 {
 	struct span text = prompt->text, all = trim(span_of(view->text));
 
-	if (prompt->kind == MENU || (view->mark_count && !field) || text.start < line.start) {
+	if (prompt->kind == MENU || (view->mark_count && !field)) {
 		prompt->yes_or_no = has_word(text, "yes") && has_word(text, "no");
 		if (prompt->yes_or_no || (is_marked(view, "ok") && !has_word(text, "cancel")))
 			prompt->yes = "y";
@@ -242,33 +260,34 @@ static void find_yes(struct prompt *prompt, const struct view *view, struct span
 	}
 	prompt->offers_keys = offers_yes_or_no(line);
 	prompt->yes_or_no = prompt->offers_keys ||
-			    (!field && (all.start == all.end || is_plain_question(line)));
+			    (find_item(view, prompt->list, "y", &text) &&
+			     find_item(view, prompt->list, "n", &text)) ||
+			    (!field && (all.start == all.end || is_plain_question(line)) &&
+			     (!contains(prompt->list, "1) ") || has_word(line, GOING_ON)));
 	if (prompt->yes_or_no)
-		prompt->yes = has_word(line, "yes") && !has_word(line, "y") ? "yes" : "y";
+		prompt->yes = spell_yes((struct span){ line.start, all.end });
 	else if (!field && asks_for_enter(line))
 		prompt->yes = "";
 }
 
 struct prompt classify(const struct view *view, const struct tty_state *tty)
 {
-	int end = view->line_count - 1, last = view->input ? view->input->line : end, first;
+	int end = view->line_count - 1, last = view->input ? view->input->line : end, first, list;
 	struct span line = { view->lines[find_subject(view, last)].start, view->lines[last].end };
 	struct prompt prompt = { .kind = choose_kind(view, tty, line) };
 	bool dialog = view->framed && prompt.kind != PAGER;
 	bool field = view->drawn_caret || (dialog && !view->hidden_cursor);
 
 	first = dialog ? 0 : find_first_line(view, prompt.kind, last);
+	list = first == last ? find_list(view, last) : first;
+	list = list < first ? find_subject(view, MAX(0, list - 1)) : first;
 	prompt.text = (struct span){ view->lines[first].start,
 				     view->lines[dialog || view->mark_count ? end : last].end };
-	prompt.title = view->lines[first];
-	for (int i = first; i < end && !has_letters(prompt.title); i++)
-		prompt.title = view->lines[i + 1];
-	prompt.near = view->lines[MAX(0, first - NEAR_LINES)].start;
+	prompt.list = (struct span){ view->lines[list].start, prompt.text.start };
 	prompt.confidence = judge_confidence(view, prompt.kind, dialog);
-	prompt.repeats = !digest_subject((struct span){ MAX(view->lines->start, prompt.near),
-							prompt.text.end }, NO_SUBJECT);
+	prompt.repeats = !digest_subject(prompt.text, NO_SUBJECT);
 
-	if (field)
+	if (field || list < first)
 		line = prompt.text;
 	prompt.hides = !view->raw && !tty->echoes;
 	if (prompt.kind != TEXT_EDITOR && !prompt.hides)
@@ -277,7 +296,19 @@ struct prompt classify(const struct view *view, const struct tty_state *tty)
 		prompt.password = prompt.hides || names_a_secret(line);
 		prompt.may_hide = prompt.password || has_word(line, "code|key|masked|hidden");
 	}
+	prompt.title = dialog ? find_dialog_title(view) :
+		       view->lines[is_item(view->lines[list]) || (prompt.yes && !prompt.repeats) ?
+				   first : list];
+	prompt.topic = find_topic(prompt.title);
 	return prompt;
+}
+
+/* An o or an s may mean anything, unless the prompt sets it against a no. */
+bool agrees(const char *answer, const struct prompt *prompt)
+{
+	return is_yes(answer) || (prompt->yes && !strcmp(answer, prompt->yes)) ||
+	       (is_among(span_of(answer), "j|o|s") &&
+		find_word(prompt->text, (char[]){ *answer, '/', 'n', '\0' }, true));
 }
 
 size_t count_masks(const struct view *view)

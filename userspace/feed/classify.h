@@ -23,8 +23,9 @@ enum confidence {
 struct prompt {
 	enum kind kind;
 	enum confidence confidence;
-	struct span text, title;	/* all of it, and its first line */
-	const char *near;	/* where the ten lines above it start */
+	struct span text, title;	/* all of it, and the line that asks */
+	struct span list;	/* numbered items and their heading, which end where it starts */
+	uint64_t topic;		/* its first telling word, which prompts of one kind share */
 	const char *yes;	/* the answer that agrees, or NULL if none can */
 	bool yes_or_no;		/* another answer declines */
 	bool offers_keys;	/* it names them, as in [y/n] */
@@ -40,7 +41,6 @@ enum kind reclassify(const struct prompt *prompt, const struct view *before,
 		     const struct view *after, const char *answer, bool settled);
 /* How many masks stand before the caret. */
 size_t count_masks(const struct view *view);
-/* Finds an item such as "2) React" in @span, which is left holding the rest. */
-bool take_item(struct span *span, struct span *number, struct span *label);
+bool agrees(const char *answer, const struct prompt *prompt);
 
 #endif

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "dialogue.h"
+#include "items.h"
 
 #define NEVER		INFINITY
 
@@ -44,13 +45,13 @@ static struct action (*const givers[])(struct input *input) = {
 	[MENU] = give_choice, [PAGER] = turn_page,
 };
 
-static void overhear_row(const struct row *row, void *owner)
+static void search_row(const struct row *row, void *owner)
 {
 	struct dialogue *dialogue = owner;
 	char text[ROW_BYTES + 2];
 	char *end = read_lost_row(text, dialogue->screen, row, &dialogue->last);
 
-	overhear(dialogue->answers, (struct span){ text, end });
+	search_output(&dialogue->answers->rules, (struct span){ text, end });
 }
 
 void open_dialogue(struct dialogue *dialogue, struct screen *screen, struct answers *answers)
@@ -61,7 +62,8 @@ void open_dialogue(struct dialogue *dialogue, struct screen *screen, struct answ
 	open_view(&dialogue->question, screen);
 	open_view(&dialogue->before, screen);
 	open_view(&dialogue->now, screen);
-	screen->on_loss = prepare_rules(answers) ? overhear_row : NULL;
+	forget_output(&answers->rules);
+	screen->on_loss = answers->rules.count ? search_row : NULL;
 	screen->owner = dialogue;
 }
 
@@ -79,7 +81,7 @@ static void watch(struct dialogue *dialogue, const struct view *view, struct spa
 	dialogue->line = line;
 }
 
-static enum patience find_patience(const struct dialogue *dialogue, const struct tty_state *tty)
+static enum quiet_time find_quiet_time(const struct dialogue *dialogue, const struct tty_state *tty)
 {
 	double still = tty->now - MAX(dialogue->waiting_since, dialogue->words_since);
 	double response = tty->activity.wait > LISTENING || dialogue->input.prompt.kind == MENU ?
@@ -131,7 +133,7 @@ static struct action next_keys(struct dialogue *dialogue, const struct view *vie
 		return STOP("10,000 keys did not give this question its answer");
 
 	if (kind != PAGER)
-		forget_output(dialogue->answers);
+		forget_output(&dialogue->answers->rules);
 	note_key(dialogue->screen, view, &dialogue->last);
 	dialogue->last.echoed = input->tty->echoes && !input->answer.keys ? strlen(action.keys) -
 				(kind == LINE || *action.keys == '\r') : 0;
@@ -149,7 +151,7 @@ static bool is_same_field(const struct dialogue *dialogue)
 
 	return dialogue->took_one_key && view->raw && row == dialogue->last.input_row &&
 	       (!row || row->dirty_from < dialogue->last.column || !dialogue->last.column) &&
-	       (row || !view->mark_count);
+	       (row || !view->mark_count) && view->hidden_cursor == dialogue->before.hidden_cursor;
 }
 
 static struct action ask(struct dialogue *dialogue, const struct tty_state *tty)
@@ -161,44 +163,48 @@ static struct action ask(struct dialogue *dialogue, const struct tty_state *tty)
 	struct action action;
 	struct prompt prompt;
 	enum place rule;
+	struct span number;
 	bool paging;
+	int items;
 
 	read_view(view, &dialogue->last, tty->raw, false);
 	prompt = classify(view, tty);
+	input->prompt = prompt;
 	watch(dialogue, view, prompt.text, tty->now);
-	rule = find_rules(dialogue->answers, view, &prompt);
+	rule = match_rules(&dialogue->answers->rules, view, &prompt);
 	if (activity->wait != READING && !is_asking(dialogue, &prompt, tty, rule))
 		return WAIT;
-	if (activity->running && dialogue->answers->rule_count && rule != IN_PROMPT &&
+	if (activity->running && dialogue->answers->rules.count && rule != IN_PROMPT &&
 	    prompt.confidence <= OPEN_LINE)
 		return activity->wait != READING ||
 		       tty->now < dialogue->waiting_since + BUSY_UNASKED ?
 		       WAIT : STOP("it reads, but it is still busy and has shown no question");
-	input->prompt = prompt;
 	if (is_same_field(dialogue))
 		return STOP("this field did not show the first key of its answer");
 
 	/* Text that a pager shows is no question, but its own line may have a rule. */
 	paging = prompt.kind == PAGER && (rule != IN_PROMPT || !has_letters(view->typed));
 	if (paging)
-		overhear(dialogue->answers, span_of(view->folded));
+		search_output(&dialogue->answers->rules, span_of(view->text));
 	else
 		answer = choose_answer(dialogue->answers, view, &prompt, activity->reader);
 	/* A healthy command must not be killed for a line that only looks like a prompt. */
 	if (!answer.text && activity->wait <= LISTENING && prompt.confidence < PLAIN)
 		return WAIT;
+	*input = (struct input){ .answer = answer, .prompt = prompt, .question = view,
+				 .before = &dialogue->before, .tty = tty };
 	if (!answer.text)
 		return STOP(answer.why);
 	if (!paging)
 		use_answer(dialogue->answers, view, &prompt, activity->reader, answer);
 	if (!paging && prompt.kind == PAGER)
 		input->prompt.kind = KEY;
-
-	*input = (struct input){ .answer = answer, .prompt = input->prompt, .question = view,
-				 .before = &dialogue->before, .tty = tty };
-	action.stop = answer.keys || prompt.kind == MENU ? NULL : replace_label(input);
-	if (action.stop)
-		return STOP(action.stop);
+	items = answer.keys ? 0 : find_item(view, prompt.list, answer.text, &number);
+	if (items > 1)
+		return STOP("the answer fits more than one of these choices");
+	if (items)
+		input->answer.text = memcpy(input->number, number.start,
+					    MIN(number.end - number.start, NUMBER_MAX));
 	dialogue->unseen = !activity->wait;
 	dialogue->answering = true;
 	dialogue->last.subject = digest_subject(prompt.title, YES_OR_NO);
@@ -227,17 +233,17 @@ static struct action go_on(struct dialogue *dialogue, const struct tty_state *tt
 	read_view(view, &dialogue->last, tty->raw, true);
 	watch(dialogue, view, view->typed, tty->now);
 	input->tty = tty;
-	input->patience = find_patience(dialogue, tty);
-	if (input->patience == TOO_SOON)
+	input->quiet = find_quiet_time(dialogue, tty);
+	if (input->quiet == TOO_SOON)
 		return WAIT;
 	if (!tty->raw && !input->answer.keys)
 		return is_cut_short(dialogue) ? STOP("it went on before it had the whole answer") :
 						FINISH;
 	if (prompt->kind == KEY && !input->answer.keys)
 		kind = reclassify(prompt, input->before, view, input->answer.text,
-				  input->patience >= NO_REDRAW);
+				  input->quiet >= NO_REDRAW);
 	/* A prompt may show the one key that it wanted, and be about to go on. */
-	if (kind == FIELD && tty->activity.wait != READING && input->patience < NO_REDRAW &&
+	if (kind == FIELD && tty->activity.wait != READING && input->quiet < NO_REDRAW &&
 	    (prompt->confidence < CERTAIN || prompt->offers_keys))
 		return WAIT;
 	if (kind != KEY) {

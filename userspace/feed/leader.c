@@ -5,6 +5,7 @@
  * that it had started would die with it.
  */
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,15 +14,24 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "leader.h"
 #include "lib/cli.h"
 #include "lib/clock.h"
 #include "lib/processes.h"
-#include "terminal.h"
 
 /* For the children of a command that a signal has ended to clean up in. */
 #define GRACE_SECONDS	2
 #define GRACE_LOOK	0.01
 #define FILTER_SECONDS	1
+
+int open_slave(int master, int flags)
+{
+	int slave = open(ptsname(master) ?: "", O_RDWR | O_NOCTTY | O_CLOEXEC | flags);
+
+	if (slave < 0)
+		fail(errno, "cannot make a terminal");
+	return slave;
+}
 
 static void take_foreground(int slave)
 {
@@ -42,8 +52,8 @@ static void kill_session(pid_t leader, int master)
 
 	if (foreground > 0)
 		killpg(foreground, SIGSTOP);
-	signal_descendants(leader, SIGSTOP, false);
-	signal_descendants(leader, SIGKILL, false);
+	signal_descendants(leader, SIGSTOP, ptsname(master));
+	signal_descendants(leader, SIGKILL, ptsname(master));
 	if (foreground > 0)
 		killpg(foreground, SIGKILL);
 }
@@ -53,7 +63,7 @@ static void end_survivors(struct command *command)
 {
 	double limit = now() + GRACE_SECONDS;
 
-	while (signal_descendants(getpid(), 0, false) && now() < limit)
+	while (signal_descendants(getpid(), 0, ptsname(command->terminal)) && now() < limit)
 		await(command, NULL, GRACE_LOOK);
 	kill_session(getpid(), command->terminal);
 }
@@ -76,10 +86,10 @@ static void await_filters(struct command *command)
 	}
 }
 
-static noreturn void lead_session(const struct terminal *terminal, char *words[])
+static noreturn void lead_session(int master, char *words[])
 {
 	/* Opened apart, or a command that makes its input non-blocking could lose output. */
-	int input = open_slave(terminal, 0), output = open_slave(terminal, 0);
+	int input = open_slave(master, 0), output = open_slave(master, 0);
 	pid_t parent = getppid();
 	struct command command;
 
@@ -100,14 +110,14 @@ static noreturn void lead_session(const struct terminal *terminal, char *words[]
 	}
 	/* If yesfeed is killed, we wake, and hold the terminal open until all on it are gone. */
 	prctl(PR_SET_PDEATHSIG, SIGCONT);
-	command.terminal = terminal->master;
+	command.terminal = master;
 	/* A leader has no shell above it, and the kernel would drop a SIGTSTP. */
 	command.stop_signal = SIGSTOP;
 	while (!command.ended && getppid() == parent)
 		await(&command, NULL, FOREVER);
 
 	if (!command.ended)
-		kill_session(getpid(), terminal->master);
+		kill_session(getpid(), master);
 	else if (command.interrupted || WIFSIGNALED(command.status))
 		end_survivors(&command);
 	else
@@ -116,20 +126,20 @@ static noreturn void lead_session(const struct terminal *terminal, char *words[]
 	end_like(command.status);
 }
 
-void start_command(struct terminal *terminal, char *words[])
+void start_command(struct command *leader, int master, char *words[])
 {
-	fork_command(&terminal->command, words);
-	if (!terminal->command.pid)
-		lead_session(terminal, words);
-	terminal->command.apart = true;
+	fork_command(leader, words);
+	if (!leader->pid)
+		lead_session(master, words);
+	leader->apart = true;
 }
 
-void kill_command(struct terminal *terminal)
+void kill_command(struct command *leader, int master)
 {
-	if (terminal->command.ended)
+	if (leader->ended)
 		return;
-	kill_session(terminal->command.pid, terminal->master);
-	kill(terminal->command.pid, SIGKILL);
-	waitpid(terminal->command.pid, &terminal->command.status, 0);
-	terminal->command.ended = true;
+	kill_session(leader->pid, master);
+	kill(leader->pid, SIGKILL);
+	waitpid(leader->pid, &leader->status, 0);
+	leader->ended = true;
 }

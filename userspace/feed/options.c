@@ -22,14 +22,15 @@ static const char help[] =
 	"To answer questions one at a time, on a terminal:\n"
 	"  --yes                agree to the questions that take yes or no\n"
 	"  --answer TEXT        the next answer, used once; repeat it for more\n"
-	"  --when TEXT=ANSWER   the answer to any question that shows TEXT; in a menu\n"
-	"  --when 'TEXT => ANSWER'   or a dialog, ANSWER is the name of a choice\n"
+	"  --when TEXT=ANSWER   the answer to any prompt that shows TEXT; in a menu\n"
+	"  --when 'TEXT => ANSWER'   or a dialog, ANSWER is the name of a choice;\n"
+	"                       in 'A ... B', A may be above the prompt\n"
 	"  --keys TEXT=KEYS     press these keys: Up, Down, Left, Right, Space, Enter,\n"
 	"                       Tab, Escape, Backspace, Delete, Home, End, PageUp,\n"
 	"                       PageDown, Ctrl-A to Ctrl-Z, or any one character\n"
 	"  --rules FILE         rules like --when's, one a line, as TEXT => ANSWER\n"
 	"  --tty                type the lines; with no line, rule or answer, --yes\n"
-	"  --strict             imply no --yes, and fail if an --answer is left over\n"
+	"  --strict             imply no --yes, and fail if a rule or answer is unused\n"
 	"  --timeout SECONDS    stop, and show the screen, after so long with no output\n"
 	"  --trace              show each question and its answer on standard error\n"
 	"A line 'n' or 'no' implies --tty too. A question with no answer ends COMMAND.\n"
@@ -158,7 +159,7 @@ static void plan_answers(struct request *request, char *values[])
 	if (values[ONE_LINE] || values[PATTERN_FILE])
 		add_lines(request, values[PATTERN_FILE]);
 	answers->strict = values[STRICT];
-	answers->yes = values[YES] || !(answers->strict || answers->rule_count ||
+	answers->yes = values[YES] || !(answers->strict || answers->rules.count ||
 				       answers->once.count || answers->lines.count);
 	if (values[TIMEOUT])
 		request->timeout = strtod(values[TIMEOUT], &end);

@@ -12,6 +12,7 @@
 #include "lib/cli.h"
 
 #define SCREEN_LINES	24
+#define LINES_ABOVE	10
 
 /* As in "curl URL | yesfeed --tty sh", where the script may be yet to arrive. */
 static bool is_shell_with_no_script(char *words[])
@@ -48,13 +49,14 @@ void open_report(struct report *report, const struct request *request)
 	check_input(report);
 }
 
-/* Prints the lines of @view from @start on. */
-static void print_lines(const char *margin, const struct view *view, const char *start)
+static void print_question(const char *margin, const struct view *view, const struct prompt *prompt)
 {
 	for (int i = 0; i < view->line_count; i++) {
 		struct span line = trim(view->lines[i]);
 
-		if (line.start < line.end && line.start >= start)
+		if (line.start < line.end &&
+		    (i + LINES_ABOVE >= view->line_count ||
+		     view->lines[i + LINES_ABOVE].end >= prompt->list.start))
 			fprintf(stderr, "%s%.*s\n", margin, (int)(line.end - line.start),
 				line.start);
 	}
@@ -73,7 +75,7 @@ static void trace(struct report *report, const struct input *input)
 	report->untraced = false;
 	report->questions++;
 	complain(0, "question %ju:", (uintmax_t)report->questions);
-	print_lines("  | ", input->question, input->prompt.near);
+	print_question("  | ", input->question, &input->prompt);
 	if (answer->rule)
 		fprintf(stderr, "  the rule '%s' gives ", answer->rule->text);
 	else
@@ -98,12 +100,15 @@ void report_action(struct report *report, const struct dialogue *dialogue,
 			 "If it has asked one, name that with --when.");
 }
 
-static void warn_of_unused_rules(const struct answers *answers)
+static size_t warn_of_unused_rules(const struct rules *rules, bool at_a_question)
 {
-	for (size_t i = 0; i < answers->rule_count; i++)
-		if (!answers->rules[i].matched_ever && !answers->rules[i].waiting)
-			complain(0, "warning: no question that was answered showed '%s'",
-				 answers->rules[i].text);
+	size_t count = 0;
+
+	for (struct rule *rule = rules->items; rule < rules->end; rule++)
+		if (!rule->fitted && !rule->follows && !(at_a_question && rule->match.fits) &&
+		    ++count)
+			complain(0, "warning: the rule '%s' fitted no question", rule->text);
+	return count;
 }
 
 static void print_screen(const struct screen *screen)
@@ -121,23 +126,61 @@ static void print_screen(const struct screen *screen)
 	}
 }
 
-/* The rule is quoted for a shell, since the question may hold a file's name. */
-static void suggest_rule(const struct view *view, const struct prompt *prompt)
+/* The question without its signs, its counter and its list of keys, which may change. */
+static struct span find_own_words(struct span text)
 {
-	bool keys = prompt->kind == TEXT_EDITOR || (view->mark_count && view->marks->boxed);
-	struct span text = trim(prompt->title);
+	struct span rest = text, word;
 
-	while (text.start < text.end && !is_alphanumeric(text.start))
-		text.start += character_size(text.start);
-	text.end = memmem(text.start, text.end - text.start, " =>", 3) ?: text.end;
-	if (text.start == text.end)
+	do
+		word = take_word(&rest);
+	while (word.start < word.end && !has_letters(word));
+	text = trim((struct span){ word.start, text.end });
+	text.end = memmem(text.start, text.end - text.start, " [", 2) ?: text.end;
+	while (ends_with_one_of(text, "."))
+		text.end--;
+	return text;
+}
+
+/* It is quoted for a shell, since it may hold a file's name. An arrow would end the text. */
+static void print_text(const char *before, struct span text, const char *after)
+{
+	fputs(before, stderr);
+	for (const char *at = text.start; at < text.end; at++)
+		if (*at == '\'')
+			fputs("'\\''", stderr);
+		else if (!strncmp(at, " =>", 3))
+			at += fprintf(stderr, " ...") - 2;
+		else
+			fputc(*at, stderr);
+	fputs(after, stderr);
+}
+
+/* The new rule holds the text of those at odds, and so it wins. */
+static void suggest_rule(const struct view *view, const struct prompt *prompt, struct answer answer)
+{
+	const struct rule *rules[] = { answer.needs_gap ? NULL : answer.rival,
+				       answer.rival ? answer.rule : NULL };
+	bool keys = prompt->kind == TEXT_EDITOR || (view->mark_count && view->marks->boxed);
+	struct span words = find_own_words(prompt->title);
+	const struct span *above = view->lines;
+
+	if (words.start == words.end && !answer.rival)
 		return (void)fputs("It shows no text for a rule, so use --answer.\n", stderr);
 	fprintf(stderr, "A rule for it:  %s'", prompt->password ? "--rules <(printf '%s => %s' " :
 		keys ? "--keys " : "--when ");
-	for (const char *at = text.start; at < text.end; at++)
-		fprintf(stderr, "%.*s", *at == '\'' ? 4 : 1, *at == '\'' ? "'\\''" : at);
-	fputs(prompt->password ? "' \"$SECRET\")\n" : keys ? " => KEYS'\n" :
-	      prompt->yes_or_no ? " => y'\n" : " => ANSWER'\n", stderr);
+	while (above->end < words.start && !digest(0, *above, is_alphanumeric))
+		above++;
+	if (answer.needs_gap)
+		print_text("", above->end < words.start ? trim(*above) : span_of(""), " ... ");
+	for (int i = 0; i < 2; i++)
+		if (rules[i] && !(rules[i]->match.fits && strcasestr(words.start, rules[i]->text)))
+			print_text("", span_of(rules[i]->text), " ... ");
+	print_text("", words, "");
+	for (int i = 0; i < 2; i++)
+		if (rules[i] && rules[i]->match.fits && strcasestr(words.end, rules[i]->text))
+			print_text(" ... ", span_of(rules[i]->text), "");
+	fputs(prompt->password ? "' \"$SECRET\")\n" : keys ? " => KEYS'\n" : " => ANSWER'\n",
+	      stderr);
 }
 
 void report_stop(struct report *report, const struct dialogue *dialogue, const char *why)
@@ -148,12 +191,16 @@ void report_stop(struct report *report, const struct dialogue *dialogue, const c
 	/* On a shared screen, the question's line is still open. */
 	fputc('\n', stderr);
 	check_input(report);
+	warn_of_unused_rules(&dialogue->answers->rules, why);
 	if (why) {
-		warn_of_unused_rules(dialogue->answers);
 		complain(0, "%s, so '%s' was ended:", why, request->command[0]);
-		print_lines("", &dialogue->question, input->prompt.near);
+		print_question("", &dialogue->question, &input->prompt);
+		if (input->answer.rival)
+			fprintf(stderr, "The rule in doubt:  '%s'\n", input->answer.rival->text);
+		if (input->answer.rival && input->answer.rule)
+			fprintf(stderr, "It is at odds with:  '%s'\n", input->answer.rule->text);
 		if (!request->answers.limited || request->answers.given < request->answers.limit)
-			suggest_rule(&dialogue->question, &input->prompt);
+			suggest_rule(&dialogue->question, &input->prompt, input->answer);
 	} else {
 		complain(0, "nothing was printed for %g seconds, so '%s' was ended:",
 			 request->timeout, request->command[0]);
@@ -171,8 +218,8 @@ void report_end(struct report *report, const struct dialogue *dialogue, bool exi
 
 	trace(report, &dialogue->input);
 	check_input(report);
-	if (answers->agreed)
-		warn_of_unused_rules(answers);
+	if (warn_of_unused_rules(&answers->rules, false) && exited && answers->strict)
+		fail(0, "--strict needs each rule to fit a question");
 	if (exited && is_cut_short(dialogue))
 		fail(0, "'%s' ended before it had the whole of its last answer", name);
 	if (exited && answers->strict && answers->once.used < answers->once.count)

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Text above a prompt may be its subject, or the result of the last answer, and nothing tells
- * which. So it is trusted by what is at stake: a no always, and a yes only if it changes nothing.
+ * Text above a prompt may be its subject, the result of the last answer, or neither, and nothing
+ * tells which. So it can stop an answer, and gives one only if a rule says so with "...".
  */
-#include <stdlib.h>
+#include <search.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -12,137 +12,6 @@
 
 #define MAX_ROUNDS	100
 #define MAX_TRIES	3
-#define HEARD_BYTES	(64 << 10)
-
-struct match {
-	struct rule *rule;
-	const char *end;
-};
-
-static bool says_no(const struct rule *rule)
-{
-	return !rule->keys && is_no(rule->answer);
-}
-
-static bool is_active(const struct rule *rule)
-{
-	return !rule->waiting && !rule->used_up;
-}
-
-/* Finds as many pieces of @pattern as @text has, in order, and returns the rest of them. */
-static const char *find_pieces(const char *pattern, struct span *text)
-{
-	while (*pattern) {
-		const char *gap = strchrnul(pattern, GAP);
-		const char *at = memmem(text->start, text->end - text->start, pattern,
-					gap - pattern);
-
-		if (!at)
-			break;
-		text->start = at + (gap - pattern);
-		pattern = gap + !!*gap;
-	}
-	return pattern;
-}
-
-/* The end of the last match in the view's text that is not past the prompt, or NULL. */
-static const char *find_rule(const struct rule *rule, const struct view *view,
-			     const struct prompt *prompt, bool any_case)
-{
-	const char *text = any_case ? view->folded : view->text, *end = NULL;
-	const char *pattern = any_case ? rule->folded : rule->pattern, *gap = strrchr(pattern, GAP);
-	/* A rule may end in a space that the screen cannot show. */
-	struct span rest = { text, text + (prompt->text.end - view->text) + !!*prompt->text.end };
-
-	for (; !*find_pieces(pattern, &rest); pattern = gap ? gap + 1 : pattern)
-		end = view->text + (trim((struct span){ text, rest.start }).end - text);
-	return end;
-}
-
-/* Of the rules that end in @place, the nearest to the end wins, and then the first. */
-static struct match find_nearest(const struct answers *answers, const struct view *view,
-				 const struct prompt *prompt, enum place place, bool any_case)
-{
-	struct match best = { .end = place == IN_PROMPT ? prompt->text.start : prompt->near };
-
-	for (size_t i = 0; i < answers->rule_count; i++) {
-		struct rule *rule = &answers->rules[i];
-		const char *end = is_active(rule) ? find_rule(rule, view, prompt, any_case) : NULL;
-
-		/* A rule that has answered a prompt is now only seen in the report of that. */
-		if (end && end > best.end && (place == IN_PROMPT || !rule->answered))
-			best = (struct match){ rule, end };
-	}
-	return best;
-}
-
-enum place find_rules(const struct answers *answers, const struct view *view,
-		      const struct prompt *prompt)
-{
-	if (find_nearest(answers, view, prompt, IN_PROMPT, true).rule)
-		return IN_PROMPT;
-	return find_nearest(answers, view, prompt, ABOVE, false).rule ? ABOVE : NOWHERE;
-}
-
-bool prepare_rules(struct answers *answers)
-{
-	for (size_t i = 0; i < answers->rule_count; i++)
-		if (says_no(&answers->rules[i]))
-			answers->overlap = MAX(answers->overlap, strlen(answers->rules[i].folded));
-	answers->heard = allocated(malloc(HEARD_BYTES + answers->overlap));
-	forget_output(answers);
-	return answers->overlap;
-}
-
-void forget_output(struct answers *answers)
-{
-	answers->heard_end = answers->heard;
-	for (size_t i = 0; i < answers->rule_count; i++)
-		answers->rules[i].unheard = answers->rules[i].folded;
-}
-
-static void search_heard(struct answers *answers)
-{
-	size_t kept = MIN(answers->overlap, (size_t)(answers->heard_end - answers->heard));
-
-	for (struct rule *rule = answers->rules; rule < answers->rules + answers->rule_count;
-	     rule++)
-		if (says_no(rule))
-			rule->unheard = find_pieces(rule->unheard, &(struct span){
-				answers->heard, answers->heard_end });
-	memmove(answers->heard, answers->heard_end - kept, kept);
-	answers->heard_end = answers->heard + kept;
-}
-
-void overhear(struct answers *answers, struct span text)
-{
-	const char *limit = answers->heard + HEARD_BYTES + answers->overlap;
-
-	text.start += answers->heard_end > answers->heard && answers->heard_end[-1] == ' ' &&
-		      text.start < text.end && *text.start == ' ';
-	while (text.start < text.end) {
-		size_t size = MIN(text.end - text.start, limit - answers->heard_end);
-
-		answers->heard_end = mempcpy(answers->heard_end, text.start, size);
-		text.start += size;
-		if (answers->heard_end == limit)
-			search_heard(answers);
-	}
-}
-
-static struct rule *find_no(struct answers *answers, const struct view *view,
-			    const struct prompt *prompt)
-{
-	if (!answers->overlap)
-		return NULL;
-	overhear(answers, span_of(view->folded));
-	search_heard(answers);
-	for (struct rule *rule = answers->rules; rule < answers->rules + answers->rule_count;
-	     rule++)
-		if (says_no(rule) && is_active(rule) && !*rule->unheard)
-			return rule;
-	return prompt->repeats ? answers->last_no : NULL;
-}
 
 static struct answer refuse(const char *why)
 {
@@ -175,59 +44,136 @@ static struct answer from_options(const struct answers *answers, const struct pr
 	return (struct answer){ .text = line, .source = FROM_LINE };
 }
 
-static bool agrees(struct answer answer, const struct prompt *prompt)
+static bool says_yes(struct answer answer, const struct prompt *prompt)
 {
-	return answer.text && !answer.keys &&
-	       (is_yes(answer.text) || (prompt->yes && !strcmp(answer.text, prompt->yes)));
+	return answer.text && !answer.keys && agrees(answer.text, prompt);
 }
 
-/* "Password accepted. Host:" does not ask for what the rule 'Password' holds. */
-static bool is_in_last_clause(const char *end, struct span title)
+static bool says_no(struct answer answer)
 {
-	if (has_word((struct span){ title.start, end }, "enter|type|give|paste|provide"))
-		return true;
-	for (; end < title.end && !strchr("([", *end); end++)
-		if (strchr(".!,;", *end) && strchr(" ", end[1]))
+	return answer.text && !answer.keys && is_no(answer.text);
+}
+
+static bool differ(struct answer a, struct answer b, const struct prompt *prompt)
+{
+	if ((says_yes(a, prompt) && says_yes(b, prompt)) || (says_no(a) && says_no(b)))
+		return false;
+	return !a.text || !b.text || a.keys != b.keys || strcmp(a.text, b.text);
+}
+
+static uint64_t digest_prompt(const struct prompt *prompt)
+{
+	return digest(0, trim(prompt->text), NULL) | 1;
+}
+
+/* Whether it fits, and no rule that says more does. */
+static bool is_candidate(const struct rules *rules, const struct rule *rule)
+{
+	if (!rule->match.fits)
+		return false;
+	for (struct rule *other = rules->items; other < rules->end; other++)
+		if (other->match.fits && is_part_of(rule, other) && !is_part_of(other, rule))
 			return false;
 	return true;
 }
 
-static struct answer from_match(struct match match, const struct view *view,
-				const struct prompt *prompt)
+static bool beats(struct answer a, struct answer b, const struct prompt *prompt)
 {
-	bool asked_for = match.end <= prompt->text.start ? prompt->password :
-			 !prompt->yes_or_no &&
-			 (view->framed || is_in_last_clause(match.end, prompt->title));
-
-	if (match.rule->secret && !prompt->hides && !asked_for && prompt->kind != MENU)
-		return refuse("the rule for this question may hold a secret, which would show");
-	return from_rule(match.rule);
+	return prompt->yes_or_no && !says_no(b) &&
+	       (says_no(a) || (says_yes(a, prompt) && b.rule->answered &&
+			       b.rule->answered != digest_prompt(prompt)));
 }
 
-static struct answer weigh(const struct answers *answers, const struct view *view,
-			   const struct prompt *prompt, struct rule *no)
+static struct answer from_rules(const struct rules *rules, const struct prompt *prompt)
 {
-	struct answer other = from_options(answers, prompt);
-	struct match match = find_nearest(answers, view, prompt, IN_PROMPT, false);
+	struct answer best = {};
 
-	if (match.rule)
-		return from_match(match, view, prompt);
-	match = find_nearest(answers, view, prompt, IN_PROMPT, true);
-	if (match.rule && !says_no(match.rule) && other.text && other.source != FROM_YES &&
-	    strcmp(other.text, match.rule->answer))
-		return refuse("a rule fits this question only in another letter case");
-	if (match.rule)
-		return from_match(match, view, prompt);
-	if (no && prompt->yes_or_no)
-		return from_rule(no);
+	for (struct rule *rule = rules->items; rule < rules->end; rule++)
+		if (is_candidate(rules, rule) &&
+		    (!best.rule || beats(from_rule(rule), best, prompt)))
+			best = from_rule(rule);
+	for (struct rule *rule = rules->items; rule < rules->end; rule++)
+		if (is_candidate(rules, rule) && differ(best, from_rule(rule), prompt) &&
+		    !beats(best, from_rule(rule), prompt))
+			return (struct answer){ .why = "two rules fit this question, and disagree",
+						.rule = best.rule, .rival = rule };
+	return best;
+}
 
-	match = find_nearest(answers, view, prompt, ABOVE, false);
-	if (!match.rule)
-		return other;
-	if (agrees(from_rule(match.rule), prompt) ? !agrees(other, prompt) :
-						    says_no(match.rule) && prompt->password)
-		return refuse("a rule fits only the text above this question");
-	return from_match(match, view, prompt);
+static bool has_gap(struct answer answer)
+{
+	return answer.rule && strchr(answer.rule->folded, GAP);
+}
+
+/* Whether a rule that does not fit may be about this question, and would answer otherwise. */
+static bool is_in_doubt(struct rule *rule, struct answer answer, const struct prompt *prompt)
+{
+	bool yes = says_yes(answer, prompt);
+	bool value = answer.text && answer.source <= FROM_ANSWER && !yes && !prompt->yes_or_no &&
+		     (*answer.text || prompt->confidence >= LIKELY);
+
+	if (rule->match.fits || !differ(answer, from_rule(rule), prompt) ||
+	    (answer.rule && is_part_of(rule, answer.rule)))
+		return false;
+	if ((rule->answered || rule->follows) && !(yes && says_no(from_rule(rule))))
+		return false;
+	if (!rule->match.place)
+		return rule->unsettled && answer.text && !has_gap(answer) &&
+		       (yes || prompt->yes_or_no);
+	/* A value is safe, unless it is one of several that the prompt offers. */
+	return !value || (*rule->answer && find_word(prompt->text, rule->answer, true) &&
+			  find_word(prompt->text, answer.text, true));
+}
+
+static int compare_hashes(const void *a, const void *b)
+{
+	return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+}
+
+/* What is above the prompt, and what went before it, can only stop the answer. */
+static const char *check_context(const struct answers *answers, const struct prompt *prompt,
+				 struct answer *answer)
+{
+	bool yes = says_yes(*answer, prompt);
+
+	for (struct rule *rule = answers->rules.items; rule < answers->rules.end; rule++) {
+		bool doubt = is_in_doubt(rule, *answer, prompt);
+
+		if (!doubt && !(yes && rule->declined == prompt->topic && !has_gap(*answer)))
+			continue;
+		answer->rival = rule;
+		answer->needs_gap = !doubt || !rule->match.place;
+		if (answer->needs_gap)
+			return "a rule's text was above an earlier question, and may be about this";
+		return "a rule's text is above this question, and may be about it";
+	}
+	if (answer->source < FROM_YES)
+		return NULL;
+	if ((yes && tfind((void *)(uintptr_t)digest_prompt(prompt), &answers->declined,
+			  compare_hashes)) ||
+	    (prompt->repeats && answers->last.text && differ(*answer, answers->last, prompt) &&
+	     (yes || prompt->yes_or_no)))
+		return "this question has already had another answer";
+	return NULL;
+}
+
+static const char *check_rule(const struct rule *rule, struct answer other,
+			      const struct view *view, const struct prompt *prompt)
+{
+	bool no = !rule->keys && is_no(rule->answer);
+	bool asked_for = rule->match.place == ABOVE ? prompt->password :
+			 !prompt->yes_or_no && (view->framed || rule->match.asked_for);
+
+	if (rule->follows && rule->answered && !rule->has_next && !is_yes_or_no(rule->answer))
+		return "the rules with this text have all been used";
+	if (!rule->match.same_case && !no && other.text && other.source != FROM_YES &&
+	    strcmp(other.text, rule->answer))
+		return "a rule fits this question only in another letter case";
+	if (rule->secret && !prompt->hides && !asked_for && prompt->kind != MENU)
+		return "the rule for this question may hold a secret, which would show";
+	if (no && prompt->yes && !prompt->yes_or_no)
+		return "a rule says no, but any answer here would go on";
+	return NULL;
 }
 
 static struct past_question describe(const struct view *view, const struct prompt *prompt,
@@ -244,7 +190,7 @@ static const char *find_repetition(const struct answers *answers, struct past_qu
 {
 	/* One prompt may take a whole list of answers. */
 	size_t rounds = MAX(MAX_ROUNDS, answers->once.count + answers->lines.count +
-					answers->rule_count), tries = 0;
+					answers->rules.count), tries = 0;
 
 	for (size_t i = 0; i < CIRCLE_MAX; i++) {
 		const struct past_question *past = &answers->past[i];
@@ -257,40 +203,47 @@ static const char *find_repetition(const struct answers *answers, struct past_qu
 	return tries >= MAX_TRIES ? "this password has been sent three times" : NULL;
 }
 
-struct answer choose_answer(struct answers *answers, const struct view *view,
+struct answer choose_answer(const struct answers *answers, const struct view *view,
 			    const struct prompt *prompt, pid_t reader)
 {
-	struct rule *no = find_no(answers, view, prompt);
-	struct answer answer = weigh(answers, view, prompt, no);
+	struct answer answer = from_rules(&answers->rules, prompt);
+	struct answer other = from_options(answers, prompt);
 
 	if (answers->limited && answers->given == answers->limit)
 		return refuse("--lines allows no answer to this question");
 	if (prompt->kind == TEXT_EDITOR && !answer.keys)
 		return refuse("this looks like an editor, which only --keys can work");
-	if (!answer.text)
-		return answer;
-	/* Other output may have buried the question that a rule declines. */
-	if (no && !answer.keys &&
-	    (prompt->confidence < LIKELY ? agrees(answer, prompt) || !*answer.text :
-					   agrees(answer, prompt) && !answer.rule))
-		return refuse("a rule says no to the text above, and this answer may mean yes");
-	if (answer.rule && says_no(answer.rule) && prompt->yes && !prompt->yes_or_no)
-		return refuse("a rule says no, but any answer here would go on");
-	answer.secret |= prompt->password && !answer.keys && !is_yes_or_no(answer.text);
-	answer.why = find_repetition(answers, describe(view, prompt, reader, answer.text));
-	return answer.why ? refuse(answer.why) : answer;
+	if (!answer.rule)
+		answer = other;
+	else if (!answer.why)
+		answer.why = check_rule(answer.rule, other, view, prompt);
+	if (!answer.rule || !answer.why)
+		answer.why = check_context(answers, prompt, &answer) ?: answer.why;
+	answer.why = answer.why ?: find_repetition(answers,
+						   describe(view, prompt, reader, answer.text));
+	if (answer.why)
+		answer.text = NULL;
+	else if (answer.rule && !answer.keys && !strcmp(answer.text, "y") && prompt->yes_or_no)
+		answer.text = prompt->yes;
+	answer.secret |= answer.text && prompt->password && !answer.keys &&
+			 !is_yes_or_no(answer.text);
+	return answer;
 }
 
-static void use_rule(struct answers *answers, struct rule *rule, bool in_prompt)
+static void use_rule(struct rule *rule, const struct prompt *prompt, bool yes)
 {
-	rule->answered |= in_prompt;
-	rule->matched_ever = true;
-	for (struct rule *next = rule + 1; rule->has_next && !rule->used_up; next++)
-		if (!strcmp(next->text, rule->text)) {
-			rule->used_up = true;
-			next->waiting = false;
-			next->answered = rule->answered;
-		}
+	struct rule *next = rule + 1;
+
+	rule->answered = digest_prompt(prompt);
+	if (rule->match.uses_above && !yes)
+		rule->declined = prompt->topic;
+	if (!rule->has_next)
+		return;
+	while (strcmp(next->text, rule->text))
+		next++;
+	rule->waiting = true;
+	next->waiting = false;
+	next->fitted = true;
 }
 
 void use_answer(struct answers *answers, const struct view *view, const struct prompt *prompt,
@@ -298,18 +251,22 @@ void use_answer(struct answers *answers, const struct view *view, const struct p
 {
 	struct past_question now = describe(view, prompt, reader, answer.text),
 			     *past = answers->past;
+	bool yes = says_yes(answer, prompt), chosen = answer.source <= FROM_ANSWER;
 
-	for (struct rule *rule = answers->rules; rule < answers->rules + answers->rule_count;
-	     rule++)
-		rule->matched_ever = rule->matched_ever || find_rule(rule, view, prompt, true);
+	for (struct rule *rule = answers->rules.items; rule < answers->rules.end; rule++) {
+		rule->fitted |= rule->match.fits;
+		rule->unsettled = (rule->unsettled || rule->match.place) && !rule->fitted &&
+				  is_yes_or_no(rule->answer) &&
+				  !(answer.rule && is_part_of(rule, answer.rule));
+	}
 	if (answer.rule)
-		use_rule(answers, answer.rule,
-			 (find_rule(answer.rule, view, prompt, true) ?: view->text) >
-			 prompt->text.start);
-	answers->last_no = answer.rule && says_no(answer.rule) ? answer.rule : NULL;
+		use_rule(answer.rule, prompt, yes);
+	if (chosen && !yes)
+		allocated(tsearch((void *)(uintptr_t)digest_prompt(prompt), &answers->declined,
+				  compare_hashes));
+	answers->last = chosen && prompt->yes_or_no ? answer : (struct answer){};
 	answers->once.used += answer.source == FROM_ANSWER;
 	answers->lines.used += answer.source == FROM_LINE;
-	answers->agreed += answer.source == FROM_YES;
 	answers->given++;
 
 	for (size_t i = CIRCLE_MAX; i--;) {

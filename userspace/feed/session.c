@@ -27,7 +27,7 @@ struct session {
 /* With no reason, the command has been silent for too long. */
 static noreturn void stop(struct session *session, const char *why)
 {
-	kill_command(&session->terminal);
+	kill_command(&session->terminal.command, session->terminal.master);
 	relay_last_output(&session->terminal, true);
 	report_stop(&session->report, &session->dialogue, why);
 }
@@ -88,7 +88,7 @@ void answer_command(struct request *request)
 	open_report(&session.report, request);
 	open_terminal(terminal);
 	open_dialogue(&session.dialogue, &terminal->screen, &request->answers);
-	start_command(terminal, request->command);
+	start_command(&terminal->command, terminal->master, request->command);
 	master.fd = terminal->master;
 	/* By default a timer may ring later than a whole question takes. */
 	prctl(PR_SET_TIMERSLACK, 1UL);

@@ -21,15 +21,6 @@
 /* So wide that few questions wrap. */
 #define COLUMNS		200
 
-int open_slave(const struct terminal *terminal, int flags)
-{
-	int slave = open(ptsname(terminal->master) ?: "", O_RDWR | O_NOCTTY | O_CLOEXEC | flags);
-
-	if (slave < 0)
-		fail(errno, "cannot make a terminal");
-	return slave;
-}
-
 static struct termios read_mode(const struct terminal *terminal)
 {
 	struct termios mode = {};
@@ -55,7 +46,7 @@ void open_terminal(struct terminal *terminal)
 	terminal->master = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK);
 	if (terminal->master < 0 || unlockpt(terminal->master))
 		fail(errno, "cannot make a terminal");
-	terminal->slave = open_slave(terminal, O_NONBLOCK);
+	terminal->slave = open_slave(terminal->master, O_NONBLOCK);
 	fstat(terminal->slave, &slave);
 	terminal->device = slave.st_rdev;
 	/* Under gVisor there always seems to be a reader. */
@@ -101,7 +92,7 @@ static void show_output(struct terminal *terminal, const char *bytes, const char
 		if (written > 0) {
 			bytes += written;
 		} else if (error != EAGAIN) {
-			kill_command(terminal);
+			kill_command(&terminal->command, terminal->master);
 			if (error == EPIPE)
 				end_like(SIGPIPE);
 			fail(error, "standard output");
@@ -215,7 +206,7 @@ void type_keys(struct terminal *terminal, const char *keys)
 	if (write(terminal->master, keys, strlen(keys)) != (ssize_t)strlen(keys)) {
 		int error = errno;
 
-		kill_command(terminal);
+		kill_command(&terminal->command, terminal->master);
 		fail(error, "cannot type an answer");
 	}
 }

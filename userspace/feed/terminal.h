@@ -3,7 +3,7 @@
 #ifndef TERMINAL_H
 #define TERMINAL_H
 
-#include "lib/command.h"
+#include "leader.h"
 #include "term/screen.h"
 #include "waiting.h"
 
@@ -17,13 +17,7 @@ struct terminal {
 	bool filtering;		/* only what draws is passed on */
 };
 
-/* leader.c */
-void start_command(struct terminal *terminal, char *words[]);
-void kill_command(struct terminal *terminal);
-
-/* terminal.c */
 void open_terminal(struct terminal *terminal);
-int open_slave(const struct terminal *terminal, int flags);
 /* Passes the command's output to ours, and to the screen. Returns whether there was any. */
 bool relay_output(struct terminal *terminal);
 /* If the command was @cut_off, this also undoes what it did to our terminal. */

@@ -101,20 +101,30 @@ char *squeeze(char *to, const char *start, struct span span)
 	return to;
 }
 
-void fold(char *text, size_t size)
+char *fold(char *text)
 {
-	for (char *end = text + size, lower[MB_LEN_MAX]; text < end; text++) {
+	for (char *at = text, lower[MB_LEN_MAX]; *at; at++) {
 		wchar_t wide;
-		int length;
+		int length = *at & 0x80 ? mbtowc(&wide, at, character_size(at)) : 1;
 
-		if (!(*text & 0x80)) {
-			*text |= (*text >= 'A' && *text <= 'Z') << 5;
-			continue;
-		}
-		length = mbtowc(&wide, text, end - text);
+		*at |= (*at >= 'A' && *at <= 'Z') << 5;
 		if (length > 1 && wctomb(lower, towlower(wide)) == length)
-			memcpy(text, lower, length);
+			memcpy(at, lower, length);
 	}
+	return text;
+}
+
+char *unify_quotes(char *text)
+{
+	for (const char *at = text; *at;) {
+		bool quote = (*at & 0x80 || *at == '"' || *at == '`') && is_one_of(at, QUOTES);
+		size_t size = quote ? character_size(at) : 1;
+
+		*text++ = quote ? '\'' : *at;
+		at += size;
+	}
+	*text = '\0';
+	return text;
 }
 
 bool contains(struct span span, const char *text)
@@ -177,14 +187,21 @@ const char *spell_out(const char *answer)
 	return !strcasecmp(answer, "y") ? "yes" : !strcasecmp(answer, "n") ? "no" : answer;
 }
 
+bool is_among(struct span span, const char *words)
+{
+	struct span rest = trim(span), word = take_word(&rest);
+
+	return word.start == trim(span).start && rest.start == rest.end && has_word(word, words);
+}
+
 bool is_yes(const char *answer)
 {
-	return equals(trim(span_of(answer)), "y") || equals(trim(span_of(answer)), "yes");
+	return is_among(span_of(answer), YES_WORDS);
 }
 
 bool is_no(const char *answer)
 {
-	return equals(trim(span_of(answer)), "n") || equals(trim(span_of(answer)), "no");
+	return is_among(span_of(answer), NO_WORDS);
 }
 
 bool is_yes_or_no(const char *answer)

@@ -7,7 +7,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define QUOTES		"'\"`´‘’‚“”„«»ʼ"
 #define YES_OR_NO	"y|n|yes|no|or"
+#define YES_WORDS	"y|yes|ja|oui|si|sí|是"
+#define NO_WORDS	"n|no|nein|non|否"
 #define SECRETS		"passw*|passphrase*|pass phrase|passcode*|secret*|token*|api key*|" \
 			"access key*|private key*|pin|otp|kennwort|mot de passe|contraseña|senha"
 
@@ -28,8 +31,10 @@ bool has_letters(struct span span);
 struct span trim(struct span span);
 /* Copies it with one space for each run of blanks. @to has been filled from @start. */
 char *squeeze(char *to, const char *start, struct span span);
-/* Puts text in lower case, and keeps each character's offset. */
-void fold(char *text, size_t size);
+/* Puts text in lower case, keeps each character's offset, and returns @text. */
+char *fold(char *text);
+/* Makes each kind of quote an apostrophe, and returns the new end. */
+char *unify_quotes(char *text);
 bool contains(struct span span, const char *text);
 /* Whether the last character that is not blank is one of @set. */
 bool ends_with_one_of(struct span span, const char *set);
@@ -44,6 +49,8 @@ bool has_word(struct span span, const char *words);
 struct span take_word(struct span *span);
 /* "yes" for "y", "no" for "n", and otherwise @answer. */
 const char *spell_out(const char *answer);
+/* Whether @span is one of @words, but for its blanks and its case. */
+bool is_among(struct span span, const char *words);
 bool is_yes(const char *answer);
 bool is_no(const char *answer);
 bool is_yes_or_no(const char *answer);

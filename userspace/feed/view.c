@@ -9,11 +9,8 @@
 
 void open_view(struct view *view, const struct screen *screen)
 {
-	size_t size = ROWS * (screen->room + 1) * CELL_BYTES + 2;
-
 	view->screen = screen;
-	view->text = allocated(calloc(2, size));
-	view->folded = view->text + size;
+	view->text = allocated(calloc(ROWS * (screen->room + 1) * CELL_BYTES + 2, 1));
 }
 
 static char *add_cells(char *end, const char *start, const struct row *row, int from, int until)
@@ -165,7 +162,7 @@ static void erase_old_text(struct view *view, const char *old, const struct last
 		erase_until(view, line, end);
 }
 
-/* An answer may also stand alone under its question, with a gap before the next one. */
+/* An answer may also stand alone under its question. */
 static void erase_echoes(struct view *view, const struct last_key *last)
 {
 	int limit = view->input ? view->input->line : view->line_count;
@@ -173,11 +170,10 @@ static void erase_echoes(struct view *view, const struct last_key *last)
 	if (view->mark_count)
 		limit = MIN(limit, view->marks->first_item->line);
 	for (struct span *line = view->lines; line < view->lines + limit; line++) {
-		struct span *below = line + (line + 2 < view->lines + limit), answer = *below;
+		struct span *below = line + (line + 1 < view->lines + limit), answer = *below;
 
 		if (!is_echo(*line, last) &&
-		    !(below > line && below[1].start == below[1].end && cut_answer(&answer, last) &&
-		      answer.start == answer.end &&
+		    !(below > line && cut_answer(&answer, last) && answer.start == answer.end &&
 		      is_echo((struct span){ line->start, below->end }, last)))
 			continue;
 		erase_until(view, line, line->end);
@@ -187,7 +183,6 @@ static void erase_echoes(struct view *view, const struct last_key *last)
 void read_view(struct view *view, const struct last_key *last, bool raw, bool answering)
 {
 	const char *old;
-	size_t size;
 
 	view->raw = raw;
 	view->full_screen = raw && is_full_screen(view->screen);
@@ -210,8 +205,6 @@ void read_view(struct view *view, const struct last_key *last, bool raw, bool an
 				(at->row->dirty && has_letters(view->lines[at->line]));
 		view->framed |= view->full_screen && has_border(at->row, 0, at->row->used);
 	}
-	size = strlen(view->text);
-	fold(memcpy(view->folded, view->text, size + 1), size);
 }
 
 void note_key(struct screen *screen, const struct view *view, struct last_key *last)
@@ -233,7 +226,6 @@ char *read_lost_row(char *to, const struct screen *screen, const struct row *row
 
 	if (is_echo(line, last) || (row->tag && row->tag == (digest_subject(line, YES_OR_NO) | 1)))
 		end = to;
-	fold(to, end - to);
 	return squeeze(end, to, span_of(runs_on(screen, row) ? "" : " "));
 }
 

@@ -40,7 +40,7 @@ struct view {
 	bool raw, full_screen, hidden_cursor;
 	bool framed;		/* it has the lines of a box */
 	bool changed;		/* some of its words were drawn since the last key */
-	char *text, *folded;	/* each run of blanks and borders is one space */
+	char *text;		/* each run of blanks and borders is one space */
 	struct span lines[ROWS];	/* wrapped rows are joined, and an echo is left empty */
 	int line_count;
 	struct view_row rows[ROWS], *end;
@@ -61,7 +61,7 @@ void open_view(struct view *view, const struct screen *screen);
 void read_view(struct view *view, const struct last_key *last, bool raw, bool answering);
 /* Call this before each key. It fills in the places of @last. */
 void note_key(struct screen *screen, const struct view *view, struct last_key *last);
-/* Puts the folded text of a row in @to, unless it is only the last question again. */
+/* Puts the text of a row in @to, unless it is only the last question again. */
 char *read_lost_row(char *to, const struct screen *screen, const struct row *row,
 		    const struct last_key *last);
 uint64_t digest_words(const struct view *view);

@@ -110,9 +110,28 @@ bool visit_descendants(pid_t ancestor, void (*visit)(const struct thread *, void
 	return visit_children(&(struct walk){ visit, data }, ancestor, ancestor) >= 0;
 }
 
+static bool has_open(pid_t process, const char *path)
+{
+	DIR *files = fdopendir(open_proc(process, "fd"));
+	struct dirent *entry;
+	bool found = false;
+
+	if (!files)
+		return false;
+	while (!found && (entry = readdir(files))) {
+		char target[64] = "";
+
+		found = readlinkat(dirfd(files), entry->d_name, target, sizeof(target) - 1) > 0 &&
+			!strcmp(target, path);
+	}
+	closedir(files);
+	return found;
+}
+
 struct sending {
 	int number;
-	bool daemons_too, sent;
+	const char *terminal;
+	bool sent;
 };
 
 static void send_signal(const struct thread *thread, void *data)
@@ -120,13 +139,13 @@ static void send_signal(const struct thread *thread, void *data)
 	struct sending *sending = data;
 
 	if (thread->id == thread->process && thread->state != 'Z' &&
-	    (thread->terminal || sending->daemons_too))
+	    (thread->terminal || !sending->terminal || has_open(thread->id, sending->terminal)))
 		sending->sent |= !kill(thread->process, sending->number);
 }
 
-bool signal_descendants(pid_t ancestor, int number, bool daemons_too)
+bool signal_descendants(pid_t ancestor, int number, const char *terminal)
 {
-	struct sending sending = { .number = number, .daemons_too = daemons_too };
+	struct sending sending = { .number = number, .terminal = terminal };
 
 	visit_descendants(ancestor, send_signal, &sending);
 	return sending.sent;

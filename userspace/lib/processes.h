@@ -23,8 +23,8 @@ bool read_proc(pid_t id, const char *name, char *text, size_t size);
 bool is_asleep(pid_t process);
 /* Returns false if the kernel does not list children. */
 bool visit_descendants(pid_t ancestor, void (*visit)(const struct thread *, void *), void *data);
-/* Returns whether there were any. A daemon is one that has no terminal. */
-bool signal_descendants(pid_t ancestor, int number, bool daemons_too);
+/* Returns whether there were any. With a @terminal, a daemon that has not got it open is spared. */
+bool signal_descendants(pid_t ancestor, int number, const char *terminal);
 /* Returns the CPU time of a whole process, in seconds. */
 double read_cpu_time(pid_t process);
 

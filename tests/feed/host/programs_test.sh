@@ -12,6 +12,11 @@ export LC_ALL=C
 expect rm b 'touch a b c; yesfeed --when "file '"'b'"'=n" --yes rm -i a b c >/dev/null; ls'
 expect rm_reports_what_it_removed $'0\nb.key' 'touch a.tmp b.key
 	yesfeed --when .tmp=y --line n -- rm -iv a.tmp b.key >/dev/null; echo $?; ls'
+expect rm_spares_one $'0\nb.key' 'touch a.tmp b.key c.tmp
+	yesfeed --when .key=n --yes -- rm -iv a.tmp b.key c.tmp >/dev/null; echo $?; ls'
+expect gzip_spares_one '0 2' 'touch a keep.txt; echo | tee a.gz >keep.txt.gz
+	yesfeed --when keep.txt=n --when overwrite=y -- gzip a keep.txt >log
+	echo $(test ! -e a; echo $?) $(ls keep* | wc -l)'
 expect unzip_has_another_word '125 new' 'echo old >a; zip -q x.zip a; echo new >a
 	yesfeed --when Overwrite=n -- unzip x.zip &>log; echo $? $(<a)'
 expect cryptsetup_has_another_case '0 0' 'truncate -s 20M disk
@@ -71,8 +76,40 @@ expect apt_get $'1 0\n0 1' 'mkdir -p etc/apt var/{cache,lib,log}/apt
 		APT_CONFIG=config yesfeed --when "continue?=$answer" apt-get remove toy >log
 		echo $? $(grep -c "remove toy" notes)
 	done'
-# It takes seconds to start under emulation.
-skip_reason=${YESDEV_MODULE:+the guest has no node or iconv}
+skip_reason=${YESDEV_MODULE:+the guest lacks this program}
+export repository='git init -q; git config user.name a; git config user.email a@localhost
+	seq 99 | tee a.txt keep.txt >old.txt; git add .; git commit -qm 1'
+# restores NAME WANTED OPTIONS: each file has two hunks. It prints the status and what is left.
+restores() {
+	expect "git_restore_$1" "$2" 'eval "$repository"; sed -i "1s/^/x/; 99s/^/x/" *.txt
+		yesfeed '"$3"' -- git restore -p &>.log; echo $? $(grep -c x keep.txt old.txt)
+		grep -o "when .keep.*" .log'
+}
+suggested="when 'keep.txt ... Discard this hunk from worktree => ANSWER'"
+restores with_yes $'125 keep.txt:2 old.txt:2\n'"$suggested" '--when keep.txt=n --yes'
+restores with_a_rule $'125 keep.txt:2 old.txt:2\n'"$suggested" '--when keep.txt=d --when Discard=y'
+restores second_hunk '125 keep.txt:2 old.txt:2' '--when "keep.txt ... Discard=n" --yes'
+restores all_but_one '0 keep.txt:2 old.txt:0' '--when "diff --git ... Discard => a" \
+	--when "diff --git a/keep.txt ... Discard => d"'
+expect xargs_spares_one keep 'touch a keep; yesfeed --when keep=n --yes -- sh -c "ls | xargs -pn1 rm" \
+	>/dev/null; ls'
+expect git_mergetool_lists_every_file '125 a.txt keep.txt old.txt' 'eval "$repository"
+	git switch -qc other; git rm -q *.txt; git commit -qm 2; git switch -q -
+	sed -i 1d *.txt; git commit -qam 3; git merge other >.log
+	yesfeed --when old.txt=d --line m -- git mergetool --tool=vimdiff &>.log; echo $? $(ls {a,keep,old}.txt)'
+expect 7z_asks_again '125 new' 'echo old >keep.txt; zip -q x.zip keep.txt; echo new >keep.txt
+	yesfeed --when keep.txt=no --yes -- 7z x x.zip &>log; echo $? $(<keep.txt)
+	yesfeed --when "keep.txt ...=no" --yes -- 7z x x.zip &>log && cat keep.txt'
+expect sqlite3_runs_each_rule_once '125 1' 'yesfeed --when "sqlite>=create table t(a);" \
+	--when "sqlite>=insert into t values(1);" -- sqlite3 db &>log
+	echo $? $(sqlite3 db "select count(*) from t")'
+expect fsck_fat_takes_one_key 0 'truncate -s 4M disk; mkfs.fat disk >log
+	printf "\1" | dd of=disk bs=1 seek=37 conv=notrunc status=none
+	yesfeed --when "Dirty bit=Remove" --answer "Write changes" -- fsck.fat disk >log
+	fsck.fat -n disk >log; echo $?'
+expect cfdisk_takes_a_size 10M 'truncate -s 40M disk; yesfeed --answer gpt --answer New \
+	--when "Partition size=10M" --answer Write --when "you sure=y" --answer Quit -- cfdisk disk >log
+	fdisk -l disk | grep ^disk1 | grep -o 10M'
 expect node 'first second' 'yesfeed --when One=first --answer second \
 	node -e "
 	const lines = require(\"readline\").createInterface(process.stdin, process.stdout);

@@ -109,6 +109,24 @@ expect commitizen '0 feat(cli): add a flag' 'rm -rf .git; git init -q; git confi
 	yesfeed --when "type of change=feat" --when "the scope=cli" --when "short and=add a flag" \
 		--when BREAKING=n --line "" -- python3 -m commitizen commit >log
 	echo $? $(git log --format=%s)'
+expect commitizen_in_node '0 feat: add a flag' 'rm -rf .git; git init -q; git config user.name a
+	git config user.email a@localhost; ln -sf "$TOOLKITS/node_modules" .
+	echo "{\"path\": \"cz-conventional-changelog\"}" >.czrc; git add .czrc
+	yesfeed --when "type of change=feat" --when "short,=add a flag" --line "" -- \
+		node_modules/.bin/cz >log
+	echo $? $(git log --format=%s)'
+expect copier '0 demo False True' 'rm -rf made; mkdir -p t; echo "{{name}} {{docs}} {{ci}}" >t/a.jinja
+	echo "{name: {help: Project name, default: my-app}, docs: {type: bool, help: Add docs}," \
+		"ci: {type: bool, help: Add tests, default: false}}" >t/copier.yml
+	yesfeed --when name=demo --when docs=n --yes -- python3 -m copier copy t made >log
+	echo $? $(<made/a)'
+expect debconf_suggests_its_question "--when 'Purge the data? => ANSWER'" '
+	printf "%s\n" "Template: t/a" "Type: boolean" "Description: Purge the data?" " Why." >t.templates
+	printf "%s\n" "#!/bin/sh" ". /usr/share/debconf/confmodule" "db_input critical t/a" db_go >t.config
+	chmod +x t.config; printf "Config: c\nTemplates: t\n" >rc
+	printf "\nName: %s\nDriver: File\nFilename: $PWD/%s.dat\n" c c t t >>rc
+	DEBCONF_SYSTEMRC=rc DEBIAN_FRONTEND=dialog yesfeed --strict ./t.config 2>&1 >log |
+		grep -o -- "--when.*"'
 expect cookiecutter '0 demo-BSD' 'mkdir -p "t/{{cookiecutter.name}}-{{cookiecutter.licence}}"
 	echo "{\"name\": \"a\", \"licence\": [\"MIT\", \"BSD\"]}" >t/cookiecutter.json
 	HOME=$PWD yesfeed --when name=demo --when licence=BSD python3 -m cookiecutter -f t >log
@@ -144,7 +162,7 @@ expect ctrl_c_under_qemu_user 9 'rm -f ready; mkfifo ready; set -m
 	set +m; read <ready; kill -INT $!; wait $!; echo $?'
 expect under_gvisor $'heard [n][y][y]\nheard [No]' 'for kind in plain toggle; do
 	runsc --rootless --network=none --ignore-cgroups do "$(type -P yesfeed)" --line y \
-		--when One=n --when Erase=n "$(type -P prompts)" $kind </dev/null | tail -n 1; done'
+		--when One=n --when Erase=n "$(type -P prompts)" $kind </dev/null 2>errors | tail -n 1; done'
 
 # What tmux and xterm differ in is left out: backspace in the first column, and inserting a row
 # outside those that scroll.

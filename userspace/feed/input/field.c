@@ -18,6 +18,14 @@ static size_t count_characters(struct span span, bool (*counts)(const char *text
 	return count;
 }
 
+/* A counter of the answer's length, as in "(10) ", is no part of the field. */
+static size_t count_content(struct span line)
+{
+	line.start += strspn(line.start, " ");
+	line.start += *line.start == '(' ? strspn(line.start, "(0123456789") : 0;
+	return count_characters(line, is_alphanumeric);
+}
+
 /* This is the text that touches the caret, and is not padding. */
 static uint64_t digest_after_caret(const struct view *view)
 {
@@ -80,7 +88,7 @@ static struct action type_more(struct input *input)
 static struct action start_typing(struct input *input)
 {
 	input->clearing = false;
-	input->room = count_characters(input->before->typed, is_alphanumeric);
+	input->room = count_content(input->before->typed);
 	return type_more(input);
 }
 
@@ -104,7 +112,7 @@ static struct action clear(struct input *input)
 {
 	if (has_changed(input) && !contains(input->now->typed, "^?"))
 		return press(input, "Backspace", false);
-	if (input->patience < NO_REDRAW)
+	if (input->quiet < NO_REDRAW)
 		return WAIT;
 	/* The first Backspace has at least our own key to remove. */
 	if (input->presses == 1)
@@ -116,12 +124,12 @@ static struct action check_typing(struct input *input)
 {
 	const struct view *now = input->now, *before = input->before;
 	struct span typed = { input->answer.text, input->answer.text + input->typed };
-	bool settled = input->patience >= NO_REDRAW, whole = !*typed.end;
+	bool settled = input->quiet >= NO_REDRAW, whole = !*typed.end;
 	size_t masks = input->answer.secret ? count_masks(now) : 0;
 	bool shown = shows_typing(input) || masks >= count_characters(typed, NULL) ||
 		     (masks && settled);
 	bool same_row = now->input && before->input && now->input->row == before->input->row;
-	bool holds_more = whole && count_characters(now->typed, is_alphanumeric) >
+	bool holds_more = whole && count_content(now->typed) >
 				   input->room + count_characters(typed, is_alphanumeric);
 
 	if (shown && !holds_more && (has_changed(input) || settled))
@@ -131,7 +139,7 @@ static struct action check_typing(struct input *input)
 	/* It took the answer with no Enter, and went on. */
 	if (whole && settled && now->input && (!same_row || holds_more))
 		return FINISH;
-	if (input->patience < NO_RESPONSE)
+	if (input->quiet < NO_RESPONSE)
 		return WAIT;
 	return STOP("this field did not take the whole answer");
 }

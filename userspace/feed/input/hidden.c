@@ -6,7 +6,7 @@ struct action give_hidden(struct input *input)
 {
 	if (input->answer.text[input->typed])
 		return type(input, ANSWER_MAX);
-	if (input->presses && input->patience < NO_REDRAW)
+	if (input->presses && input->quiet < NO_REDRAW)
 		return WAIT;
 	/* A code of a known length needs no Enter. */
 	if (digest_words(input->now) != digest_words(input->before))

@@ -5,8 +5,10 @@
 
 #include "feed/rules.h"
 
+#define NUMBER_MAX	15
+
 /* How long the command has had to draw the effect of the last key. */
-enum patience { TOO_SOON, SETTLED, NO_REDRAW, NO_RESPONSE, LONG_STILL };
+enum quiet_time { TOO_SOON, SETTLED, NO_REDRAW, NO_RESPONSE, LONG_STILL };
 
 struct action {
 	const char *keys;	/* to type, or NULL */
@@ -39,14 +41,14 @@ struct input {
 	struct prompt prompt;	/* its spans are into @question */
 	const struct view *question, *before, *now;	/* @before is as of the last key */
 	const struct tty_state *tty;
-	enum patience patience;
+	enum quiet_time quiet;
 
 	int presses;		/* since the prompt's kind was settled */
 	size_t typed;		/* bytes of the answer */
 	bool clearing;
 	size_t room;		/* letters and digits before the caret while the field was empty */
 	struct search search;
-	char number[16];	/* of the item that the answer names */
+	char number[NUMBER_MAX + 1];	/* of the item that the answer names */
 	char keys[ANSWER_MAX + 2];
 };
 
@@ -56,9 +58,6 @@ struct action press(struct input *input, const char *names, bool last);
 /* Types the next @size bytes of the answer. */
 struct action type(struct input *input, size_t size);
 struct action give_keys(struct input *input);
-
-/* numbers.c: returns why the command must be ended, or NULL. */
-const char *replace_label(struct input *input);
 
 struct action give_line(struct input *input);
 struct action give_key(struct input *input);

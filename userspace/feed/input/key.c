@@ -13,7 +13,7 @@ struct action give_key(struct input *input)
 		return type(input, character_size(text));
 	if (digest_words(now) != digest_words(input->before))
 		return FINISH;
-	if (input->patience < NO_REDRAW)
+	if (input->quiet < NO_REDRAW)
 		return WAIT;
 	if (is_yes(text) && input->prompt.yes && !*input->prompt.yes)
 		return press(input, "Enter", true);
@@ -22,7 +22,7 @@ struct action give_key(struct input *input)
 	    (now->changed ? input->prompt.yes_or_no :
 			    input->prompt.offers_keys && input->tty->activity.wait <= LISTENING))
 		return FINISH;
-	if (input->patience < NO_RESPONSE)
+	if (input->quiet < NO_RESPONSE)
 		return WAIT;
 	return STOP("the answer had no effect, and Enter would take a default");
 }

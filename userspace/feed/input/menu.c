@@ -1,59 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A menu, a toggle or buttons: one key at a time moves the mark to the answer's choice. */
 #include <string.h>
-#include <sys/param.h>
 
+#include "feed/items.h"
 #include "input.h"
-#include "lib/cli.h"
 
-enum match { NO_MATCH, START, NAME, BUT_FOR_CASE, SAME };
-
-static bool is_gap(const char *at)
+static enum likeness match_mark(const struct view *view, const char *label, const char *answer)
 {
-	static const char *const gaps[] = { "  ", " (", " - ", " – ", " — ", ": ", ") ", ". " };
+	const char *button = strchr(view->text, '<');
 
-	for (size_t i = 0; i < ARRAY_SIZE(gaps); i++)
-		if (!strncmp(at, gaps[i], strlen(gaps[i])))
-			return true;
-	return false;
-}
-
-/* A label may have a number before its name, or in a dialog any @tag, and a hint after it. */
-static bool is_a_field(struct span label, const char *name, bool tag)
-{
-	const char *second = label.start + strcspn(label.start, " ");
-	const char *end = label.start + strlen(name);
-
-	if (find_word(label, name, true) == label.start && (is_gap(end) || (tag && end == second)))
-		return true;
-	if (!*second || !(tag || strchr(").", second[-1])))
-		return false;
-	label = trim((struct span){ second, label.end });
-	end = label.start + strlen(name);
-	return find_word(label, name, true) == label.start && (end == label.end || is_gap(end));
-}
-
-static enum match match_label(const struct view *view, const char *text, const char *answer)
-{
-	const char *name = spell_out(answer), *button = strchr(view->text, '<');
-	struct span label = span_of(text);
-
-	if (!strcmp(text, answer))
-		return SAME;
-	if (equals(label, answer) || equals(label, name))
-		return BUT_FOR_CASE;
 	/* A message has nothing to choose. */
-	if (!strcmp(name, "yes") && equals(label, "ok") && view->mark_count == 1 && button &&
+	if (is_yes(answer) && equals(span_of(label), "ok") && view->mark_count == 1 && button &&
 	    !strchr(button + 1, '<'))
 		return BUT_FOR_CASE;
-	if (is_a_field(label, name, false) ||
-	    is_a_field(label, answer, view->full_screen))
-		return NAME;
-	if (find_word(label, name, true) != text)
-		return NO_MATCH;
-	/* "No, thanks" is a no, and "No backup" is not. */
-	return text[strlen(name)] == ',' || (text[strlen(name)] == ' ' && name == answer) ?
-	       START : NO_MATCH;
+	return match_label(span_of(label), answer, view->full_screen);
 }
 
 /* Left, Right and Tab may mean anything to a list, so the answer must stand beside a mark. */
@@ -107,7 +67,7 @@ static const struct mark *weigh_marks(struct search *search, const struct view *
 {
 	for (const struct mark *mark = view->marks;
 	     mark < view->marks + view->mark_count; mark++) {
-		int match = match_label(view, mark->label, answer);
+		int match = match_mark(view, mark->label, answer);
 		bool sure = match == SAME || (match == BUT_FOR_CASE && is_yes_or_no(answer)) ||
 			    (search->returning && !strcmp(mark->label, search->label));
 
@@ -147,7 +107,7 @@ static struct action take_choice(struct input *input, uint64_t state)
 	struct search *search = &input->search;
 
 	search->found = state;
-	if (search->unanswered && input->patience < LONG_STILL)
+	if (search->unanswered && input->quiet < LONG_STILL)
 		return WAIT;
 	return press(input, "Enter", true);
 }
@@ -189,7 +149,7 @@ struct action give_choice(struct input *input)
 	if (search->found)
 		return state == search->found ? take_choice(input, state) :
 						STOP("the mark moved when no key was pressed");
-	if ((silent || !view->mark_count) && input->patience < NO_RESPONSE)
+	if ((silent || !view->mark_count) && input->quiet < NO_RESPONSE)
 		return WAIT;
 	if (!view->mark_count)
 		return STOP("no choice is marked here");
