@@ -383,6 +383,7 @@ static void yes_show_fdinfo(struct seq_file *m, struct file *file)
 		seq_printf(m, "error:\t%d\n", stream->error);
 	seq_printf(m, "buffer_size:\t%u\n", stream->buffer_size);
 	seq_printf(m, "cache_size:\t%u\n", cache->size);
+	seq_printf(m, "cache_references:\t%lld\n", yes_buffers_out(cache));
 	yes_show_counter(m, "copy", &yf->copied);
 	yes_show_counter(m, "reference", &yf->referenced);
 	seq_printf(m, "small_buffer_calls:\t%llu\n", (u64)atomic64_read(&yf->small_calls));

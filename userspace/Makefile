@@ -34,6 +34,10 @@ yesbench yescheck yesfeed: LDLIBS += -pthread
 $(programs):
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
 
+# It runs only in a guest, whose compiler may not be that of the other programs.
+paths/paths: $(wildcard paths/*.[ch] lib/*.h) $(patsubst %,lib/%.c,cli device json line)
+	$(CC) $(CPPFLAGS) $(CFLAGS) $(filter %.c,$^) -luring -lm -pthread -o $@
+
 # An archive, so that each program links only what it uses.
 lib/shared.a: $(filter lib/% stream/%,$(objects))
 	$(RM) $@
@@ -63,4 +67,4 @@ uninstall:
 	$(RM) "$(root)/include/yesdev.h" "$(root)/share/man/man4/yesdev.4"
 
 clean:
-	$(RM) $(programs) $(objects) lib/shared.a
+	$(RM) $(programs) paths/paths $(objects) lib/shared.a

@@ -22,6 +22,8 @@
 # The variables that were given to our make must not override those of the kernel's.
 unset MAKEFLAGS
 export -n MODULES
+[[ ${KASAN:-} != 0 ]] || KASAN=
+[[ ${GDB:-} != 0 ]] || GDB=
 
 # prepare_build [TOOL[=PACKAGE]]...: the host's tools, a kernel's headers, and a copy of the
 # tree. Sets what the four steps do.

@@ -83,4 +83,5 @@ pack() {
 	cp "$vm/init" "$root"
 	printf '%q ' "$@" >"$root/command"
 	(cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$work/initramfs"
+	[[ ! ${tree_lock:-} ]] || release_tree
 }

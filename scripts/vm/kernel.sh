@@ -33,15 +33,26 @@ unpack_toolchain() {
 	ln -s gawk usr/bin/awk
 }
 
-# choose_tree: as choose_kernel, for $KERNEL_TREE, which it makes absolute.
+# choose_tree: as choose_kernel, for $KERNEL_TREE. It makes that absolute, and moves any @REVISION
+# from it to $tree_revision.
 choose_tree() {
+	local whole=${KERNEL_TREE/#\~/$HOME} name
+
 	[[ ! ${KERNEL:-}${KERNEL_IMAGE:-} ]] || die "give only one of KERNEL, KERNEL_IMAGE and KERNEL_TREE"
-	KERNEL_TREE=$(realpath -m -- "${KERNEL_TREE/#\~/$HOME}")
+	# A folder's name and a revision's may both hold an @.
+	KERNEL_TREE=$whole tree_revision=
+	while [[ ! -d $KERNEL_TREE && $KERNEL_TREE == ?*@* ]]; do
+		KERNEL_TREE=${KERNEL_TREE%@*}
+	done
+	name=${whole:${#KERNEL_TREE}+1}
 	[[ -f $KERNEL_TREE/Kconfig && -d $KERNEL_TREE/arch/x86 ]] ||
 		die "'$KERNEL_TREE' is not a Linux source tree"
-	[[ $KERNEL_TREE != *[[:space:]:]* ]] ||
-		die "kbuild cannot build in a path that has a space or a colon: '$KERNEL_TREE'"
-	kernel=tree-${KERNEL_TREE##*/} suite=tree package=tree arch=amd64 programs=amd64
+	[[ $whole == "$KERNEL_TREE" ]] ||
+		tree_revision=$(git -C "$KERNEL_TREE" rev-parse -q --verify --end-of-options \
+			"$name^{commit}") || die "'$KERNEL_TREE' has no revision '$name'"
+	KERNEL_TREE=$(realpath -- "$KERNEL_TREE")
+	name=${KERNEL_TREE##*/}
+	kernel=tree-${name//[^a-zA-Z0-9._-]/-} suite=tree package=tree arch=amd64 programs=amd64
 }
 
 # choose_kernel: reads $KERNEL, $KERNEL_TREE and $KERNEL_IMAGE.
@@ -54,7 +65,8 @@ choose_kernel() {
 		choose_tree
 		return
 	fi
-	[[ ! ${KERNEL_CONFIG:-} || ${GUEST_NAME:-} == compare-* ]] || die "KERNEL_CONFIG needs KERNEL_TREE"
+	[[ ! ${KERNEL_CONFIG:-}${KASAN:-}${GDB:-} || ${GUEST_NAME:-} == compare-* ]] ||
+		die "KERNEL_CONFIG, KASAN and GDB need KERNEL_TREE"
 	if [[ ${KERNEL_IMAGE:-} || ! $host_suite ]]; then
 		kernel=${KERNEL:-own}
 	elif [[ $host_suite == bookworm ]]; then

@@ -16,10 +16,11 @@ has_kvm() {
 	[[ ! ${GUEST_EMULATE:-} && -r /dev/kvm && -w /dev/kvm ]] && grep -qwE 'vmx|svm' /proc/cpuinfo
 }
 
-# count_instructions: an emulated guest's clock counts them, so a busy host cannot disturb its
-# figures. That holds only with one CPU.
+# count_instructions: the guest is emulated, and its clock counts them, so a busy host cannot disturb
+# its figures. That holds only with one CPU.
 count_instructions() {
-	has_kvm || { one_cpu; emulation+=(-icount "shift=0,sleep=off"); }
+	one_cpu
+	GUEST_EMULATE=1 emulation=(-accel tcg -icount "shift=0,sleep=off")
 }
 emulation=(-accel tcg)
 
@@ -35,6 +36,11 @@ run_qemu() {
 	local console=(-serial chardev:console -chardev
 		"stdio,id=console,signal=off,logfile=${work//,/,,}/console.log")
 
+	if [[ ${GDB:-} ]]; then
+		say "The guest waits for:  gdb $work/vmlinux -ex 'target remote $work/gdb'"
+		set -- "$@" -S -gdb "unix:${work//,/,,}/gdb,server=on,wait=off"
+		limit=0
+	fi
 	if [[ ${GUEST_SHELL:-} ]]; then
 		"$@" "${console[@]}" || status=$?
 	else

@@ -61,31 +61,63 @@ read_fragment() {
 	echo "$text"
 }
 
-# build_tree: reads $KERNEL_TREE and $KERNEL_CONFIG. Sets $image, $headers and $module_root.
+# copy_sources FOLDER: reads $KERNEL_TREE and $tree_revision. kbuild's O= refuses a tree that has
+# been built in, so a copy is built. A file that is the same keeps its time, and is not built again.
+copy_sources() {
+	if [[ ! $tree_revision ]]; then
+		# The .gitignore of Debian's source names everything at the top.
+		rsync -rlpc --delete --exclude='/.*' --include=/{'*/',Kbuild,Kconfig,Makefile} \
+			--filter=':- .gitignore' "$KERNEL_TREE/" "$1"
+		return
+	fi
+	local git=(env "GIT_INDEX_FILE=$1.index" git -C "$1" --work-tree=. -c core.splitIndex=false
+		-c core.sparseCheckout=false -c core.fsmonitor=false
+		"--git-dir=$(git -C "$KERNEL_TREE" rev-parse --absolute-git-dir)")
+
+	"${git[@]}" read-tree --reset "$tree_revision"
+	"${git[@]}" update-index -q --refresh
+	"${git[@]}" checkout-index -afu
+	"${git[@]}" clean -fdxq
+}
+
+# build_tree: reads $KERNEL_TREE, $KERNEL_CONFIG, $KASAN and $GDB. Sets $image, $headers and
+# $module_root. Every revision of a tree shares one build, so $tree_lock holds it until pack.
 build_tree() {
-	local fragment='' wanted
+	local fragment='' fragments=("$vm"/config/{base,modules,tree}) folder wanted
 
 	[[ ! ${KERNEL_CONFIG:-} ]] || fragment=$(read_fragment)
+	[[ ! ${KASAN:-} ]] || fragments+=("$vm/config/kasan")
+	[[ ! ${GDB:-} ]] || fragments+=("$vm/config/gdb")
 	need_kernel_tools
-	headers=$cache/trees/$kernel-$(sha256sum <<<"$KERNEL_TREE" | cut -c-8)
+	folder=$cache/trees/$kernel-$(sha256sum <<<"$KERNEL_TREE" | cut -c-8)
+	headers=$folder/out${KASAN:+-kasan}${GDB:+-gdb}
 	image=$headers/arch/x86/boot/bzImage module_root=$headers/installed
-	wanted=$(cat "$vm"/config/{base,modules,tree} - <<<"$fragment")
-	mkdir -p "$headers"
+	wanted=$(cat "${fragments[@]}" - <<<"$fragment")
+	mkdir -p "$headers" "$folder/linux"
+	exec {tree_lock}>"$folder.lock"
+	flock "$tree_lock"
 	say "Building $KERNEL_TREE; the first time takes some minutes"
-	(
-		flock 9
-		if [[ $wanted != "$(cat "$headers/configured" 2>/dev/null)" ]]; then
-			rm -f "$headers/configured"
-			echo "$wanted" >"$headers/wanted"
-			configure_kernel "$KERNEL_TREE" "$headers"
-			# Our own settings come and go with the kernel's version.
-			check_settings "$headers" <<<"$fragment"
-			mv "$headers/wanted" "$headers/configured"
-		fi
-		# With no input, a setting that is new in the tree takes its default.
-		kernel_make "$KERNEL_TREE" "$headers" bzImage modules </dev/null >&2 ||
-			die "$KERNEL_TREE does not build"
-		[[ ! $(wanted_modules) ]] || quietly kernel_make "$KERNEL_TREE" "$headers" \
-			modules_install INSTALL_MOD_PATH="$module_root"
-	) 9>"$headers.lock"
+	copy_sources "$folder/linux"
+	if [[ $wanted != "$(cat "$headers/configured" 2>/dev/null)" ]]; then
+		rm -f "$headers/configured"
+		echo "$wanted" >"$headers/wanted"
+		configure_kernel "$folder/linux" "$headers"
+		# Our own settings come and go with the kernel's version.
+		check_settings "$headers" <<<"$fragment"
+		[[ ! ${KASAN:-} ]] || printf 'CONFIG_%s=y\n' KASAN PROVE_LOCKING | check_settings "$headers"
+		mv "$headers/wanted" "$headers/configured"
+	fi
+	# With no input, a setting that is new in the tree takes its default.
+	kernel_make "$folder/linux" "$headers" bzImage modules </dev/null >&2 ||
+		die "$KERNEL_TREE does not build"
+	[[ ! $(wanted_modules) ]] || quietly kernel_make "$folder/linux" "$headers" \
+		modules_install INSTALL_MOD_PATH="$module_root"
+}
+
+# release_tree: keeps what the guest needs of the build, which another run may then change.
+release_tree() {
+	cp "$image" ${GDB:+"$headers/vmlinux"} "$work"
+	image=$work/bzImage
+	exec {tree_lock}>&-
+	tree_lock=
 }

@@ -111,7 +111,7 @@ TEST(fdinfo_shows_the_configuration_and_what_was_served)
 	must(read(must(open(path, O_RDONLY)), seen, sizeof(seen) - 1));
 	snprintf(wanted, sizeof(wanted),
 		 "pattern:\t6e6f0a\npattern_size:\t3\nlength:\t130\nbuffer_size:\t65536\n"
-		 "cache_size:\t%u\ncopy_calls:\t2\ncopy_bytes:\t30\n"
+		 "cache_size:\t%u\ncache_references:\t1\ncopy_calls:\t2\ncopy_bytes:\t30\n"
 		 "reference_calls:\t1\nreference_bytes:\t100\nsmall_buffer_calls:\t0\n",
 		 config_of(fd).cache_size);
 	EXPECT_STREQ(wanted, strstr(seen, "pattern:") ?: seen);
