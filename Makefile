@@ -112,10 +112,10 @@ bench-host: programs ## run the benchmark on this machine, loading nothing
 profile: ## run the benchmark in a guest, and show where each CPU's time goes
 	@scripts/bench --profile $(BENCH)
 
-paths: ## show which I/O paths of a guest's kernel copy; KERNEL_TREE= builds your own
+paths: ## try each I/O path of a guest's kernel; KERNEL_TREE= builds your own
 	@scripts/paths
 
-compare: ## compare the speed and the paths of OLD= and NEW=: two kernels, or two revisions
+compare: ## count what each path costs on OLD= and NEW=: two kernels, or two revisions
 	@scripts/compare "$$OLD" "$$NEW" $(BENCH)
 
 charts: ## draw the charts in docs/ from the results saved there

@@ -35,7 +35,7 @@ $(programs):
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
 
 # It runs only in a guest, whose compiler may not be that of the other programs.
-paths/paths: $(wildcard paths/*.[ch] lib/*.h) $(patsubst %,lib/%.c,cli device json line)
+paths/paths: $(wildcard paths/*.[ch] lib/*.h) $(patsubst %,lib/%.c,cli device io json line)
 	$(CC) $(CPPFLAGS) $(CFLAGS) $(filter %.c,$^) -luring -lm -pthread -o $@
 
 # An archive, so that each program links only what it uses.

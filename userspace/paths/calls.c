@@ -28,7 +28,9 @@ static ssize_t call_through_ring(const struct leg *leg, const struct record *rec
 	else
 		io_uring_prep_splice(request, from, -1, to, -1, record->size, record->flags);
 	io_uring_submit(leg->ring);
-	result = io_uring_wait_cqe(leg->ring, &done);
+	do
+		result = io_uring_wait_cqe(leg->ring, &done);
+	while (result == -EINTR);
 	if (result)
 		return result;
 	result = done->res;
@@ -72,11 +74,11 @@ static ssize_t call_directly(const struct leg *leg, const struct record *record,
 /* tee() leaves the bytes in its input. */
 static void discard(int pipe, ssize_t size)
 {
-	static _Atomic int null;
+	static atomic_int null;
 
 	null = null ?: must(open("/dev/null", O_WRONLY), "open");
 	if (splice(pipe, NULL, null, NULL, size, SPLICE_F_NONBLOCK) != size)
-		fault(NULL, "a wrong result: the %zd bytes that tee() gave have left its input", size);
+		fault(NULL, "a wrong result: tee() took its %zd bytes from its input", size);
 }
 
 ssize_t make_call(const struct leg *leg, const struct record *record, off_t *offset)
@@ -110,7 +112,8 @@ static void check_offsets(const struct leg *leg, int file, off_t offset)
 	if (!record->by_offset)
 		offset = own;
 	if (offset != end)
-		fault(leg, "a wrong offset: it moved by %jd", (intmax_t)(offset - record->position));
+		fault(leg, "a wrong offset: it moved by %jd",
+		      (intmax_t)(offset - record->position));
 }
 
 ssize_t try_call(struct leg *leg, size_t size)
@@ -120,10 +123,11 @@ ssize_t try_call(struct leg *leg, size_t size)
 	enum call call = writes ? WRITE : leg->call;
 	int file = is_file(leg->to) ? leg->to->ends[1] :
 		   is_file(leg->from) && !writes ? leg->from->ends[0] : -1;
+	bool by_offset = file >= 0 && call != WRITE && nrand48(leg->seed) % 2;
 	off_t offset = leg->moved;
 
 	*record = (struct record){ .call = call, .position = offset, .size = size, .state = RUNNING,
-				   .by_offset = file >= 0 && call != WRITE && nrand48(leg->seed) % 2,
+				   .by_offset = by_offset,
 				   .flags = call == SENDFILE || call == READ || call == WRITE ?
 					    0 : leg->flags };
 	if (file >= 0)

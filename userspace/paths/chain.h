@@ -13,7 +13,7 @@
 #define MAX_HOPS	5
 #define MAX_LEGS	(MAX_HOPS * MAX_MOVES + 2)
 #define LOG_SIZE	4096
-#define LENGTH		(2 << 20)
+#define LENGTH		(1 << 20)
 #define PAGE		4096
 /* Any socket takes this much without a reader. */
 #define STEP		(16 << 10)
@@ -41,7 +41,7 @@ struct record {
 struct leg {
 	enum call call;
 	struct place *from, *to;
-	_Atomic off_t moved;
+	atomic_llong moved;
 	unsigned short seed[3];
 	unsigned int flags;
 	struct io_uring *ring;
@@ -55,6 +55,7 @@ struct finding {
 	enum outcome outcome;
 	char why[2048];
 	double share;		/* that came by reference */
+	bool damaged;		/* nothing more that this kernel does can be trusted */
 };
 
 /* This is shared with the round's process, so that it outlives a crash. */
@@ -66,8 +67,8 @@ struct chain {
 	int count;
 	struct leg legs[MAX_LEGS];
 	struct place places[MAX_LEGS + 1];
-	_Atomic off_t offered;	/* by the device, so far */
-	unsigned int written;	/* how many times in two the first leg writes, and does not splice */
+	atomic_llong offered;	/* by the device, so far */
+	unsigned int written;	/* in how many of two calls the first leg writes */
 	atomic_flag ended;
 	struct finding finding;
 };

@@ -82,7 +82,7 @@ static void count_chain(void)
 void count_path(FILE *file, const struct path *path)
 {
 	output = file;
-	play_round((const struct path *[MAX_HOPS]){ path }, count_chain, 0);
+	play_round(&path, 1, count_chain, 0);
 }
 
 static void write_and_read(void)
@@ -123,6 +123,8 @@ static void count_reads_and_writes(void)
 
 void count_small_operations(FILE *file)
 {
+	const struct path *any = paths;
+
 	output = file;
-	play_round((const struct path *[MAX_HOPS]){ paths }, count_reads_and_writes, 0);
+	play_round(&any, 1, count_reads_and_writes, 0);
 }

@@ -58,7 +58,8 @@ static void add_call(const struct leg *leg, const struct record *record)
 void add_calls(const struct leg *leg)
 {
 	for (const struct leg *at = leg ?: chain->legs; at <= (leg ?: last_leg()); at++)
-		add_call(at, &at->last);
+		add_call(at, leg || at->last.state == RUNNING || !at->logged ? &at->last :
+			 &at->log[(at->logged - 1) % LOG_SIZE]);
 }
 
 /* The first thread to find something tells of it. */

@@ -6,7 +6,7 @@
 #include "chain.h"
 
 const char *name_place(const struct place *place);
-/* Adds to the finding the last call of @leg, or of each leg if that is NULL. */
+/* Adds to the finding the last call of @leg, or if that is NULL, the last of each that mattered. */
 void add_calls(const struct leg *leg);
 noreturn void fault(const struct leg *leg, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));

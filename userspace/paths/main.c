@@ -20,8 +20,8 @@
 #define MAX_PATHS	32
 
 static void (*const drivers[])(void) = {
-	take_turns, take_turns, take_turns, take_turns, take_turns, take_turns, send_trickle,
-	send_bursts, send_bursts, send_bursts,
+	take_turns, take_turns, take_turns, take_turns, take_turns, take_turns, take_turns,
+	send_trickle, send_bursts, send_bursts, send_bursts, wake_crowds,
 };
 
 static unsigned long seed;
@@ -43,12 +43,21 @@ static uint64_t seed_round(uint64_t number)
 	return ((seed << 32) + number + 1) * 0x9e3779b97f4a7c15 >> 16;
 }
 
+/* An oops may have come between the path's name and this. */
+static void describe_failure(const struct finding *finding)
+{
+	printf("FAILED: %s\n    with SEED=%lu", finding->why, seed);
+	for (int i = 0; i < MAX_HOPS && chain->hops[i]; i++)
+		printf(", %s %s", i ? "then" : "in", chain->hops[i]->name);
+	putchar('\n');
+}
+
 static void add_outcome(struct json *json, const struct finding *finding)
 {
 	static const char *const outcomes[] = { "intact", "missing", "failed" };
 
 	if (finding->outcome == FAILED)
-		printf("FAILED: %s\n    with SEED=%lu\n", finding->why, seed);
+		describe_failure(finding);
 	failed |= finding->outcome == FAILED;
 	json_text(json, "outcome", outcomes[finding->outcome]);
 	json_text(json, "why", *finding->why ? finding->why : NULL);
@@ -60,11 +69,13 @@ static void try_path(struct json *json, const struct path *path)
 	bool copies;
 
 	announce(path->name);
-	play_plain_round(path);
+	play_round(&path, 1, measure_share, 0);
 	share = chain->finding.share;
 	for (size_t i = 0; i < ARRAY_SIZE(drivers) && !chain->finding.outcome; i++)
-		play_round((const struct path *[MAX_HOPS]){ path }, drivers[i],
+		play_round(&path, 1, drivers[i],
 			   seed_round((path - paths) * ARRAY_SIZE(drivers) + i));
+	if (!chain->finding.outcome)
+		look_for_leaks(path);
 	share = chain->finding.outcome ? NAN : share;
 	copies = share < 1 && !path->copies;
 
@@ -94,7 +105,7 @@ static void try_chain(unsigned long number)
 
 	for (int i = 0; i < length; i += !i || !hops[i]->from_device)
 		hops[i] = intact[nrand48(state) % intact_count];
-	play_round(hops, drivers[nrand48(state) % ARRAY_SIZE(drivers)], own);
+	play_round(hops, length, drivers[nrand48(state) % ARRAY_SIZE(drivers)], own);
 }
 
 static void try_chains(struct json *json, unsigned long count)
@@ -110,14 +121,10 @@ static void try_chains(struct json *json, unsigned long count)
 	json_count(json, "passed", number);
 	add_outcome(json, &chain->finding);
 	json_close(json, '}');
-	if (number == count) {
+	if (number == count)
 		printf("intact, all %lu\n", count);
-		return;
-	}
-	printf("    in chain %lu", number + 1);
-	for (int i = 0; i < MAX_HOPS && chain->hops[i]; i++)
-		printf("%s %s", i ? ", then" : ":", chain->hops[i]->name);
-	putchar('\n');
+	else
+		printf("    which is chain %lu\n", number + 1);
 }
 
 static FILE *create(const char *path)
@@ -160,7 +167,7 @@ int main(int argc, char *argv[])
 	json_text(&json, "kernel", names.release);
 	json_count(&json, "seed", seed);
 	json_open(&json, "paths", '[');
-	for (size_t i = 0; i < path_count; i++)
+	for (size_t i = 0; i < path_count && !(chain && chain->finding.damaged); i++)
 		try_path(&json, &paths[i]);
 	json_close(&json, ']');
 	if (!failed && atol(argv[3]))
@@ -169,7 +176,7 @@ int main(int argc, char *argv[])
 	if (fclose(json.file))
 		fail(errno, "cannot write '%s'", argv[1]);
 	fflush(stdout);
-	if (argv[4])
+	if (argv[4] && !chain->finding.damaged)
 		count_costs(create(argv[4]));
 	return failed;
 }

@@ -86,7 +86,8 @@ static void start_tls(const int ends[2])
 		end_without("kTLS");
 	for (int i = 0; i < 2; i++) {
 		must(setsockopt(ends[i], IPPROTO_TCP, TCP_ULP, "tls", sizeof("tls")), "TCP_ULP");
-		must(setsockopt(ends[i], SOL_TLS, i ? TLS_TX : TLS_RX, &key, sizeof(key)), "SOL_TLS");
+		must(setsockopt(ends[i], SOL_TLS, i ? TLS_TX : TLS_RX, &key, sizeof(key)),
+		     "SOL_TLS");
 	}
 }
 
@@ -125,7 +126,7 @@ static void open_place(struct place *place, enum kind kind)
 	if (kind == KTLS)
 		start_tls(ends);
 	if (!chain->plain && is_pipe(place))
-		must(fcntl(ends[1], F_SETPIPE_SZ, PAGE << nrand48(chain->seed) % 8), "F_SETPIPE_SZ");
+		must(fcntl(ends[1], F_SETPIPE_SZ, PAGE << nrand48(chain->seed) % 8), "fcntl");
 	if (!chain->plain && is_socket(place) && nrand48(chain->seed) % 3)
 		setsockopt(ends[1], SOL_SOCKET, SO_SNDBUF, &(int){ PAGE }, sizeof(int));
 }

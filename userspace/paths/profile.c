@@ -110,19 +110,19 @@ void add_profile(struct json *json, void (*operate)(void))
 	int event = syscall(SYS_perf_event_open, &attr, -1, 0, -1, 0);
 	struct perf_event_mmap_page *ring = mmap(NULL, PAGE + RING_BYTES, PROT_READ | PROT_WRITE,
 						 MAP_SHARED, event, 0);
-	const char *next = (char *)ring + PAGE;
+	const char *first = (char *)ring + PAGE, *next = first;
 
 	if (ring == MAP_FAILED)
 		return;
 	for (int count = 0; count < SAMPLES;) {
 		operate();
-		while (next < (char *)ring + PAGE + __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE)) {
+		while (next < first + __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE)) {
 			next += ((const struct sample *)next)->header.size;
 			count++;
 		}
 	}
 	ioctl(event, PERF_EVENT_IOC_DISABLE, 0);
-	for (const char *at = (char *)ring + PAGE; at < next;) {
+	for (const char *at = first; at < next;) {
 		const struct sample *sample = (const void *)at;
 
 		if (sample->header.type == PERF_RECORD_SAMPLE)

@@ -56,7 +56,7 @@ static double read_counts(const char *path, const char *key)
 		fail(errno, "cannot read %s", path);
 	while (fgets(line, sizeof(line), file))
 		if (!strncmp(line, key, strlen(key)))
-			sum = (isnan(sum) ? 0 : sum) + atof(line + strcspn(line, *key ? " \t" : "0123456789"));
+			sum = (isnan(sum) ? 0 : sum) + atof(strpbrk(line, " \t") ?: line);
 	fclose(file);
 	return sum;
 }
@@ -85,7 +85,7 @@ static void check_lent_pages(void)
 	close(ends[0]);
 	close(ends[1]);
 	if (memcmp(bytes, stream, size))
-		fault(NULL, "a changed cache: something wrote into a page that the device had lent");
+		fault(NULL, "a changed cache: something wrote into a page that the device lent");
 }
 
 static void check_lender(const struct leg *leg)
@@ -94,7 +94,7 @@ static void check_lender(const struct leg *leg)
 	const struct place *place = leg->to;
 
 	if (is_file(place) && pread(place->ends[0], bytes, LENGTH, 0) != leg->moved)
-		fault(leg, "a wrong result: the file does not have %jd bytes", (intmax_t)leg->moved);
+		fault(leg, "a wrong result: the file's size is not %jd", (intmax_t)leg->moved);
 	if (is_file(place) || place->bytes)
 		check_bytes(place->bytes ?: bytes, 0, leg->moved,
 			    place->bytes ? "a changed page of memory" : "a changed page cache");
@@ -154,7 +154,7 @@ static void conclude(const char *why)
 	add_calls(NULL);
 }
 
-void play_round(const struct path *const hops[MAX_HOPS], void (*drive)(void), uint64_t seed)
+void play_round(const struct path *const hops[], int count, void (*drive)(void), uint64_t seed)
 {
 	double taint = read_counts("/proc/sys/kernel/tainted", ""), start = now();
 	int status = 0;
@@ -162,10 +162,11 @@ void play_round(const struct path *const hops[MAX_HOPS], void (*drive)(void), ui
 
 	if (chain)
 		munmap(chain, sizeof(*chain));
-	chain = mmap(NULL, sizeof(*chain), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	chain = mmap(NULL, sizeof(*chain), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
+		     -1, 0);
 	if (chain == MAP_FAILED)
 		fail(errno, "cannot share memory");
-	memcpy(chain->hops, hops, sizeof(chain->hops));
+	memcpy(chain->hops, hops, count * sizeof(*hops));
 	memcpy(chain->seed, &seed, sizeof(chain->seed));
 	chain->plain = drive != take_turns && drive != send_bursts;
 	chain->real_time = in_real_time;
@@ -180,7 +181,8 @@ void play_round(const struct path *const hops[MAX_HOPS], void (*drive)(void), ui
 		usleep(2000 + (now() - start) * 1e5);
 	if (!ended)
 		kill(pid, SIGKILL);
-	if (read_counts("/proc/sys/kernel/tainted", "") != taint)
+	chain->finding.damaged = read_counts("/proc/sys/kernel/tainted", "") != taint;
+	if (chain->finding.damaged)
 		conclude("crashed: the kernel has put an oops or a warning in its log");
 	else if (!ended && !chain->finding.outcome)
 		conclude("stuck: a call did not return");
@@ -199,14 +201,15 @@ static double count_pages_in_use(void)
 	       read_counts(path, "nr_slab_");
 }
 
-void play_plain_round(const struct path *path)
+void look_for_leaks(const struct path *path)
 {
 	for (int tries = 0; tries < LEAK_TRIES; tries++) {
 		double before = count_pages_in_use(), start;
 
-		play_round((const struct path *[MAX_HOPS]){ path }, measure_share, 0);
+		play_round(&path, 1, flood, 0);
 		for (start = now(); now() < start + 1; usleep(100000))
-			if (chain->finding.outcome || !(count_pages_in_use() > before + LEAKED_PAGES))
+			if (chain->finding.outcome ||
+			    !(count_pages_in_use() > before + LEAKED_PAGES))
 				return;
 	}
 	conclude("a leak: the pages that carried the stream were not freed");

@@ -16,8 +16,6 @@
 
 #define BURSTS		6
 #define LOOK_US		500
-/* Every thread has gone to sleep after this long. */
-#define SETTLE_US	5000
 /* MSG_MORE holds the last byte for 200 ms. */
 #define LATE_SECONDS	0.15
 
@@ -30,10 +28,12 @@ static bool sends_exactly;
 
 static void sleep_in(enum bed bed, const struct leg *leg, int epoll)
 {
+	struct epoll_event events[2];
+
 	if (bed == IN_THE_CALL)
 		fault(leg, "a wrong result: it should have waited");
 	if (bed == IN_EPOLL) {
-		epoll_wait(epoll, (struct epoll_event[2]){}, 2, -1);
+		epoll_wait(epoll, events, 2, -1);
 		return;
 	}
 	if (leg->from->kind <= KTLS)
@@ -104,7 +104,8 @@ static void await_arrival(bool promptly)
 		usleep(LOOK_US + (now() - since) * 1e4);
 		for (const struct leg *leg = last_leg() + 1; leg-- > chain->legs;) {
 			moved += leg->moved;
-			if (promptly && !late && now() > start + LATE_SECONDS && count_waiting(leg) > 0)
+			if (promptly && !late && now() > start + LATE_SECONDS &&
+			    count_waiting(leg) > 0)
 				late = leg;
 		}
 		if (moved != seen)

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -23,6 +24,14 @@
 /* For each place, an edge-triggered epoll of its reading end, and one of its writing end. */
 static int watchers[MAX_LEGS + 1][2];
 
+/* Whether a pipe's reader, and its writer, has had its SIGIO, which comes as SIGUSR1 or SIGUSR2. */
+static volatile sig_atomic_t signalled[2];
+
+static void note_signal(int number)
+{
+	signalled[number == SIGUSR2] = true;
+}
+
 static void watch(const struct place *place)
 {
 	for (int end = 0; end < 2 && place->kind <= KTLS; end++) {
@@ -31,6 +40,13 @@ static void watch(const struct place *place)
 
 		must(epoll_ctl(epoll, EPOLL_CTL_ADD, place->ends[end], &event), "epoll_ctl");
 		watchers[place - chain->places][end] = epoll;
+	}
+	for (int end = 0; end < 2 && is_pipe(place); end++) {
+		int fd = place->ends[end];
+
+		fcntl(fd, F_SETOWN, getpid());
+		fcntl(fd, F_SETSIG, end ? SIGUSR2 : SIGUSR1);
+		fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) | O_ASYNC);
 	}
 }
 
@@ -64,6 +80,30 @@ static void check_pipe(const struct leg *leg, const struct leg *reader)
 		fault(leg, "a wrong result: poll() then misjudges a pipe of %d bytes", count);
 }
 
+static void check_wake_ups(const struct leg *leg, bool of_reader, bool of_writer)
+{
+	if (of_reader && !has_edge(leg->to, 0, STUCK_SECONDS))
+		fault(leg, "a lost wake-up: epoll did not tell the reader");
+	if (of_writer && !has_edge(leg->from, 1, 0))
+		fault(leg, "a lost wake-up: epoll did not tell the writer");
+	if ((of_reader && is_pipe(leg->to) && !signalled[0]) || (of_writer && !signalled[1]))
+		fault(leg, "a lost wake-up: no SIGIO came");
+}
+
+/* A pipe gets a new ring, unless it holds too much. A file's bytes must come back from the disk. */
+static void disturb(struct leg *leg)
+{
+	int fd = leg->to->ends[1];
+
+	if (is_pipe(leg->to) && fcntl(fd, F_SETPIPE_SZ, PAGE << nrand48(leg->seed) % 7) < 0 &&
+	    errno != EBUSY)
+		must(-1, "F_SETPIPE_SZ");
+	if (leg->to->kind == EXT4) {
+		must(fdatasync(fd), "fdatasync");
+		posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
+	}
+}
+
 /* A socket's bytes may be on their way, so only the others must move at once. */
 static bool take_turn(struct leg *leg)
 {
@@ -78,6 +118,8 @@ static bool take_turn(struct leg *leg)
 		return false;
 	has_edge(leg->to, 0, 0);
 	has_edge(leg->from, 1, 0);
+	signalled[0] = false;
+	signalled[1] = false;
 	result = take_step(leg, draw_size(leg));
 	if (result > waiting)
 		fault(leg, "a wrong result: only %jd bytes were there", (intmax_t)waiting);
@@ -87,15 +129,9 @@ static bool take_turn(struct leg *leg)
 		fault(leg, "a wrong result: there are bytes, and room for them");
 	check_pipe(leg, leg);
 	check_pipe(leg, leg + 1);
-	if (result > 0 && wakes && !has_edge(leg->to, 0, STUCK_SECONDS))
-		fault(leg, "a lost wake-up: epoll did not tell the %s's reader", name_place(leg->to));
-	if (was_full && is_ready(leg->from, 1) && !has_edge(leg->from, 1, 0))
-		fault(leg, "a lost wake-up: epoll did not tell the pipe's writer");
-	/* Then the bytes must come back from the disk. */
-	if (leg->to->kind == EXT4 && !(nrand48(leg->seed) % 32)) {
-		must(fdatasync(leg->to->ends[1]), "fdatasync");
-		posix_fadvise(leg->to->ends[1], 0, 0, POSIX_FADV_DONTNEED);
-	}
+	check_wake_ups(leg, result > 0 && wakes, was_full && is_ready(leg->from, 1));
+	if (!(nrand48(leg->seed) % 16))
+		disturb(leg);
 	return result > 0;
 }
 
@@ -149,9 +185,11 @@ void take_turns(void)
 
 	chain->offered = ROUND_BYTES;
 	chain->written = nrand48(chain->seed) % 3;
+	signal(SIGUSR1, note_signal);
+	signal(SIGUSR2, note_signal);
 	for (struct leg *leg = chain->legs; leg <= last_leg(); leg++) {
 		stop_blocking(leg);
-		watch(leg->to);
+		watch(leg->from);
 	}
 	while (last_leg()->moved < end) {
 		struct leg *leg = &chain->legs[nrand48(chain->seed) % chain->count];
@@ -160,7 +198,7 @@ void take_turns(void)
 		/* A run of turns fills a place, or empties it. */
 		while (moved && nrand48(chain->seed) % 3 && take_turn(leg))
 			;
-		if (leg + 1 == last_leg() && !(nrand48(chain->seed) % 3))
+		if (leg + 1 == last_leg() && nrand48(chain->seed) % 2)
 			write_behind();
 		await_progress(moved, &since);
 	}
@@ -208,9 +246,24 @@ static bool later_write_shows(void)
 
 void measure_share(void)
 {
-	off_t length = LENGTH - STEP;
-
-	move_plainly(length, last_leg());
+	move_plainly(ROUND_BYTES, last_leg());
 	chain->finding.share = chain->hops[0]->lends ? later_write_shows() :
-			       (double)count_referenced(last_leg()->to->ends[1]) / length;
+			       (double)count_referenced(last_leg()->to->ends[1]) / ROUND_BYTES;
+}
+
+/* Every place is full, so each call takes more than it can keep, and must give the rest back. */
+void flood(void)
+{
+	double since = now();
+
+	chain->offered = LENGTH;
+	for (struct leg *leg = chain->legs; leg <= last_leg(); leg++)
+		stop_blocking(leg);
+	while (last_leg()->moved < LENGTH) {
+		bool moved = take_step(last_leg(), STEP) > 0;
+
+		for (struct leg *leg = chain->legs; leg < last_leg(); leg++)
+			moved |= count_waiting(leg) && take_step(leg, count_waiting(leg)) > 0;
+		await_progress(moved, &since);
+	}
 }
