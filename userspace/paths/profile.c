@@ -13,7 +13,6 @@
 #include "costs.h"
 #include "lib/cli.h"
 
-/* It is prime, so that it keeps in step with no loop. */
 #define PERIOD_NS	20011
 #define SAMPLES		5000
 #define MAX_DEPTH	16
@@ -48,7 +47,7 @@ void read_symbols(void)
 	char line[1024], *end;
 
 	symbols = allocated(calloc(MAX_SYMBOLS, sizeof(*symbols)));
-	symbols[symbol_count++].name = "user space";
+	symbols[symbol_count++].name = "unknown";
 	while (file && symbol_count < MAX_SYMBOLS && fgets(line, sizeof(line), file)) {
 		uint64_t address = strtoull(line, &end, 16);
 
@@ -100,12 +99,19 @@ static void add_function(struct json *json, const struct symbol *symbol)
 	json_close(json, '}');
 }
 
+/* On this clock a loop and a timer fall into step, and then the same few places are sampled. */
+static void lose_step(void)
+{
+	for (volatile long turns = lrand48() % 1024; turns; turns--)
+		;
+}
+
 void add_profile(struct json *json, void (*operate)(void))
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CPU_CLOCK, .size = sizeof(attr),
 		.sample_period = PERIOD_NS, .sample_type = PERF_SAMPLE_CALLCHAIN,
-		.sample_max_stack = MAX_DEPTH, .exclude_callchain_user = 1,
+		.sample_max_stack = MAX_DEPTH, .exclude_user = 1, .exclude_callchain_user = 1,
 	};
 	int event = syscall(SYS_perf_event_open, &attr, -1, 0, -1, 0);
 	struct perf_event_mmap_page *ring = mmap(NULL, PAGE + RING_BYTES, PROT_READ | PROT_WRITE,
@@ -119,6 +125,7 @@ void add_profile(struct json *json, void (*operate)(void))
 		while (next < first + __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE)) {
 			next += ((const struct sample *)next)->header.size;
 			count++;
+			lose_step();
 		}
 	}
 	ioctl(event, PERF_EVENT_IOC_DISABLE, 0);

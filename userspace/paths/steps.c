@@ -111,7 +111,7 @@ static bool take_turn(struct leg *leg)
 	bool sockets = is_socket(leg->from) || is_socket(leg->to);
 	bool has_room = !is_pipe(leg->to) || is_ready(leg->to, 1);
 	bool was_full = is_pipe(leg->from) && !is_ready(leg->from, 1);
-	bool wakes = leg->to->kind <= UNIX || (is_socket(leg->to) && !count_waiting(leg + 1));
+	bool was_idle = is_socket(leg->to) && !count_waiting(leg + 1), wakes;
 	ssize_t result;
 
 	if (leg->from->bytes && !waiting)
@@ -129,6 +129,8 @@ static bool take_turn(struct leg *leg)
 		fault(leg, "a wrong result: there are bytes, and room for them");
 	check_pipe(leg, leg);
 	check_pipe(leg, leg + 1);
+	/* TCP may hold back what it took, while the window is closed or the sender has more. */
+	wakes = leg->to->kind <= UNIX || (was_idle && result == waiting);
 	check_wake_ups(leg, result > 0 && wakes, was_full && is_ready(leg->from, 1));
 	if (!(nrand48(leg->seed) % 16))
 		disturb(leg);
