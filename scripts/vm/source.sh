@@ -65,9 +65,9 @@ read_fragment() {
 # been built in, so a copy is built. A file that is the same keeps its time, and is not built again.
 copy_sources() {
 	if [[ ! $tree_revision ]]; then
-		# The .gitignore of Debian's source names everything at the top.
-		rsync -rlpc --delete --exclude='/.*' --include=/{'*/',Kbuild,Kconfig,Makefile} \
-			--filter=':- .gitignore' "$KERNEL_TREE/" "$1"
+		# The .gitignore of Debian's source names everything at the top, and some trees have none.
+		rsync -rlpc --delete --exclude={'/.*','*.o','.*.cmd',/include/config,include/generated} \
+			--include=/{'*/',Kbuild,Kconfig,Makefile} --filter=':- .gitignore' "$KERNEL_TREE/" "$1"
 		return
 	fi
 	local git=(env "GIT_INDEX_FILE=$1.index" git -C "$1" --work-tree=. -c core.splitIndex=false
