@@ -11,12 +11,12 @@ def shares:
 		| max_by(.samples) + {instructions: ($samples * $unit), variance: ($samples * $unit * $unit)})
 	| by_name;
 
-# A gain of less than three standard deviations may be chance.
+# A gain of less than 3.5 standard deviations may be chance.
 def gains($old; $new):
 	($old | shares) as $before
 	| [$new | shares[] | $before[.name] as $was
 		| (.instructions - ($was.instructions // 0)) as $gain
-		| select($gain > 3 * (.variance + ($was.variance // 0) | sqrt))
+		| select($gain > 3.5 * (.variance + ($was.variance // 0) | sqrt))
 		| {name, gain: ($gain | round), callers: (.callers // [])}]
 	| sort_by(-.gain);
 

@@ -14,7 +14,7 @@
 #include "lib/cli.h"
 
 #define PERIOD_NS	20011
-#define SAMPLES		5000
+#define SAMPLES		8000
 #define MAX_DEPTH	16
 #define RING_BYTES	(2 << 20)
 #define MAX_SYMBOLS	(1 << 20)
