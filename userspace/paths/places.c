@@ -127,7 +127,9 @@ static void open_place(struct place *place, enum kind kind)
 		start_tls(ends);
 	if (!chain->plain && is_pipe(place))
 		must(fcntl(ends[1], F_SETPIPE_SZ, PAGE << nrand48(chain->seed) % 8), "fcntl");
-	if (!chain->plain && is_socket(place) && nrand48(chain->seed) % 3)
+	/* Before Linux 6.5, a splice hangs for good if a kTLS record outgrows the send buffer. */
+	if (!chain->plain && is_socket(place) && nrand48(chain->seed) % 3 &&
+	    !(kind == KTLS && is_older_than(6, 5)))
 		setsockopt(ends[1], SOL_SOCKET, SO_SNDBUF, &(int){ PAGE }, sizeof(int));
 }
 
