@@ -73,10 +73,12 @@ struct yes_file {
 	struct yes_stream *stream;
 	struct yes_counter copied;
 	struct yes_counter referenced;
-	atomic64_t small_calls;		/* splices whose buffers were cut to a page */
+	atomic64_t small_calls;		/* splices whose buffers were cut down */
 };
 
 static struct yes_stream yes_default __ro_after_init;
+/* The default pattern's small buffers come from here, so that they are not counted as large. */
+static struct yes_cache yes_small __ro_after_init;
 static u32 yes_load_id __ro_after_init;
 static unsigned int private_cache_size = YESDEV_PRIVATE_CACHE_MAX;
 
@@ -220,6 +222,18 @@ static ssize_t yes_read_iter(struct kiocb *iocb, struct iov_iter *to)
 /* Kbuild cannot link yesdev.ko from several objects if one is yesdev.o, so parts are included. */
 #include "yesdev_large.c"
 
+static const struct yes_cache *yes_small_cache(const struct yes_stream *stream)
+{
+	return stream->flags & YESDEV_PATTERN ? &stream->cache : &yes_small;
+}
+
+/* Returns how many of @count bytes, from the stream's @pos on, one buffer of @cache can hold. */
+static size_t yes_fitting(const struct yes_cache *cache, loff_t pos, size_t count)
+{
+	return min_t(size_t, count, cache->size - yes_cache_offset(cache, pos));
+}
+
+/* This takes over a reference to the cache. */
 static ssize_t yes_add_buffer(struct pipe_inode_info *pipe, const struct yes_cache *cache,
 			      loff_t pos, size_t count)
 {
@@ -232,13 +246,9 @@ static ssize_t yes_add_buffer(struct pipe_inode_info *pipe, const struct yes_cac
 		.ops = &nosteal_pipe_buf_ops,
 		.page = cache->page,
 		.offset = yes_cache_offset(cache, pos),
+		.len = yes_fitting(cache, pos, count),
 	};
 
-	buf.len = min_t(size_t, count, cache->size - buf.offset);
-
-	/* Users decide how many references there are. */
-	if (!try_get_page(buf.page))
-		return -ENOMEM;
 	return add_to_pipe(pipe, &buf);
 }
 
@@ -247,20 +257,28 @@ static ssize_t yes_splice_read(struct file *file, loff_t *ppos, struct pipe_inod
 {
 	struct yes_file *yf = file->private_data;
 	struct yes_stream *stream = yes_use_stream(yf);
-	size_t size = stream->buffer_size, done = 0;
+	const struct yes_cache *small = yes_small_cache(stream);
+	size_t most = stream->buffer_size, done = 0;
 
 	if (count && !yes_available(stream, *ppos, count))
 		return -stream->error;
 
 	count = yes_available(stream, *ppos, count);
-	if (min(count, size) > PAGE_SIZE && !yes_large_room()) {
-		size = PAGE_SIZE;
-		atomic64_inc(&yf->small_calls);
-	}
 	while (done < count) {
-		ssize_t added = yes_add_buffer(pipe, &stream->cache, *ppos + done,
-					       min(count - done, size));
+		size_t size = yes_fitting(&stream->cache, *ppos + done, min(count - done, most));
+		ssize_t added;
 
+		if (size <= YESDEV_SMALL_BUFFER) {
+			/* Users decide how many references there are. */
+			added = try_get_page(small->page) ?
+				yes_add_buffer(pipe, small, *ppos + done, size) : -ENOMEM;
+		} else if (yes_large_get(stream)) {
+			added = yes_add_buffer(pipe, &stream->cache, *ppos + done, size);
+		} else {
+			most = YESDEV_SMALL_BUFFER;
+			atomic64_inc(&yf->small_calls);
+			continue;
+		}
 		if (added < 0) {
 			if (!done)
 				return added;
@@ -268,8 +286,6 @@ static ssize_t yes_splice_read(struct file *file, loff_t *ppos, struct pipe_inod
 		}
 		done += added;
 	}
-	if (min(done, size) > PAGE_SIZE && stream->flags & YESDEV_PATTERN)
-		yes_large_remember(stream);
 
 	return yes_served(stream, &yf->referenced, ppos, done);
 }
@@ -383,7 +399,8 @@ static void yes_show_fdinfo(struct seq_file *m, struct file *file)
 		seq_printf(m, "error:\t%d\n", stream->error);
 	seq_printf(m, "buffer_size:\t%u\n", stream->buffer_size);
 	seq_printf(m, "cache_size:\t%u\n", cache->size);
-	seq_printf(m, "cache_references:\t%lld\n", yes_buffers_out(cache));
+	seq_printf(m, "cache_references:\t%lld\n", yes_buffers_out(cache) +
+		   (stream->flags & YESDEV_PATTERN ? 0 : yes_buffers_out(&yes_small)));
 	yes_show_counter(m, "copy", &yf->copied);
 	yes_show_counter(m, "reference", &yf->referenced);
 	seq_printf(m, "small_buffer_calls:\t%llu\n", (u64)atomic64_read(&yf->small_calls));
@@ -518,6 +535,7 @@ static int yes_get_config(struct yes_file *yf, const struct yesdev_config *reque
 			  void __user *arg, size_t size)
 {
 	const struct yes_stream *stream = yes_peek_stream(yf);
+	s64 room = yes_large_room(NULL);
 	const struct yesdev_config config = {
 		.magic		= YESDEV_MAGIC,
 		.flags		= stream->flags,
@@ -527,7 +545,7 @@ static int yes_get_config(struct yes_file *yf, const struct yesdev_config *reque
 		.buffer_size	= stream->buffer_size,
 		.cache_size	= stream->cache.size,
 		.error		= stream->error,
-		.large_room	= yes_large_room(),
+		.large_room	= room > 0 ? room : 0,
 		.load_id	= yes_load_id,
 	};
 
@@ -630,23 +648,41 @@ static struct miscdevice yes_device = {
 	.mode	= 0444,
 };
 
-static int __init yes_init(void)
+static int __init yes_make_shared_cache(struct yes_cache *cache, u32 max_size)
 {
 	static const char pattern[] __initconst = { 'y', '\n' };
-	struct yes_cache *cache = &yes_default.cache;
 	int err;
 
-	err = yes_cache_alloc(cache, sizeof(pattern), YESDEV_SHARED_CACHE_MAX, GFP_KERNEL);
+	err = yes_cache_alloc(cache, sizeof(pattern), max_size, GFP_KERNEL);
 	if (err)
 		return err;
 	memcpy(page_address(cache->page), pattern, sizeof(pattern));
 	yes_cache_fill(cache);
-	yes_default.buffer_size = cache->size;
+	return 0;
+}
+
+static int __init yes_init(void)
+{
+	int err;
+
+	err = yes_make_shared_cache(&yes_default.cache, YESDEV_SHARED_CACHE_MAX);
+	if (err)
+		return err;
+	err = yes_make_shared_cache(&yes_small, YESDEV_SMALL_BUFFER);
+	if (err)
+		goto put_large;
+	yes_default.buffer_size = yes_default.cache.size;
 	yes_load_id = get_random_u32();
 
 	err = misc_register(&yes_device);
 	if (err)
-		put_page(cache->page);
+		goto put_small;
+	return 0;
+
+put_small:
+	put_page(yes_small.page);
+put_large:
+	put_page(yes_default.cache.page);
 	return err;
 }
 module_init(yes_init);
@@ -655,6 +691,7 @@ static void __exit yes_exit(void)
 {
 	misc_deregister(&yes_device);
 	yes_budget_exit();
+	put_page(yes_small.page);
 	put_page(yes_default.cache.page);
 }
 module_exit(yes_exit);

@@ -24,6 +24,8 @@
 /* The size of a full cache: the default pattern's, and any other's. */
 #define YESDEV_SHARED_CACHE_MAX		0x100000
 #define YESDEV_PRIVATE_CACHE_MAX	0x40000
+/* A pipe buffer of more than this is large, and counts against @large_room. */
+#define YESDEV_SMALL_BUFFER		0x10000
 
 /* Each flag selects a setting. The fields of one that is not selected are ignored. */
 #define YESDEV_PATTERN		0x1
@@ -47,7 +49,7 @@
  *	gives for bytes past it. Any errno of user space will do, except EAGAIN,
  *	EINTR, ERESTART and EOPNOTSUPP.
  * @large_room: out: how many more bytes may go out, from all files together, in
- *	pipe buffers that are larger than a page. At 0, splices give single pages.
+ *	large pipe buffers. At 0, splices give small ones.
  *	A program that copies large buffers with tee() should stay within it.
  * @load_id: out: a number that changes when the module is loaded again. After
  *	that, @large_room no longer counts the buffers that were out before.

@@ -36,7 +36,8 @@ static DEFINE_XARRAY(yes_private_caches);
 
 static bool yes_is_any_cache(struct page *head)
 {
-	return head == yes_default.cache.page || xa_load(&yes_private_caches, page_to_pfn(head));
+	return head == yes_default.cache.page || head == yes_small.page ||
+	       xa_load(&yes_private_caches, page_to_pfn(head));
 }
 
 static unsigned long yes_pages_of(uid_t user)

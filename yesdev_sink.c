@@ -109,7 +109,7 @@ static ssize_t yes_sink_write_iter(struct kiocb *iocb, struct iov_iter *from)
 static bool yes_sink_is_in_place(struct yes_sink *sink, struct pipe_buffer *buf, size_t len)
 {
 	const struct yes_cache *cache = &sink->stream->cache;
-	u32 offset = page_address(buf->page) + buf->offset - page_address(cache->page);
+	u32 offset = (buf->page - compound_head(buf->page)) * PAGE_SIZE + buf->offset;
 	loff_t pos = yes_sink_pos(sink);
 
 	return offset % cache->pattern_size == yes_cache_offset(cache, pos) &&
@@ -123,7 +123,9 @@ static int yes_sink_take(struct pipe_inode_info *pipe, struct pipe_buffer *buf,
 	struct yes_sink_splice *call = sd->u.data;
 	struct yes_sink *sink = call->sink;
 	struct page *head = compound_head(buf->page);
-	bool in_cache = sink->takes_any ? yes_is_any_cache(head) : head == sink->stream->cache.page;
+	bool in_cache = sink->takes_any ? yes_is_any_cache(head) :
+			head == sink->stream->cache.page ||
+			head == yes_small_cache(sink->stream)->page;
 	struct iov_iter from;
 	int done = sd->len;
 

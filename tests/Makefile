@@ -70,6 +70,13 @@ $(simulated) $(OUTPUT)/feed/render: LDLIBS += $(SANITIZE)
 $(OUTPUT)/feed/waiting_test: $(patsubst %,$(UNITS)/%.o,feed/calls feed/waiting lib/processes)
 $(OUTPUT)/feed/waiting_test: LDLIBS += $(SANITIZE)
 
+$(OUTPUT)/bench/statistics_test: $(patsubst %,$(UNITS)/%.o,bench/estimate bench/statistics lib/cli)
+$(OUTPUT)/bench/statistics_test: LDLIBS += $(SANITIZE) -lm
+
+$(OUTPUT)/yes/nap.o: ../userspace/stream/nap.c $(LOCAL_HDRS)
+	$(COMPILE.c) $(foreach call,clock_gettime sched_yield usleep,-D$(call)=fake_$(call)) $< -o $@
+$(OUTPUT)/yes/nap_test: $(OUTPUT)/yes/nap.o
+
 # It is yesfeed, with the recorder around three of its functions.
 $(OUTPUT)/recorder/yesfeed: $(OUTPUT)/feed/recorder.o ../userspace/yesfeed
 	mkdir -p $(@D)

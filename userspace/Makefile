@@ -43,6 +43,7 @@ lib/shared.a: $(filter lib/% stream/%,$(objects))
 	$(RM) $@
 	$(AR) rcs $@ $^
 
+bench/jobs.o: bench/jobs.sh bench/jobs.exp
 $(objects): $(wildcard ../*.h */*.h */*/*.h) ../dkms.conf Makefile
 
 # It is "yes" only in a folder that a user must put on PATH.

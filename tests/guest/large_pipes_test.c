@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* No pipe, however large and however it is filled, holds more bytes than an int can count. */
+#include <sys/sendfile.h>
+
 #include "module.h"
 #include "program.h"
 
 #define GIB		(1LL << 30)
 #define LARGEST		(64 * MIB)
-#define SAFE		(GIB * 7 / 4)
+#define SAFE		(2 * GIB)
+#define SMALL		YESDEV_SMALL_BUFFER
 
 /* FIONREAD is what would overflow, so the bytes are counted as they are taken. */
 static long long drain(int fd)
@@ -62,7 +65,7 @@ TEST(device_fills_no_pipe_too_far)
 		held = queued(ends[0]);
 		EXPECT_LT(GIB / 2, held);
 		EXPECT_GT(SAFE, held);
-		/* The bytes are right where the large buffers give way to pages. */
+		/* The bytes are right where the large buffers give way to small ones. */
 		discard(ends[0], large - MIB);
 		ASSERT_TRUE(delivers(ends[0], pattern, large - MIB, MIN(held - large, MIB) + MIB));
 		EXPECT_EQ(MAX(held - large - MIB, 0), drain(ends[0]));
@@ -79,7 +82,7 @@ TEST(caches_share_the_limit_even_when_their_files_are_closed)
 
 		for (long long added = 0; added < 400 * MIB && config_of(device).large_room;)
 			added += must(splice(device, NULL, ends[1], NULL, 8 * MIB, 0));
-		EXPECT_EQ(i >= 2, first_buffer(device) == PAGE);
+		EXPECT_EQ(i >= 2, first_buffer(device) <= SMALL);
 		close(device);
 	}
 	EXPECT_GT(SAFE, drain(ends[0]));
@@ -90,15 +93,65 @@ TEST(fdinfo_counts_the_small_buffers_and_large_ones_come_back)
 	int device = open_device(), ends[2];
 
 	EXPECT_EQ(GIB, config_of(device).large_room);
-	EXPECT_LT(PAGE, first_buffer(device));
+	EXPECT_LT(SMALL, first_buffer(device));
 	EXPECT_EQ(0, fd_number(device, "small_buffer_calls:"));
 	make_pipe(ends, 16 * MIB);
 	fill(open_device(), ends[1]);
 	EXPECT_EQ(0, config_of(device).large_room);
-	EXPECT_EQ(PAGE, first_buffer(device));
+	EXPECT_EQ(SMALL, first_buffer(device));
 	EXPECT_EQ(1, fd_number(device, "small_buffer_calls:"));
 	drain(ends[0]);
-	EXPECT_LT(PAGE, first_buffer(device));
+	EXPECT_LT(SMALL, first_buffer(device));
+}
+
+TEST(the_fullest_pipe_has_every_large_buffer_and_small_ones_in_its_other_slots)
+{
+	int device = open_device(), ends[2], step[2];
+
+	make_pipe(ends, LARGEST);
+	make_pipe(step, MIB);
+	while (poll(&(struct pollfd){ ends[1], POLLOUT }, 1, 0)) {
+		must(splice(device, NULL, step[1], NULL, config_of(device).large_room ? MIB : SMALL, 0));
+		must(splice(step[0], NULL, ends[1], NULL, MIB, 0));
+	}
+	EXPECT_EQ(GIB + (LARGEST / PAGE - 1024LL) * SMALL, queued(ends[0]));
+}
+
+TEST(small_buffers_and_readers_that_copy_take_no_room)
+{
+	char *bytes = allocate(MIB);
+	int ends[2];
+
+	for (int i = 0; i < 2; i++) {
+		int device = i ? open_pattern(ODD) : open_device();
+		struct program program;
+
+		make_pipe(ends, 256 * PAGE);
+		for (int size = 1; splice(device, NULL, ends[1], NULL, size, SPLICE_F_NONBLOCK) > 0;)
+			size = SMALL + 1 - size;
+		must(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends));
+		sendfile(ends[1], device, NULL, MIB);
+		make_pipe(ends, 0);
+		program = start_yes(i ? ODD : DEFAULT, ends[1], NULL);
+		for (int taken = 0; taken < 64 * MIB;)
+			taken += must(read(ends[0], bytes, MIB));
+		ASSERT_TRUE(settles(program.pid));
+		EXPECT_EQ(GIB, config_of(device).large_room);
+	}
+}
+
+/* A splice looks at each of them. */
+TEST(only_64_patterns_have_large_buffers_out)
+{
+	int ends[2];
+
+	make_pipe(ends, 2 * MIB + 256 * PAGE);
+	for (int i = 0; i < 64; i++)
+		ASSERT_EQ(2 * SMALL, splice(open_pattern(ODD), NULL, ends[1], NULL, 2 * SMALL, 0));
+	EXPECT_EQ(SMALL, first_buffer(open_pattern(ODD)));
+	EXPECT_EQ(MIB, first_buffer(open_device()));
+	discard(ends[0], 2 * SMALL);
+	EXPECT_LT(SMALL, first_buffer(open_pattern(ODD)));
 }
 
 static void expect_safe_behind_a_relay(struct __test_metadata *_metadata, int from)

@@ -41,6 +41,24 @@ TEST_F_TIMEOUT(yes, quota_lasts_for_128_pipelines_of_any_line, 900)
 	EXPECT_EQ(16 * PAGE, fcntl(ends[0], F_GETPIPE_SZ));
 }
 
+TEST(the_ninth_pipeline_grows_once_the_others_have_ended)
+{
+	struct program programs[9];
+	int ends[9][2];
+
+	become_nobody();
+	for (int i = 0; i < 9; i++) {
+		make_pipe(ends[i], 0);
+		programs[i] = start_yes(DEFAULT, ends[i][1], NULL);
+		discard(ends[i][0], 32 * MIB);
+	}
+	EXPECT_EQ(32 * PAGE, fcntl(ends[8][0], F_GETPIPE_SZ));
+	close(ends[0][0]);
+	finish(programs[0]);
+	discard(ends[8][0], 1100 * MIB);
+	EXPECT_LT(32 * PAGE, fcntl(ends[8][0], F_GETPIPE_SZ));
+}
+
 TEST(pipe_grows_as_far_as_it_may)
 {
 	const char *setting = "/proc/sys/fs/pipe-max-size";

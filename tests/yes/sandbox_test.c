@@ -97,6 +97,46 @@ TEST_F(with_device, pipe_needs_no_socket_call)
 	EXPECT_EQ(128 + SIGPIPE, finish(program).status);
 }
 
+/* The set is for strace. A 32-bit program has its own names for some of the calls. */
+static char *all_but_the_manuals_calls(void)
+{
+	char *text = NULL, *set, *end;
+	size_t size;
+	FILE *out = open_memstream(&set, &size);
+
+	must(getdelim(&text, &(size_t){ 0 }, '\0', fopen(in_tree("userspace/shim/fastyes.1"), "r")));
+	text = strchr(strstr(strstr(text, "One that kills"), ".Bd"), '\n');
+	*strstr(text, ".Ed") = '\0';
+	fputs("trace=!/^(execve", out);
+	for (char *name = strtok_r(text, " \n", &end); name; name = strtok_r(NULL, " \n", &end))
+		fprintf(out, "|%s", name);
+	fputs("|_llseek)(2|32|64|_time64)?$", out);
+	fclose(out);
+	return set;
+}
+
+/* Both runs start alike, so the one that only prints its version shows which calls that takes. */
+TEST_F(yes, stream_needs_only_the_calls_in_its_manual)
+{
+	char log[] = "/tmp/yesdev-strace-XXXXXX", *set = all_but_the_manuals_calls(), *started = NULL;
+	char *const argv[] = { "strace", "-o", log, "-e", set, in_tree("userspace/yes"), "--version",
+			       NULL };
+	char *line = NULL;
+	FILE *file = fdopen(must(mkstemp(log)), "r");
+
+	run("/usr/bin/strace", argv, NULL);
+	must(getdelim(&started, &(size_t){ 0 }, '\0', file));
+	for (int route = 0; route < ROUTES; route++) {
+		check_traced(_metadata, route, set, "signal=none", log);
+		for (rewind(file); getline(&line, &(size_t){ 0 }, file) > 0;) {
+			line[strcspn(line, "(")] = '\0';
+			EXPECT_TRUE(*line == '+' || strstr(started, line))
+				TH_LOG("route %d calls %s", route, line);
+		}
+	}
+	unlink(log);
+}
+
 TEST_F(yes, retries_interrupted_calls)
 {
 	check_refusal(_metadata, SHORT_LINE, "tee", "EINTR", "4+2");

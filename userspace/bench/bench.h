@@ -28,6 +28,7 @@
 #define START_SECONDS	20
 #define FILE_NAMES	16384
 #define VERSION_SIZE	80
+#define CONGESTION	"cubic"
 #define PV_FLAGS	"-ntbi0.1"
 
 enum role {
@@ -76,7 +77,7 @@ struct progress {
 	double amount, seconds;
 };
 
-/* What a producer does on a row that times a whole job. These are for bash, and $0 is its path. */
+/* What a producer does on a row that times a whole job. These are functions in jobs.sh. */
 struct job {
 	const char *producer, *script, *setup;
 };
@@ -178,6 +179,8 @@ void pin(int first, int count);
 
 /* memory.c */
 void *allocate(size_t size);
+/* Each process gets another address, though all are forked from one. */
+void *allocate_elsewhere(size_t size);
 char *block_of_lines(struct line line, size_t size);
 
 /* mounts.c */
@@ -226,7 +229,14 @@ void probe_pv(struct run *run);
 void probe_wc(struct run *run);
 bool can_count_reads(const struct row *row);
 
+/* neighbours.c */
+bool can_send_the_device(void);
+void probe_beside_clients(struct run *run);
+void probe_beside_bytes(struct run *run);
+void probe_beside_paused(struct run *run);
+
 /* jobs.c */
+extern const char shell_jobs[], expect_jobs[];
 extern const struct job question_jobs[], npm_jobs[], pinentry_jobs[], flood_jobs[], relay_jobs[],
 	tap_jobs[], write_jobs[], verify_jobs[];
 void probe_job(struct run *run);

@@ -50,18 +50,49 @@ static bool are_results(const struct json_value *file)
 	       json_member(file, "machine")->type == JSON_OBJECT;
 }
 
+/* Returns the item of @list that has the same text at @key as @like has, or NULL. */
+static const struct json_value *find_match(const struct json_value *list, const char *key,
+					   const struct json_value *like)
+{
+	const struct json_value *item;
+
+	for (item = list->first; item; item = item->next)
+		if (!strcmp(text_of(item, key), text_of(like, key)))
+			return item;
+	return NULL;
+}
+
+/* The second of two would be compared with the other file's first. */
+static void refuse_twins(const char *path, const struct json_value *list, const char *key)
+{
+	for (const struct json_value *item = list->first; item; item = item->next)
+		if (find_match(list, key, item) != item)
+			fail(0, "'%s' has '%s' twice", path, text_of(item, key));
+}
+
+static char *read_text(const char *path, size_t *size)
+{
+	char *text, chunk[BUFSIZ];
+	FILE *file = fopen(path, "r"), *copy = allocated(open_memstream(&text, size));
+
+	for (size_t got; file && (got = fread(chunk, 1, sizeof(chunk), file));) {
+		if (ftell(copy) + got > MAX_FILE_MIB * MIB)
+			fail(0, "'%s' is over the limit of %d MiB", path, MAX_FILE_MIB);
+		if (fwrite(chunk, 1, got, copy) < got)
+			allocated(NULL);
+	}
+	if (!file || ferror(file) || fclose(copy))
+		fail(errno, "cannot read '%s'", path);
+	fclose(file);
+	return text;
+}
+
 static const struct json_value *read_results(const char *path)
 {
-	char *text = allocated(calloc(MAX_FILE_MIB * MIB + 1, 1));
-	FILE *file = fopen(path, "r");
-	size_t size = file ? fread(text, 1, MAX_FILE_MIB * MIB, file) : 0;
-	const struct json_value *results;
+	const struct json_value *results, *row;
+	size_t size;
+	char *text = read_text(path, &size);
 
-	if (!file || ferror(file))
-		fail(errno, "cannot read '%s'", path);
-	if (fgetc(file) != EOF)
-		fail(0, "'%s' is over the limit of %d MiB", path, MAX_FILE_MIB);
-	fclose(file);
 	results = strlen(text) == size ? parse_json(text) : NULL;
 	if (!results)
 		fail(0, "'%s' is not JSON, or is cut short", path);
@@ -70,6 +101,9 @@ static const struct json_value *read_results(const char *path)
 		     text_of(results, "yesdev"));
 	if (!are_results(results))
 		fail(0, "'%s' is JSON, but not what yesbench --json saves", path);
+	refuse_twins(path, json_member(results, "rows"), "name");
+	for (row = json_member(results, "rows")->first; row; row = row->next)
+		refuse_twins(path, json_member(row, "results"), "producer");
 	return results;
 }
 
@@ -90,18 +124,6 @@ static void compare_machines(const struct json_value *old, const struct json_val
 		differ = true;
 	}
 	printf(differ ? "\n\n" : "\n");
-}
-
-/* Returns the item of @list that has the same text at @key as @like has, or NULL. */
-static const struct json_value *find_match(const struct json_value *list, const char *key,
-					   const struct json_value *like)
-{
-	const struct json_value *item;
-
-	for (item = list->first; item; item = item->next)
-		if (!strcmp(text_of(item, key), text_of(like, key)))
-			return item;
-	return NULL;
 }
 
 static const char *judge_change(struct estimate change, struct tally *tally)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Whole jobs, each timed from start to exit. A script fails unless it got the job right. */
+/* Whole jobs, each timed from start to exit. jobs.sh has what they do. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -12,92 +12,51 @@
 
 #define SCRIPT_SECONDS	600
 
-#define ASK	"ask='for ((i = 0; i < AMOUNT; i++)); do " \
-		"read -p \"Step $i? \" a; [[ $a == y ]] || exit 1; done'; export ask; "
-#define EXPECTS_END	"; exit [lindex [wait] 3]'"
+/* The scripts are in the program, so that it needs no files beside it. */
+#define BUILD_IN(name, file) \
+	asm(".pushsection .rodata\n" #name ": .incbin \"" file "\"\n.byte 0\n.popsection")
+
+BUILD_IN(shell_jobs, "bench/jobs.sh");
+BUILD_IN(expect_jobs, "bench/jobs.exp");
 
 const struct job question_jobs[] = {
-	{ "yesfeed", ASK "\"$0\" --yes -- bash -c \"$ask\"", NULL },
-	{ "expect", ASK "expect -c 'spawn bash -c $env(ask); "
-		    "expect -exact {? } {send y\\r; exp_continue} eof" EXPECTS_END, NULL },
-	{}
+	{ "yesfeed", "questions_yesfeed", NULL }, { "expect", "questions_expect", NULL }, {}
 };
-
-#define HAS_PACKAGE	" && grep -c -e demo -e 2.0.0 -e small -e Ada package.json | grep -x 4"
-#define NPM_RULES	"--when name:=demo --when version:=2.0.0 --when author:=Ada " \
-			"--when 'description:=a small one' --line ''"
-#define NPM_REPLIES	"-re {name: \\(} {send demo\\r; exp_continue} " \
-			"-re {version: \\(} {send 2.0.0\\r; exp_continue} " \
-			"{description: } {send {a small one}; send \\r; exp_continue} " \
-			"{author: } {send Ada\\r; exp_continue} " \
-			"-re {(point|command|repository|keywords|license|type|OK)[:?] } " \
-			"{send \\r; exp_continue} eof"
 
 const struct job npm_jobs[] = {
-	{ "yesfeed", "\"$0\" " NPM_RULES " -- npm init" HAS_PACKAGE, NULL },
-	{ "expect", "expect -c 'spawn npm init; expect " NPM_REPLIES EXPECTS_END HAS_PACKAGE,
-	  NULL },
-	{}
+	{ "yesfeed", "npm_yesfeed", NULL }, { "expect", "npm_expect", NULL }, {}
 };
-
-/* The agent is running already, as it is on a desktop, and has timed its hash. */
-#define GPG	"export GNUPGHOME=$PWD TERM=xterm; "
-#define AGENT	GPG "echo \"pinentry-program $(type -P pinentry-curses)\" >gpg-agent.conf; " \
-		"gpg -q --batch --passphrase first -c -o first.gpg gpg-agent.conf; : >plain"
 
 const struct job pinentry_jobs[] = {
-	{ "yesfeed", GPG "\"$0\" --when 'Passphrase=a long one, 42' -- gpg -c plain", AGENT },
-	{ "expect", GPG "expect -c 'spawn gpg -c plain; "
-		    "expect Passphrase: {send \"a long one, 42\\r\"; exp_continue} eof" EXPECTS_END,
-	  AGENT },
-	{}
+	{ "yesfeed", "pinentry_yesfeed", "start_agent" },
+	{ "expect", "pinentry_expect", "start_agent" }, {}
 };
-
-#define FLOOD	"\"$YES\" the quick brown fox jumps over the lazy dog | head -c ${AMOUNT}MB"
 
 const struct job flood_jobs[] = {
-	{ "yesfeed", "exec \"$0\" --yes -- sh -c '" FLOOD "'", NULL },
-	{ "script", "SHELL=/bin/sh exec \"$0\" -qec '" FLOOD "' /dev/null </dev/null", NULL },
-	{}
+	{ "yesfeed", "flood_yesfeed", NULL }, { "script", "flood_script", NULL }, {}
 };
-
-#define RELAY_COMMAND	"dd bs=128K status=none"
-#define UNCHECKED	RELAY_COMMAND " iflag=fullblock,count_bytes count=${AMOUNT}G < <(\"$YES\")"
 
 const struct job relay_jobs[] = {
-	{ "yescheck", "\"$0\" --bytes ${AMOUNT}G -- " RELAY_COMMAND, NULL },
-	{ "to-null", UNCHECKED, NULL },
-	{ "to-pipe", UNCHECKED " | pv -q", NULL },
-	{}
+	{ "yescheck", "relay_yescheck", NULL }, { "to-null", "relay_to_null", NULL },
+	{ "to-pipe", "relay_to_pipe", NULL }, {}
 };
-
-#define FEED	"\"${YES%/*}/yesfeed\" --bytes ${AMOUNT}G | "
 
 const struct job tap_jobs[] = {
-	{ "yescheck", FEED "\"$0\" --tap 2>/dev/null | pv -q", NULL },
-	{ "untapped", FEED "pv -q", NULL },
-	{}
+	{ "yescheck", "tapped", NULL }, { "untapped", "untapped", NULL }, {}
 };
 
-#define EMIT	"\"$0\" --emit --seed 1 --bytes ${AMOUNT}G >file"
-#define FIO	"\"$0\" --name=file --filename=file --size=${AMOUNT}G --bs=128k --rw=write " \
-		"--fallocate=none --verify=crc32c "
-
 const struct job write_jobs[] = {
-	{ "yescheck", EMIT, NULL },
-	{ "fio", FIO "--do_verify=0", NULL },
-	{}
+	{ "yescheck", "write_yescheck", NULL }, { "fio", "write_fio", NULL }, {}
 };
 
 const struct job verify_jobs[] = {
-	{ "yescheck", "\"$0\" --verify --seed 1 --bytes ${AMOUNT}G <file", EMIT },
-	{ "fio", FIO "--verify_only", FIO "--do_verify=0" },
-	{}
+	{ "yescheck", "verify_yescheck", "write_yescheck" }, { "fio", "verify_fio", "write_fio" }, {}
 };
 
 static void run_script(struct run *run, const char *script)
 {
-	const char *argv[7] = { "bash", "-o", "pipefail", "-c", script, run->producer->path };
+	const char *argv[] = { "bash", "-o", "pipefail", "-c", shell_jobs,
+			       run->producer->path ?: "bash", script, NULL };
 	char amount[32];
 	siginfo_t ended;
 	int status;
@@ -106,6 +65,7 @@ static void run_script(struct run *run, const char *script)
 	run->amount = run->row->amount;
 	snprintf(amount, sizeof(amount), "%.0f", run->amount);
 	setenv("AMOUNT", amount, true);
+	setenv("DIALOGUES", expect_jobs, true);
 	setenv("YES", find_our_yes(), true);
 
 	alarm(SCRIPT_SECONDS);
@@ -143,13 +103,10 @@ void probe_job(struct run *run)
 		give_up();
 }
 
-/* An exact amount is counted. The peers need head for that, and are ended by it. */
 void probe_exact(struct run *run)
 {
 	pin(0, run->row->cpus);
-	run_script(run, run->producer->start == start_yesfeed ?
-		   "(($(\"$0\" --bytes ${AMOUNT}G | wc -c) == AMOUNT << 30))" :
-		   "(($( (exec -a yes \"$0\") | head -c ${AMOUNT}G | wc -c) == AMOUNT << 30))");
+	run_script(run, run->producer->start == start_yesfeed ? "exact_yesfeed" : "exact_peer");
 }
 
 static double read_key(const char *json, const char *key)

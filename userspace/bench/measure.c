@@ -134,7 +134,9 @@ static const char *find_obstacle(const struct row *row)
 	if (row->needs && !is_installed(row->needs))
 		return "a program that it runs is not installed";
 	if (row->probe == probe_tcp && !succeeds_in_a_child(has_loopback))
-		return "there is no loopback network";
+		return "there is no loopback network, or this user may not choose " CONGESTION;
+	if (row->probe == probe_beside_clients && !succeeds_in_a_child(can_send_the_device))
+		return "the device cannot be sent to a socket here";
 	if (row->huge_pages && !succeeds_in_a_child(has_huge_pages))
 		return "a tmpfs with huge pages cannot be mounted; try as root";
 	return NULL;

@@ -2,6 +2,8 @@
 /* Outputs that this program reads itself. */
 #include <errno.h>
 #include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
@@ -125,7 +127,7 @@ static struct reader make_reader(struct run *run, int input,
 		.input = input,
 		.drain = take == splice_to_sink ? open_sink(run->line) :
 					 open("/dev/null", O_WRONLY | O_CLOEXEC),
-		.buffer = allocate(READ_SIZE),
+		.buffer = allocate_elsewhere(READ_SIZE),
 		.expected = block_of_lines(run->line, READ_SIZE + run->line.size),
 	};
 }
@@ -175,18 +177,25 @@ void probe_socket(struct run *run)
 	read_socket(run, ends);
 }
 
+/* Some hosts default to BBR, which paces the loopback to a quarter of its speed. */
+static bool connect_with_cubic(int ends[2])
+{
+	return make_tcp_pair(ends, 0) &&
+	       !setsockopt(ends[1], IPPROTO_TCP, TCP_CONGESTION, CONGESTION, sizeof(CONGESTION));
+}
+
 bool has_loopback(void)
 {
 	int ends[2];
 
-	return make_tcp_pair(ends, 0);
+	return connect_with_cubic(ends);
 }
 
 void probe_tcp(struct run *run)
 {
 	int ends[2];
 
-	if (!make_tcp_pair(ends, 0))
+	if (!connect_with_cubic(ends))
 		fail(errno, "cannot connect on the loopback");
 	read_socket(run, ends);
 }

@@ -101,6 +101,7 @@ static void put_settings(struct json *json)
 	json_text(json, "pv", machine.pv);
 	json_text(json, "new_pv", machine.new_pv);
 	json_text(json, "pv_flags", PV_FLAGS);
+	json_text(json, "congestion_control", CONGESTION);
 	json_close(json, '}');
 }
 

@@ -102,20 +102,18 @@ ssize_t check_some(struct checker *checker, int input, uint64_t limit)
 }
 
 /* The sink trusts the cache, but kernel bugs have written into spliced pages. */
-static uint64_t find_change_in_cache(struct checker *checker)
+static uint64_t find_change_in_cache(struct checker *checker, size_t size)
 {
-	struct yesdev_config config = {};
 	uint64_t offset = 0;
 	int ends[2];
 
-	if (ioctl(checker->device, YESDEV_GET_CONFIG, &config))
+	if (checker->device < 0)
 		return UNKNOWN;
 	if (pipe2(ends, O_CLOEXEC))
 		fail(errno, "cannot make a pipe");
 	/* Only a splice reaches the far end of the cache, and that only into a large pipe. */
 	grow_pipe(ends[1], YESDEV_SHARED_CACHE_MAX / getpagesize());
-	splice(checker->device, &(loff_t){ 0 }, ends[1], NULL, config.cache_size,
-	       SPLICE_F_NONBLOCK);
+	splice(checker->device, &(loff_t){ 0 }, ends[1], NULL, size, SPLICE_F_NONBLOCK);
 	close(ends[1]);
 	for (ssize_t got; (got = read(ends[0], checker->bytes, SPAN)) > 0; offset += got) {
 		const char *right = content_at(&checker->content, offset, got, NULL);
@@ -132,8 +130,11 @@ static uint64_t find_change_in_cache(struct checker *checker)
 
 void finish_checking(struct checker *checker, struct result *result)
 {
-	uint64_t changed = find_change_in_cache(checker);
+	uint64_t changed = find_change_in_cache(checker, YESDEV_SHARED_CACHE_MAX);
 
+	/* The default line's small buffers have a cache of their own. */
+	if (changed == UNKNOWN)
+		changed = find_change_in_cache(checker, YESDEV_SMALL_BUFFER);
 	/* The share is known only if the driver has seen every byte. */
 	result->referenced = checker->splicing ? count_referenced(checker->sink) : UNKNOWN;
 	if (changed == UNKNOWN) {

@@ -2,9 +2,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/mman.h>
 #include <sys/param.h>
-#include <sys/resource.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "io.h"
@@ -59,32 +58,31 @@ size_t grow_pipe(int fd, size_t slots)
 	return MIN(has ?: 1, slots);
 }
 
-/* A later write to a file shows in a pipe only if that still points to the file's page. */
-static bool shows_later_write(int file, const int first[2], const int second[2])
+/* A later write to our memory shows in a pipe only if that still points to the page. */
+static bool shows_later_write(const int first[2], const int second[2])
 {
-	struct rlimit limit;
+	static char page;
 	char byte = 0;
 
-	/* A refused call is no sign of a copy. A write past the size limit would kill us. */
-	if (getrlimit(RLIMIT_FSIZE, &limit) || !limit.rlim_cur || write(file, "a", 1) != 1 ||
-	    splice(file, &(loff_t){ 0 }, first[1], NULL, 1, SPLICE_F_NONBLOCK) != 1 ||
-	    tee(first[0], second[1], 1, SPLICE_F_NONBLOCK) != 1 || pwrite(file, "b", 1, 0) != 1 ||
-	    read(first[0], &byte, 1) != 1 || byte != 'b' || read(second[0], &byte, 1) != 1)
+	/* A refused call is no sign of a copy. */
+	page = 'a';
+	if (vmsplice(first[1], &(struct iovec){ &page, 1 }, 1, SPLICE_F_NONBLOCK) != 1 ||
+	    tee(first[0], second[1], 1, SPLICE_F_NONBLOCK) != 1)
 		return true;
-	return byte == 'b';
+	page = 'b';
+	return read(first[0], &byte, 1) != 1 || byte != 'b' || read(second[0], &byte, 1) != 1 ||
+	       byte == 'b';
 }
 
 bool tee_copies(void)
 {
 	int first[2] = { -1, -1 }, second[2] = { -1, -1 };
-	int file = memfd_create("tee", MFD_CLOEXEC);
 	bool copies = !pipe2(first, O_CLOEXEC) && !pipe2(second, O_CLOEXEC) &&
-		      !shows_later_write(file, first, second);
+		      !shows_later_write(first, second);
 
 	for (int i = 0; i < 2; i++) {
 		close(first[i]);
 		close(second[i]);
 	}
-	close(file);
 	return copies;
 }

@@ -1,26 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Loading whole lines into private pipes, once, to be passed on by reference. */
 #include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
 #include <sys/param.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "batch.h"
 #include "lib/clock.h"
 #include "lib/device.h"
 #include "lib/io.h"
-#include "engine.h"
 
-/* A staged batch has this much memory, so that two CPUs work on different pages. Half is slower. */
-#define STAGED_SIZE	(512 << 10)
-#define TIMED_COPY	(64 << 10)
+/* A Unix socket keeps at most this much in one compound page. */
+#define SOCKET_BUFFER	(32 << 10)
+/* Pieces have this much memory, so that two CPUs work on different pages. Half is slower. */
+#define PIECES_SIZE	(512 << 10)
+#define PIECES_SLOTS	64
 #define TIMED_COPIES	8
 /* An uneven buffer must be no simple fraction of a whole one. */
-#define UNEVEN(size)	((size) * 5 / 7 & ~(size_t)4095)
+#define UNEVEN(size)	MAX((size) * 5 / 7 & ~(size_t)4095, 4096)
 
-/* Returns how many of @slots the new pipe has. If none, closing its ends does no harm. */
 size_t open_pipe(int ends[2], size_t slots)
 {
 	ends[0] = -1;
@@ -28,180 +27,113 @@ size_t open_pipe(int ends[2], size_t slots)
 	return pipe2(ends, O_CLOEXEC) ? 0 : grow_pipe(ends[1], slots);
 }
 
-static struct batch seal(const int ends[2], size_t size)
+/* The caller closes the descriptor. */
+int open_device(const struct stream *stream, size_t buffer_size)
+{
+	struct yesdev_config config = { .flags = buffer_size ? YESDEV_BUFFER : 0,
+					.buffer_size = buffer_size };
+
+	return stream->device ? dup(*stream->device) : open_stream(stream->line, config);
+}
+
+static struct batch seal(const int ends[2], size_t size, size_t slots, bool repeats)
 {
 	close(ends[1]);
 	if (size)
-		return (struct batch){ .fd = ends[0], .size = size };
+		return (struct batch){ ends[0], size, slots, repeats };
 	close(ends[0]);
 	return NO_BATCH;
 }
 
-/* Takes the first buffer that @source gives, if that is larger than a page, and closes @source. */
-static struct batch take_buffer(int source, struct line line, size_t limit)
+/*
+ * Adds up to @size bytes from @device, in pieces of @piece, and closes it. Without it they come
+ * through a socket, which gives the largest buffers there are: pages would be a third as fast.
+ */
+static struct batch load(struct line line, int device, size_t size, size_t piece, size_t slots)
 {
-	int page = getpagesize(), loading[2], ends[2];
-	ssize_t size = 0;
+	int sockets[2] = { device, -1 }, loading[2], ends[2];
+	char *lines = device < 0 ? malloc(size) : NULL;
+	loff_t total = 0;
+	size_t count = 0;
 
-	if (source < 0)
-		return NO_BATCH;
-	/* A splice is cut down to a page for each free slot. A pipe of one takes one buffer. */
-	open_pipe(loading, limit / page);
-	open_pipe(ends, 1);
-	if (splice(source, NULL, loading[1], NULL, limit, SPLICE_F_NONBLOCK) > 0 &&
-	    fcntl(ends[1], F_SETPIPE_SZ, page) == page)
-		size = tee(loading[0], ends[1], limit, SPLICE_F_NONBLOCK);
-	close(loading[0]);
-	close(loading[1]);
-	close(source);
-	return seal(ends, size > page ? whole_groups(line, size) : 0);
-}
-
-static bool put_lines(int fd, struct line line, size_t size)
-{
-	char *block = malloc(size);
-	bool whole = false;
-
-	if (block) {
-		repeat_line(line, block, size);
-		whole = write(fd, block, size) == (ssize_t)size;
+	if (lines && !socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, sockets))
+		repeat_line(line, lines, size);
+	/* A splice is cut down to a page for each free slot, so each piece comes by an empty pipe. */
+	open_pipe(loading, howmany(piece, getpagesize()));
+	open_pipe(ends, slots);
+	for (ssize_t got; (size_t)total < size; count++) {
+		got = MIN(piece, size - total);
+		if (lines && write(sockets[1], lines + total, got) != got)
+			break;
+		got = splice(sockets[0], lines ? NULL : &(loff_t){ total }, loading[1], NULL, got,
+			     SPLICE_F_NONBLOCK);
+		if (got <= 0 || splice(loading[0], NULL, ends[1], NULL, got, SPLICE_F_NONBLOCK) != got)
+			break;
+		total += got;
 	}
-	free(block);
-	return whole;
+	for (int i = 0; i < 2; i++) {
+		close(sockets[i]);
+		close(loading[i]);
+	}
+	free(lines);
+	return seal(ends, total - total % line.size, count, false);
 }
 
-/* Without the module, a socket gives the largest buffer. Pages would be a third as fast. */
-static int open_socket_of_lines(struct line line)
+/* Puts the first @size bytes of @source in each of @slots, if they are in one buffer. */
+static struct batch repeat(struct batch source, size_t size, size_t slots)
 {
+	size_t filled = 0;
 	int ends[2];
 
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends))
-		return -1;
-	put_lines(ends[1], line, SOCKET_BUFFER);
-	close(ends[1]);
-	return ends[0];
+	slots = open_pipe(ends, slots);
+	while (filled < slots && tee(source.fd, ends[1], size, SPLICE_F_NONBLOCK) == (ssize_t)size)
+		filled++;
+	return seal(ends, filled * size, filled, true);
 }
 
-/* The caller closes the descriptor. */
-int open_device(const struct stream *stream)
+struct batch load_repeats(const struct stream *stream, size_t buffer_size, size_t slots)
 {
-	return stream->device ? dup(*stream->device) :
-				open_stream(stream->line, (struct yesdev_config){});
+	int device = open_device(stream, 0), page = getpagesize(), one[2];
+	size_t size = device < 0 ? MIN(buffer_size, SOCKET_BUFFER) : buffer_size;
+	struct batch loaded = load(stream->line, device, size, size, FEW_SLOTS), batch = NO_BATCH;
+	ssize_t first = 0;
+
+	/* A pipe of one slot takes the first buffer alone, and so tells its size. */
+	if (open_pipe(one, 1) && fcntl(one[1], F_SETPIPE_SZ, page) == page)
+		first = tee(loaded.fd, one[1], size, SPLICE_F_NONBLOCK);
+	if (first > 0 && whole_groups(stream->line, first))
+		batch = repeat(loaded, whole_groups(stream->line, first), slots);
+	close(one[0]);
+	close(one[1]);
+	close(loaded.fd);
+	return batch;
 }
 
-/* Loads one large buffer of whole lines, which keeps no hold on the module. */
-struct batch load_buffer(struct stream *stream)
+struct batch load_pieces(const struct stream *stream, size_t buffer_size)
 {
-	struct line line = stream->line;
-	struct batch buffer = take_buffer(stream->large ? open_device(stream) : -1, line,
-					  YESDEV_SHARED_CACHE_MAX);
+	int device = stream->device ? open_device(stream, 0) : -1;
+	size_t piece = MIN(buffer_size, device < 0 ? SOCKET_BUFFER : YESDEV_PRIVATE_CACHE_MAX);
+	size_t size = stream->line.size * MAX(1, PIECES_SIZE / stream->line.size);
 
-	if (buffer.size)
-		return buffer;
-	forgo_large_buffers(stream);
-	return take_buffer(open_socket_of_lines(line), line, SOCKET_BUFFER);
+	piece = stream->uneven ? UNEVEN(piece) : piece;
+	size = device < 0 ? size : PIECES_SLOTS * piece;
+	return load(stream->line, device, size, piece, howmany(size, piece));
 }
 
 /* The fastest of a few reads counts, since any one may be interrupted. */
-double time_copy(struct batch buffer)
+double time_copy(struct batch batch)
 {
-	static char bytes[TIMED_COPY];
-	struct batch copies = repeat_buffer(buffer, MIN(buffer.size, TIMED_COPY), TIMED_COPIES);
+	static char bytes[YESDEV_SMALL_BUFFER];
+	size_t size = MIN(batch.size / batch.slots, sizeof(bytes));
+	struct batch copies = repeat(batch, size, TIMED_COPIES);
 	double best = 0;
 
 	for (size_t i = 0; i < copies.slots; i++) {
-		double start = now(), speed = read(copies.fd, bytes, copies.size / copies.slots);
+		double start = now(), speed = read(copies.fd, bytes, size);
 
 		speed /= now() - start;
 		best = MAX(best, speed);
 	}
 	close(copies.fd);
 	return best ?: INFINITY;
-}
-
-/* Puts the first @size bytes of @buffer in each of @slots. */
-struct batch repeat_buffer(struct batch buffer, size_t size, size_t slots)
-{
-	size_t filled = 0;
-	struct batch batch;
-	int ends[2];
-
-	slots = open_pipe(ends, slots);
-	while (filled < slots && tee(buffer.fd, ends[1], size, SPLICE_F_NONBLOCK) == (ssize_t)size)
-		filled++;
-	batch = seal(ends, filled * size);
-	batch.slots = filled;
-	return batch;
-}
-
-/* Loads lines in single pages. A line that needs more slots than we may have gets no batch. */
-struct batch load_pages(const struct stream *stream)
-{
-	struct line line = stream->line;
-	size_t page = getpagesize(), slots = howmany(MAX(line.size, STAGED_SIZE), page), size;
-	int ends[2];
-
-	size = whole_groups(line, open_pipe(ends, MIN(slots, stream->max_slots)) * page);
-	return seal(ends, size && put_lines(ends[1], line, size) ? size : 0);
-}
-
-/* Moves up to @size bytes from @source to @batch, in as few buffers as it has them in. */
-static ssize_t add_piece(int source, const int loading[2], int batch, size_t size)
-{
-	ssize_t got = splice(source, NULL, loading[1], NULL, size, SPLICE_F_NONBLOCK);
-
-	return got > 0 && splice(loading[0], NULL, batch, NULL, got, SPLICE_F_NONBLOCK) == got ?
-	       got : 0;
-}
-
-/* Each returns how many bytes it added before @batch was full. */
-static size_t add_from_device(const struct stream *stream, const int loading[2], int batch)
-{
-	struct yesdev_config config = {};
-	size_t total = 0, added, piece;
-
-	ioctl(*stream->device, YESDEV_GET_CONFIG, &config);
-	piece = MAX(stream->large ? UNEVEN(config.cache_size) : 0, 4096);
-	/* An earlier batch has moved the file's position. */
-	lseek(*stream->device, 0, SEEK_SET);
-	while ((added = add_piece(*stream->device, loading, batch, piece)))
-		total += added;
-	return total;
-}
-
-static size_t add_from_socket(const struct stream *stream, const int loading[2], int batch)
-{
-	size_t piece = stream->uneven ? UNEVEN(SOCKET_BUFFER) : SOCKET_BUFFER, total = 0;
-	size_t size = stream->line.size * MAX(1, STAGED_SIZE / stream->line.size);
-	char *lines = malloc(size);
-	int ends[2];
-
-	if (lines && !socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends)) {
-		repeat_line(stream->line, lines, size);
-		for (ssize_t sent; total < size; total += sent) {
-			sent = write(ends[1], lines + total, MIN(piece, size - total));
-			if (sent <= 0 || add_piece(ends[0], loading, batch, sent) != sent)
-				break;
-		}
-		close(ends[0]);
-		close(ends[1]);
-	}
-	free(lines);
-	return total;
-}
-
-/* Loads lines in large buffers, which may end inside a line. */
-struct batch load_pieces(const struct stream *stream)
-{
-	bool has_device = stream->device && *stream->device >= 0;
-	size_t slots = MIN(stream->max_slots, 2 * FEW_SLOTS), size = 0;
-	int loading[2], ends[2];
-
-	open_pipe(loading, (has_device ? YESDEV_PRIVATE_CACHE_MAX : SOCKET_BUFFER) / getpagesize());
-	if (open_pipe(ends, slots))
-		size = has_device ? add_from_device(stream, loading, ends[1]) :
-				    add_from_socket(stream, loading, ends[1]);
-	close(loading[0]);
-	close(loading[1]);
-	return seal(ends, size - size % stream->line.size);
 }

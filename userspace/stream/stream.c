@@ -6,18 +6,36 @@
 #include "engine.h"
 #include "lib/io.h"
 
-enum output { OUTPUT_PIPE, OUTPUT_SOCKET, OUTPUT_DATAGRAM, OUTPUT_FILE };
+#define PLAIN_START	(128 << 10)
+#define SOCKET_QUEUE	(1 << 20)
 
-static enum output find_output(int fd)
+static int socket_option(const struct stream *stream, int name)
 {
 	socklen_t size = sizeof(int);
-	int type;
+	int value;
 
-	if (count_slots(fd))
-		return OUTPUT_PIPE;
-	if (getsockopt(fd, SOL_SOCKET, SO_TYPE, &type, &size))
-		return OUTPUT_FILE;
-	return type == SOCK_STREAM ? OUTPUT_SOCKET : OUTPUT_DATAGRAM;
+	return getsockopt(stream->output, SOL_SOCKET, name, &value, &size) ? -1 : value;
+}
+
+static int fill_pipe(struct stream *stream)
+{
+	int error = 0;
+
+	/* A reader such as "head -n 1" is gone before any set-up would pay. */
+	if (stream->plain_start)
+		error = write_until(stream, SMALL_WRITE, whole_groups(stream->line, PLAIN_START));
+	return goes_on(stream, error) ? send_by_reference(stream) : error;
+}
+
+static int fill_socket(struct stream *stream)
+{
+	int half = SOCKET_QUEUE / 2;	/* the kernel doubles it */
+
+	/* With a Unix socket's default queue the reader runs dry, at a quarter of the speed. */
+	if (socket_option(stream, SO_DOMAIN) == AF_UNIX &&
+	    socket_option(stream, SO_SNDBUF) < half / 2)
+		setsockopt(stream->output, SOL_SOCKET, SO_SNDBUF, &half, sizeof(half));
+	return send_by_reference(stream);
 }
 
 /* A socket or a file system may report these once, so a second try would hide them. */
@@ -30,18 +48,19 @@ static bool is_reported_once(int error)
 
 int stream_write(struct stream *stream)
 {
-	enum output output = find_output(stream->output);
-	int error = 0;
+	bool is_pipe = count_slots(stream->output);
+	int type = is_pipe ? -1 : socket_option(stream, SO_TYPE), error = 0;
 
-	if (output == OUTPUT_PIPE)
-		error = stream->sized ? fill_pipe_in_sizes(stream) : fill_pipe(stream);
-	else if (output == OUTPUT_SOCKET)
+	if (is_pipe)
+		error = fill_pipe(stream);
+	else if (type == SOCK_STREAM)
 		error = fill_socket(stream);
-	else if (output == OUTPUT_FILE)
+	else if (type < 0)
 		error = fill_file(stream);
 
 	/* Whatever refused a fast method, write() has the last word. */
 	if (is_reported_once(error))
 		return error;
-	return write_until(stream, output == OUTPUT_DATAGRAM ? SMALL_WRITE : WRITE_SIZE, ENDLESS);
+	return write_until(stream, type < 0 || type == SOCK_STREAM ? WRITE_SIZE : SMALL_WRITE,
+			   ENDLESS);
 }

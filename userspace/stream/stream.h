@@ -22,18 +22,12 @@ struct stream {
 	bool plain_start;	/* most readers want a few lines, and never need the set-up */
 	bool uneven;		/* no buffer is whole lines, so that losing one shifts the rest */
 	size_t sized;		/* the most bytes in one call. It rules out tee(), so it is slow */
-	size_t max_slots;	/* in any one pipe that we make or enlarge */
+	size_t max_slots;	/* of any one pipe, whatever else the user runs */
 	const int *device;	/* an open /dev/yes with this line, to use and leave open */
 	/* Called after each call to the output. It may lower @length and change @sized. */
 	void (*on_progress)(struct stream *stream);
 	void *context;
 
-	bool grown;		/* the output pipe has been enlarged */
-	bool large;		/* the driver allows us large buffers */
-	bool reloading;		/* that has changed, so the batches must be loaded again */
-	bool crowded;		/* it has had no room for us at some time */
-	uint64_t ask_at;	/* the position at which to ask the driver again */
-	uint32_t load_id;	/* of the module that we asked */
 	size_t filled;		/* of @block, with copies of the line */
 	char block[WRITE_SIZE] __attribute__((aligned(4096)));
 };

@@ -4,8 +4,8 @@
  * for each byte that it takes, and loses it at a speed that no copy can reach. A busy machine
  * only makes a reader look slower, so it never makes one that copies look as if it spliced.
  */
-#ifndef PACE_H
-#define PACE_H
+#ifndef CREDIT_H
+#define CREDIT_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -17,23 +17,23 @@
 /* A reader that copies may be on a faster CPU than ours, but not this many times faster. */
 #define BEYOND_A_COPY		4
 
-struct pace {
+struct credit {
 	double copy_speed;	/* in bytes a second */
-	double time, credit;
+	double time, bytes;
 	uint64_t position;
 	bool splices;
 };
 
-static inline void update_pace(struct pace *pace, double time, uint64_t position)
+static inline void update_credit(struct credit *credit, double time, uint64_t position)
 {
-	double due = (time - pace->time) * pace->copy_speed * BEYOND_A_COPY;
+	double due = (time - credit->time) * credit->copy_speed * BEYOND_A_COPY;
 
-	pace->credit += position - pace->position - due;
-	pace->credit = MAX(0, MIN(pace->credit, MAX_QUEUED_TO_SPLICE));
-	pace->time = time;
-	pace->position = position;
+	credit->bytes += position - credit->position - due;
+	credit->bytes = MAX(0, MIN(credit->bytes, MAX_QUEUED_TO_SPLICE));
+	credit->time = time;
+	credit->position = position;
 	/* Merely filling the pipe earns up to MAX_QUEUED, which must not be enough. */
-	pace->splices = pace->credit > (pace->splices ? 0 : MAX_QUEUED * 3 / 2);
+	credit->splices = credit->bytes > (credit->splices ? 0 : MAX_QUEUED * 3 / 2);
 }
 
 #endif

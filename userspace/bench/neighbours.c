@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A discarding reader, beside other users of the device who hold its buffers and do nothing. */
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+#include "bench.h"
+#include "lib/device.h"
+#include "lib/io.h"
+#include "lib/tcp.h"
+
+#define CLIENTS		8
+#define PIPES		8
+#define BYTES_IN_A_PIPE	256
+#define PIPELINES	7
+
+static int open_default(void)
+{
+	return open_stream(DEFAULT_LINE, (struct yesdev_config){});
+}
+
+bool can_send_the_device(void)
+{
+	int ends[2];
+
+	return make_tcp_pair(ends, 0) && sendfile(ends[1], open_default(), NULL, 1) == 1;
+}
+
+void probe_beside_clients(struct run *run)
+{
+	for (int i = 0, ends[2]; i < CLIENTS; i++) {
+		int device = open_default();
+
+		if (!make_tcp_pair(ends, 0))
+			fail(errno, "cannot connect on the loopback");
+		fcntl(ends[1], F_SETFL, O_NONBLOCK);
+		while (sendfile(ends[1], device, NULL, GIB) > 0)
+			;
+		if (errno != EAGAIN)
+			fail(errno, "cannot send the device to a socket");
+	}
+	probe_discarding(run);
+}
+
+void probe_beside_bytes(struct run *run)
+{
+	int device = open_default(), ends[2];
+
+	for (int i = 0; i < PIPES * BYTES_IN_A_PIPE; i++) {
+		if (i % BYTES_IN_A_PIPE == 0) {
+			make_pipe(ends);
+			grow_pipe(ends[1], BYTES_IN_A_PIPE);
+		}
+		if (splice(device, NULL, ends[1], NULL, 1, SPLICE_F_NONBLOCK) != 1)
+			fail(errno, "cannot splice from the device");
+	}
+	probe_discarding(run);
+}
+
+void probe_beside_paused(struct run *run)
+{
+	char *bytes = allocate(READ_SIZE);
+
+	for (int i = 0; i < PIPELINES; i++) {
+		struct run neighbour = *run;
+		int input = start_on_pipe(&neighbour);
+
+		/* By then its pipe has grown. */
+		for (ssize_t total = 0, got; total < 16 * MIB; total += got) {
+			got = read(input, bytes, READ_SIZE);
+			if (got <= 0)
+				fail(errno, "%s: its output ended", run->producer->name);
+		}
+	}
+	probe_discarding(run);
+}
