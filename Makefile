@@ -61,7 +61,7 @@ install-at-boot:
 # This is what the package yesdev-dkms holds, for Debian and RPM.
 install-package:
 	$(MAKE) install-source install-at-boot CONFIG_DIR=/usr/lib
-	install -D -t "$(staging)/usr/share/yesdev-dkms" scripts/load-module
+	install -D -t "$(staging)/usr/share/yesdev-dkms" scripts/load-module scripts/register-module
 	install -D -m 644 -t "$(staging)/usr/share/yesdev-dkms/lib" \
 		scripts/lib/dkms.sh scripts/lib/messages.sh
 

@@ -25,7 +25,7 @@ Requires:       gcc
 Requires:       kernel-devel
 Requires:       kmod
 Requires:       make
-Requires(post): dkms
+Requires(posttrans): dkms
 Requires(preun): dkms
 Recommends:     yesdev-utils
 
@@ -54,21 +54,21 @@ They work with the yesdev module or without. The system's yes is left alone.
 make -C userspace install PREFIX=%{_prefix} DESTDIR=%{buildroot}
 make install-package DESTDIR=%{buildroot}
 
-%post dkms
-dkms add -m yesdev -v %{version} --rpm_safe_upgrade || :
-for headers in /lib/modules/*/build/include; do
-    [ -d "$headers" ] || continue
-    dkms install -m yesdev -v %{version} -k "$(basename "${headers%%/build/include}")" || :
-done
-
 %preun dkms
 if [ "$1" = 0 ]; then
     %{_datadir}/yesdev-dkms/load-module --unload || :
 fi
-dkms remove -m yesdev -v %{version} --all --rpm_safe_upgrade || :
+dkms remove -m yesdev -v %{version} --all || :
+
+%postun dkms
+# The package of 1.0.0 installs its module while ours is still there, and DKMS refuses that.
+if [ "$1" != 0 ] && [ -n "$(dkms status -m yesdev -v 1.0.0)" ]; then
+    dkms install -m yesdev -v 1.0.0 || :
+fi
 
 %posttrans dkms
-# By now an old version is gone. The script says why if it fails, and the package is still sound.
+# By now any other version is gone. A script says why if it fails, and the package is still sound.
+%{_datadir}/yesdev-dkms/register-module %{_usrsrc}/yesdev-%{version} || :
 %{_datadir}/yesdev-dkms/load-module --unless-blacklisted || :
 
 %files dkms

@@ -16,7 +16,10 @@ _yesdev() {
 	for ((i = 1; i < COMP_CWORD; i++)); do
 		[[ ${COMP_WORDS[i]} == -- ]] || continue
 		# What follows is another command, and its arguments are left to the default.
-		((i + 1 < COMP_CWORD)) || mapfile -t COMPREPLY < <(compgen -c -- "$word")
+		((i + 1 == COMP_CWORD)) || return
+		# Only then does a folder get a slash, and not a space.
+		compopt -o filenames 2>/dev/null
+		mapfile -t COMPREPLY < <(compgen -c -- "$word")
 		return
 	done
 	# Bash makes a word of the '=' in --option=value.

@@ -29,3 +29,43 @@ dkms_certificate() {
 		dkms_setting mok_certificate /var/lib/dkms/mok.pub
 	fi
 }
+
+# install_for MODULE/VERSION KERNEL...: on Fedora each call to DKMS rebuilds every initramfs, so
+# there is one. But that ends at the first kernel that fails, and then each gets its own.
+install_for() {
+	local module=$1 kernel options=()
+	shift
+
+	for kernel; do
+		options+=(-k "$kernel")
+	done
+	! dkms install "$module" "${options[@]}" || return 0
+	for kernel; do
+		dkms install "$module" -k "$kernel" ||
+			echo "yesdev: warning: Linux $kernel will have no /dev/yes." >&2
+	done
+}
+
+# buildable_kernels: prints those that have headers, and are new enough. Reads dkms.conf's variables.
+buildable_kernels() {
+	local folder
+
+	for folder in /lib/modules/*/build/include/.; do
+		folder=${folder%/build/include/.}
+		[[ ! ${folder##*/} =~ $BUILD_EXCLUSIVE_KERNEL ]] || echo "${folder##*/}"
+	done
+}
+
+# blame_compiler KERNEL: dies if it was built by a newer compiler, whose options ours may not know.
+blame_compiler() {
+	local name theirs ours
+
+	for name in gcc clang; do
+		theirs=$(sed -n "s/^#define CONFIG_${name^^}_VERSION \([0-9]*\)[0-9]\{4\}$/\1/p" \
+			"/lib/modules/$1/build/include/generated/autoconf.h" 2>/dev/null) || true
+		ours=$("$name-$theirs" -dumpversion 2>/dev/null || "$name" -dumpversion 2>/dev/null) || true
+		((${theirs:-0} <= 10#0${ours%%.*})) ||
+			die "Linux $1 was built by $name $theirs, and this machine has ${ours:-none}." \
+				"Install $name $theirs as the default $name, or boot an older kernel, and try again."
+	done
+}

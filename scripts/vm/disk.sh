@@ -1,16 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash disable=SC2034,SC2154
-# A disk with a real Debian 12 and DKMS on it, and a second kernel and Debian 13's DKMS to add.
+# A disk with a real Debian and DKMS on it. Debian 12's has a second kernel and a newer DKMS to add.
 
-# make_disk: in the working directory. Cloud kernels have their disk's drivers built in, so QEMU
+# make_disk SUITE: in the working directory. Cloud kernels have their disk's drivers built in, so QEMU
 # boots them with no initramfs.
 make_disk() {
-	local packages=(busybox clang dkms git libc6-dev linux-{image,headers}-cloud-amd64 lld
-		musl-tools netbase pahole sudo systemd-sysv tiny-initramfs
-		dracut-core pacman-package-manager rpm)
+	local packages=(busybox dkms git libc6-dev linux-{image,headers}-cloud-amd64 netbase pahole sudo
+		systemd-sysv tiny-initramfs)
 
-	say "Making a Debian disk"
-	debian_sources bookworm >sources.list
+	[[ $1 != bookworm ]] || packages+=(clang lld musl-tools dracut-core pacman-package-manager rpm)
+	say "Making a disk of Debian $1"
+	debian_sources "$1" >sources.list
 	# shellcheck disable=SC2016
 	mmdebstrap --quiet --variant=apt --format=ext2 --include="${packages[*]}" \
 		--customize-hook='chroot "$1" useradd --create-home user' \
@@ -18,8 +18,9 @@ make_disk() {
 		--customize-hook='echo "127.0.0.1 localhost" >"$1/etc/hosts"' \
 		--customize-hook='echo localhost >"$1/etc/hostname"' \
 		--customize-hook='download /vmlinuz first-kernel' \
-		bookworm disk sources.list
+		"$1" disk sources.list
 	resize2fs -f disk 4G
+	[[ $1 == bookworm ]] || return 0
 
 	use_suite bookworm amd64
 	mkdir second
@@ -34,12 +35,12 @@ make_disk() {
 	(cd dkms && apt-get "${apt_options[@]}" -q download dkms)
 }
 
-# provide_disk: copy it to $work/disk. Sets $disks, the folder with its kernels.
+# provide_disk SUITE: copy it to $work/disk. Sets $disks, the folder with its kernels.
 provide_disk() {
 	need mmdebstrap genext2fs {debugfs,resize2fs}=e2fsprogs
 	# A change to this file makes another disk.
-	disks=$cache/disks/$(sha256sum <"$vm/disk.sh" | cut -c-8)
-	cached "disks/${disks##*/}" make_disk
+	disks=$cache/disks/$1-$(sha256sum <"$vm/disk.sh" | cut -c-8)
+	cached "disks/${disks##*/}" make_disk "$1"
 	cp --sparse=always "$disks/disk" "$work/disk"
 }
 

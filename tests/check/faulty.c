@@ -17,7 +17,7 @@ static bool has(const char *name)
 
 static void await(int fd, short event)
 {
-	poll(&(struct pollfd){ fd, event }, 1, -1);
+	poll(&(struct pollfd){ fd, event }, 1, has(fd ? "spin-output" : "spin-input") ? 0 : -1);
 }
 
 static size_t take(void)
@@ -73,6 +73,7 @@ static int splice_through_a_pipe(void)
 int main(int argc, char *argv[])
 {
 	bool first = true;
+	unsigned int total = 0;
 
 	bug = argv[1];
 	if (has("undrained") || has("splice-error"))
@@ -88,6 +89,10 @@ int main(int argc, char *argv[])
 			*bytes = '?';
 		if (has("bom") && first && size < 4 && *bytes == '\xef')
 			size = 0;
+		if (has("whole-bom") && first && !strncmp(bytes, "\xef\xbb\xbf", 3))
+			memmove(bytes, bytes + 3, size -= 3);
+		if (has("overflow") && __builtin_add_overflow(total, size, &total))
+			break;
 		first = false;
 		if (has("sparse") && !*bytes && !memcmp(bytes, bytes + 1, size) && size > 1 &&
 		    lseek(STDOUT_FILENO, size, SEEK_CUR) > 0)

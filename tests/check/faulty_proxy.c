@@ -65,6 +65,12 @@ static void *relay(void *context)
 			close_both(half);
 			return NULL;
 		}
+		while (has("spin") && !poll(&(struct pollfd){ half->from, POLLIN }, 1, 0))
+			;
+		if (has("limit") && passed > 100 * MIB) {
+			close_both(half);
+			return NULL;
+		}
 		got = read(half->from, bytes, BUFFER);
 		if (got <= 0)
 			break;

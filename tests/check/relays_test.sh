@@ -83,7 +83,7 @@ fails chunk_alone '--chunk needs a command' '--chunk 1'
 fails trials_alone '--trials needs a command, or --connect' --trials
 fails skip_alone '--skip needs --trials, or --connect' '--skip idle cat'
 fails listen_alone '--listen needs --connect' '--listen 1'
-fails tap_with_a_command '--tap takes no command: put it between two, in a pipeline' '--tap cat'
+fails tap_with_a_command '--tap takes no command: put it between two, and name it as --tap=NAME' '--tap cat'
 fails verify_alone '--emit and --verify need --bytes, and take no command' --verify
 fails trials_with_a_length '--trials does not go with --bytes' '--trials --bytes 1 cat'
 fails no_chunk "bad size '0' for --chunk: the range is 1 to 1073741824" '--chunk 0 cat'

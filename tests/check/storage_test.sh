@@ -45,6 +45,16 @@ for options in '' '--seed 7'; do
 		'truncate -s 64M file' "$options"
 done
 finds misdirected_write '4096 bytes at offset 4096 belong at offset 36864' 'put file 9 1'
+# Each shift puts the start of a sector elsewhere in ours, or across two.
+for case in '16000 40000 24000' '16384 40960 24576' '3000 9001 500' '3000 9211 200' '700 5 70001'; do
+	read -r size to from <<<"$case"
+	finds "replay_of_${size}_at_$to" "$size bytes at offset $to belong at offset $from" \
+		"dd if=file of=file bs=1 count=$size seek=$to skip=$from conv=notrunc status=none"
+done
+for length in 9M 11M; do
+	expect "verify_of_${length}_as_10M" 'The likely cause: --emit had another --bytes' \
+		"yescheck --emit --bytes $length | yescheck --verify --bytes 10M | tail -n 1 | cut -d, -f1"
+done
 finds stale_block_from_elsewhere '4096 bytes at offset 0 are from seed 1, offset 8192' 'put old 2 0'
 finds wrong_seed '1048576 bytes at offset 0 are from seed 1' 'cp old file'
 finds one_byte 'changed 1 byte from offset 9' \

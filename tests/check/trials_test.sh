@@ -33,10 +33,27 @@ finds write-error 'write error' "$hid"
 finds epipe 'closed reader' 'it went on reading'
 finds vmsplice held 'wrong bytes at offset N'
 finds bom pieces 'lost N bytes at offset N'
+finds whole-bom text 'lost N bytes at offset N'
+expect long_finds_a_limit 'long FAILED: ended early: 4193320000 bytes missing at offset 104857600' \
+	'yescheck --trials=long head -c 100M | head -n 1 | xargs'
+# A busy machine may not get that far, and then the verdict must say so.
+expect long_finds_an_overflow true 'yescheck --json --trials=long faulty overflow |
+	jq ".trials[0] | .outcome == \"failed\" or .reached < 4294967296"'
+expect long_stops_in_time 'long passed, as far as N MiB' \
+	'yescheck --trials=long pv -q -L 3M | sed "s/[0-9.]\+/N/" | xargs'
+for end in 'input empty' 'output full'; do
+	expect "spinning_on_${end% *}_is_noted" \
+		"${end#* } ${end% *} noted: it spins while its ${end/ / is }, using N% of a CPU" \
+		"yescheck --trials=empty-input,full-output faulty spin-${end% *} |
+			sed '/passed/d; s/[0-9]\+/N/' | xargs"
+done
+expect name_without_its_equals_sign \
+	'yescheck: write --trials=slow, or put -- before a command of that name' \
+	'yescheck --trials slow -- cat'
 
 # alone BUG OUTCOMES: no other trial has anything to say.
 alone() {
-	expect "only_one_trial_finds_$1" "$2" "yescheck --trials faulty $1 |
+	expect "only_one_trial_finds_$1" "$2" "yescheck --trials ${2:+--skip=long} faulty $1 |
 		sed -nE 's/ +(FAILED|noted|gave up).*/ \\1/p'"
 }
 alone none ''

@@ -14,7 +14,7 @@ if [[ $(awk '/KernelPageSize/ { print $2; exit }' /proc/self/smaps) != 4 ||
 	$(cat --version) != *") 9.1"$'\n'* ]]; then
 	figures='[0-9.]+'
 fi
-mask="sed -E 's/[0-9.]+ .iB(.s| intact)/N\1/g; s/$figures/N/g; s/ +\$//'"
+mask="sed -E 's/[0-9.]+ .iB(.s| intact)/N\1/g; s/far as .*/far as N/; s/$figures/N/g; s/ +\$//'"
 
 for doc in README.md docs/*.md; do
 	awk -v to="$scratch/${doc##*/}" '

@@ -10,6 +10,7 @@ struct ranges {
 	uint64_t count;
 	uint64_t end;			/* of the stream, or 0 if that is not known */
 	char sector[SECTOR];		/* what has come of the current one */
+	char recent[3 * SECTOR];	/* the last three damaged ones */
 };
 
 struct evidence {

@@ -48,6 +48,8 @@ static struct result add_up(struct result there, struct result back)
 	there.received += back.received;
 	there.seconds += back.seconds;
 	there.round_trip = MAX(there.round_trip, back.round_trip);
+	there.spin = MAX(there.spin, back.spin);
+	there.reached = MIN(there.reached, back.reached);
 	return there;
 }
 

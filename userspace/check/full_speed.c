@@ -40,6 +40,8 @@ static bool has_had_enough(struct transfer *transfer)
 		transfer->reading_since = time;
 	if (transfer->input.moved > transfer->output.moved + MAX_HELD)
 		return true;
+	if (transfer->pace.seconds)
+		return time > transfer->start + transfer->pace.seconds;
 	if (transfer->has_output)
 		return time > transfer->first_output + DEFAULT_SECONDS;
 	return transfer->reading_since && time > transfer->reading_since + HOLDING_SECONDS;
@@ -50,8 +52,8 @@ static void steer(struct stream *stream)
 	struct transfer *transfer = stream->context;
 
 	transfer->input.moved = stream->position;
-	if (transfer->length == UNKNOWN && has_had_enough(transfer))
-		settle_length(transfer);
+	if ((transfer->length == UNKNOWN || transfer->pace.seconds) && has_had_enough(transfer))
+		cut_short(transfer);
 	stream->length = transfer->stopping ? stream->position : transfer->length;
 	if (transfer->chunk)
 		stream->sized = limit_to_chunk(stream->output, transfer->chunk, stream->position);

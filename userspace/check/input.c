@@ -97,6 +97,9 @@ struct result check_input(const struct check_request *request)
 	if (!result.received && request->length == UNKNOWN)
 		result.expected = request->content.pattern.size ?: SECTOR;
 	finish_checking(&checker, &result);
+	result.other_length = request->verify && request->content.seed == UNKNOWN &&
+			      checker.wrong.count && checker.wrong.first < WINDOW &&
+			      checker.wrong.resumes != UNKNOWN && !checker.wrong.strayed;
 	result.referenced = result.referenced ?: UNKNOWN;
 	return result;
 }

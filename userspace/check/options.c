@@ -92,7 +92,7 @@ static void check_combination(char *const values[], const char *command)
 	if (values[SKIP] && !values[TRIALS] && !values[CONNECT])
 		fail(0, "--skip needs --trials, or --connect");
 	if (values[TAP] && command)
-		fail(0, "--tap takes no command: put it between two, in a pipeline");
+		fail(0, "--tap takes no command: put it between two, and name it as --tap=NAME");
 	if (values[LISTEN] && !values[CONNECT])
 		fail(0, "--listen needs --connect");
 	if ((values[EMIT] || values[VERIFY]) && (command || !values[BYTES]))

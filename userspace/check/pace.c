@@ -23,6 +23,9 @@
 #define IDLE_SECONDS	2
 /* Bytes that a sleeping relay has kept for this long are held. The kernel's own delay is 0.2. */
 #define HELD_SECONDS	1
+/* A relay that spins is never seen asleep this many times running, in so many seconds. */
+#define ASLEEP_LOOKS	15
+#define WATCH_SECONDS	1
 #define SLOW_START	2
 #define SOCKET_SIP	(256 << 10)
 #define HELD_PIPES	4
@@ -179,6 +182,48 @@ int feed_in_round_trips(struct transfer *transfer)
 	}
 	transfer->round_trip = shortest;
 	return error ?: feed_until(transfer, transfer->length);
+}
+
+/* Whether it can run does not depend on how busy the machine is, as its CPU time does. */
+static void watch_for_spinning(struct transfer *transfer)
+{
+	double start = 0, cpu = 0;
+	int asleep = 0, balance = 0;
+	struct usage usage;
+
+	for (uint64_t fed = UNKNOWN; !start || now() < start + WATCH_SECONDS;) {
+		usleep(BLIND_LOOK_US);
+		usage = read_usage();
+		if (fed != transfer->input.moved) {
+			fed = transfer->input.moved;
+			start = now();
+			cpu = usage.cpu;
+			balance = 0;
+		}
+		balance += usage.running ? 1 : -1;
+		asleep = usage.running ? 0 : asleep + 1;
+		if (asleep == ASLEEP_LOOKS || transfer->stopping)
+			return;
+	}
+	if (balance > 0 && usage.cpu > cpu + 3 * SPIN_SECONDS)
+		transfer->spin = (usage.cpu - cpu) / (now() - start);
+}
+
+int feed_and_watch(struct transfer *transfer)
+{
+	int error = feed_until(transfer, transfer->length / 2);
+
+	await_empty_input(transfer);
+	watch_for_spinning(transfer);
+	return error ?: feed_until(transfer, transfer->length);
+}
+
+ssize_t watch_and_read(struct transfer *transfer)
+{
+	if (!transfer->watched)
+		watch_for_spinning(transfer);
+	transfer->watched = true;
+	return read_at_full_speed(transfer);
 }
 
 ssize_t read_slowly(struct transfer *transfer)

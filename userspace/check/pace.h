@@ -16,6 +16,8 @@ void preload(struct transfer *transfer);
 int feed_in_pieces(struct transfer *transfer);
 int feed_with_a_pause(struct transfer *transfer);
 int feed_in_round_trips(struct transfer *transfer);
+int feed_and_watch(struct transfer *transfer);
+ssize_t watch_and_read(struct transfer *transfer);
 ssize_t read_slowly(struct transfer *transfer);
 ssize_t read_at_the_end(struct transfer *transfer);
 ssize_t leave_early(struct transfer *transfer);

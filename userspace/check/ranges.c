@@ -50,9 +50,41 @@ static void add_range(struct ranges *ranges, struct range next)
 		ranges->first[ranges->count - 1] = *last;
 }
 
-static void add_runs(struct ranges *ranges, const char *right, uint64_t offset, size_t size)
+static void set_origin(struct range *range, const struct content *content, struct origin origin)
 {
-	const char *bytes = ranges->sector;
+	range->origin = origin;
+	range->kind = origin.seed == content->seed ? MISPLACED : OTHER_SEED;
+}
+
+/* Bytes that moved by no whole number of sectors tell their origin only where a sector began. */
+static void trace_run(struct ranges *ranges, const struct content *content, struct range *run,
+		      const char *bytes)
+{
+	struct range *last = &ranges->last;
+	uint64_t lead = run->offset - last->offset;
+	bool follows = ranges->count && lead - last->size < WINDOW;
+	struct origin origin = { last->origin.seed, last->origin.offset + lead };
+	struct content source = seeded_content(origin.seed);
+	struct scratch scratch;
+
+	if (follows && last->kind >= MISPLACED &&
+	    !memcmp(bytes, content_at(&source, origin.offset, run->size, &scratch), run->size)) {
+		set_origin(run, content, origin);
+	} else if (follows && last->kind < MISPLACED && lead <= 2 * SECTOR &&
+		   find_origin(bytes - lead, lead + run->size, SECTOR, &origin)) {
+		set_origin(last, content, origin);
+		origin.offset += lead;
+		set_origin(run, content, origin);
+	} else if (find_origin(bytes, run->size, SECTOR, &origin)) {
+		set_origin(run, content, origin);
+	}
+}
+
+static void add_runs(struct ranges *ranges, const struct content *content, const char *right,
+		     uint64_t offset, size_t size)
+{
+	const char *bytes = ranges->recent + 2 * SECTOR;
+	struct range run;
 
 	for (size_t start = 0, end; start < size; start = end) {
 		end = start + 1;
@@ -60,9 +92,12 @@ static void add_runs(struct ranges *ranges, const char *right, uint64_t offset, 
 			continue;
 		for (size_t i = end; i < size && i < end + WINDOW; i++)
 			end = bytes[i] == right[i] ? end : i + 1;
-		add_range(ranges, (struct range){
+		run = (struct range){
 			.kind = are_zeros(bytes + start, end - start) ? ZEROS : OTHER_BYTES,
-			.offset = offset + start, .size = end - start });
+			.offset = offset + start, .size = end - start };
+		if (may_be_chance(run))
+			trace_run(ranges, content, &run, bytes + start);
+		add_range(ranges, run);
 	}
 }
 
@@ -75,10 +110,15 @@ void note_sector(struct ranges *ranges, const struct content *content, uint64_t 
 
 	if (!memcmp(ranges->sector, right, size))
 		return;
+	memmove(ranges->recent, ranges->recent + SECTOR, 2 * SECTOR);
+	memcpy(ranges->recent + 2 * SECTOR, ranges->sector, size);
 	if (find_origin(ranges->sector, size, 0, &whole.origin))
-		whole.kind = whole.origin.seed == content->seed ? MISPLACED : OTHER_SEED;
+		set_origin(&whole, content, whole.origin);
+	/* The range before it may be the end of the sector before its own. */
+	if (whole.kind != ZEROS)
+		trace_run(ranges, content, &whole, ranges->recent + 2 * SECTOR);
 	if (whole.kind != ZEROS || are_zeros(ranges->sector, size))
 		add_range(ranges, whole);
 	else
-		add_runs(ranges, right, offset, size);
+		add_runs(ranges, content, right, offset, size);
 }

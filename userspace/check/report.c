@@ -239,6 +239,8 @@ void print_result(const struct result *result)
 		print_trouble(result, "\n");
 		putchar('\n');
 	}
+	if (result->other_length)
+		puts("The likely cause: " OTHER_LENGTH);
 }
 
 void print_verdict(const struct question *question, const struct verdict *verdict)
@@ -254,8 +256,14 @@ void print_verdict(const struct question *question, const struct verdict *verdic
 		printf(", with status %d", shell_status(result));
 	if (verdict->outcome != FAILED && result->round_trip && isfinite(result->round_trip))
 		printf(", in %.2f ms", result->round_trip * 1000);
+	if (verdict->outcome == PASSED && result->reached) {
+		printf(", as far as ");
+		print_amount(stdout, result->reached);
+	}
 	if (verdict->why || verdict->outcome == FAILED)
 		printf(": %s", verdict->why ?: "");
+	if (verdict->outcome == NOTED && result->spin)
+		printf(", using %.0f%% of a CPU", result->spin * 100);
 	if (verdict->outcome == FAILED) {
 		if (!verdict->why)
 			print_trouble(result, "; ");

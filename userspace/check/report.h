@@ -7,6 +7,8 @@
 
 #include "result.h"
 
+#define OTHER_LENGTH	"--emit had another --bytes, and without --seed each length has its own stream."
+
 /* report.c */
 int shell_status(const struct result *result);
 const char *name_fault(enum fault fault);

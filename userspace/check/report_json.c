@@ -60,6 +60,8 @@ void print_result_as_json(const struct result *result)
 	json_count(&json, "version", FORMAT_VERSION);
 	json_bool(&json, "intact", is_intact(result));
 	put_fault(&json, result);
+	if (result->other_length)
+		json_text(&json, "likely_cause", OTHER_LENGTH);
 	json_count(&json, "by_reference", result->referenced);
 	json_count(&json, "copied", count_copied(result));
 	put_ending(&json, result);
@@ -82,6 +84,10 @@ static void put_verdict(struct json *json, const struct question *question,
 	json_text(json, "why", verdict->why);
 	if (verdict->result.round_trip)
 		json_number(json, "round_trip_seconds", DIGITS, verdict->result.round_trip);
+	if (verdict->result.spin)
+		json_number(json, "cpu_share", DIGITS, verdict->result.spin);
+	if (verdict->result.reached)
+		json_count(json, "reached", verdict->result.reached);
 	if (verdict->outcome == GAVE_UP || verdict->outcome == FAILED) {
 		put_fault(json, &verdict->result);
 		put_ending(json, &verdict->result);

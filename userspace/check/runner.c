@@ -27,19 +27,26 @@ static bool is_named(const char *trial, const char *name, size_t size)
 	return !trial[size];
 }
 
+/* Returns the row of the first of @names, or the count of rows. */
+static int find_trial(const char *names)
+{
+	int i = FIRST_TRIAL;
+
+	while (i < trial_count && !is_named(get_trial(i).question.name, names, strcspn(names, ",")))
+		i++;
+	return i;
+}
+
 static unsigned int parse_names(const char *names)
 {
 	unsigned int set = 0;
 
 	while (names) {
 		size_t size = strcspn(names, ",");
-		int i = FIRST_TRIAL;
 
-		while (i < trial_count && !is_named(get_trial(i).question.name, names, size))
-			i++;
-		if (i == trial_count)
+		if (find_trial(names) == trial_count)
 			fail(0, "no trial is named '%.*s'; --list shows them", (int)size, names);
-		set |= BIT(i);
+		set |= BIT(find_trial(names));
 		names = names[size] ? names + size + 1 : NULL;
 	}
 	return set;
@@ -107,7 +114,7 @@ static const uint64_t *lengths_for(const struct check_request *request, const st
 /* Returns the worst of the trial's runs. */
 static struct verdict run_trial(const struct check_request *request, struct trial trial)
 {
-	struct verdict worst = {};
+	struct verdict worst = {}, second;
 
 	for (const uint64_t *length = lengths_for(request, &trial);
 	     !worst.why && worst.outcome != FAILED && *length != UNKNOWN; length++) {
@@ -118,16 +125,21 @@ static struct verdict run_trial(const struct check_request *request, struct tria
 			worst = verdict;
 	}
 	if (worst.outcome != PASSED ||
-	    !(request->connect ? trial.second_exchange && request->listen : trial.second_output))
+	    !(request->connect ? trial.second_exchange && request->listen :
+				 trial.second_input || trial.second_output))
 		return worst;
 	/* A relay may need its output to be a pipe, and say so. */
 	if (!request->connect)
 		trial.question.duty = MAY_GIVE_UP;
-	trial.setup.output = trial.second_output;
+	trial.setup.input = trial.second_input ?: trial.setup.input;
+	trial.setup.output = trial.second_output ?: trial.setup.output;
 	trial.setup.exchange = trial.second_exchange;
+	trial.second_input = 0;
 	trial.second_output = 0;
 	trial.second_exchange = NULL;
-	return run_trial(request, trial);
+	second = run_trial(request, trial);
+	/* What else it makes of EAGAIN is the question of other trials. */
+	return trial.setup.pace.watches && second.outcome != NOTED ? worst : second;
 }
 
 static const char *find_obstacle(const struct check_request *request, const struct trial *trial,
@@ -141,7 +153,7 @@ static const char *find_obstacle(const struct check_request *request, const stru
 		return "a plain run fails already";
 	if (failed & parse_names(trial->needs_to_pass))
 		return "it builds on a trial that failed";
-	if (trial->setup.pace.stops && !request->command[0])
+	if ((trial->setup.pace.stops || trial->setup.pace.watches) && !request->command[0])
 		return "it needs the command";
 	if (trial->needs_server && !request->listen)
 		return "it needs --listen";
@@ -162,9 +174,12 @@ int run_trials(const struct check_request *request)
 	unsigned int skipped = parse_names(request->skip), failed = 0;
 	static struct question questions[MAX_TRIALS];
 	static struct verdict verdicts[MAX_TRIALS];
+	char **command = request->command;
 	bool any_ran = false;
 	int count = 0;
 
+	if (!named && command[0] && strcmp(command[-1], "--") && find_trial(command[0]) < trial_count)
+		fail(0, "write --trials=%s, or put -- before a command of that name", command[0]);
 	if (!visit_descendants(getpid(), ignore, NULL))
 		fail(0, "the trials must watch the command, and /proc lists no children here");
 	/* If it were ignored, the kernel would discard each trial's status. */

@@ -31,12 +31,11 @@ struct transfer *open_transfer(struct content content, uint64_t length, struct p
 	return transfer;
 }
 
-void settle_length(struct transfer *transfer)
+void cut_short(struct transfer *transfer)
 {
 	uint64_t unit = transfer->checker.content.pattern.size ?: SECTOR;
 
-	if (transfer->length == UNKNOWN)
-		transfer->length = roundup(transfer->input.moved + 1, unit);
+	transfer->length = MIN(transfer->length, roundup(transfer->input.moved + 1, unit));
 }
 
 static void wake_up(int number)
@@ -135,7 +134,8 @@ void stop_transfer(struct transfer *transfer)
 	transfer->stopping = true;
 	stop_pump(&transfer->input);
 	stop_pump(&transfer->output);
-	settle_length(transfer);
+	if (transfer->length == UNKNOWN)
+		cut_short(transfer);
 }
 
 struct result close_transfer(struct transfer *transfer)
@@ -146,6 +146,8 @@ struct result close_transfer(struct transfer *transfer)
 		.has_totals = transfer->ending != OVERRAN && transfer->ending != STOPPED_READING,
 		.seconds = transfer->last_output - transfer->first_output,
 		.round_trip = transfer->round_trip,
+		.spin = transfer->spin,
+		.reached = transfer->pace.seconds ? transfer->checker.received : 0,
 		.ending = transfer->ending,
 	};
 

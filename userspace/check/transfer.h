@@ -17,6 +17,8 @@ struct pace {
 	int (*feed)(struct transfer *transfer);		/* all of it; returns 0, or the error */
 	ssize_t (*drain)(struct transfer *transfer);	/* some of it; returns as read() does */
 	size_t piece;		/* the most that is fed at once, or 0 */
+	double seconds;		/* after which the stream is cut short, or 0 */
+	bool watches;		/* the command's use of the CPU is measured */
 	bool stops;		/* the command is stopped and continued when it blocks */
 	bool awaits_read;	/* each piece waits until the command is surely inside a read */
 };
@@ -57,6 +59,8 @@ struct transfer {
 	bool awaits_exit;	/* and so must the command */
 
 	double start, reading_since, first_output, round_trip;
+	double spin;		/* the share of a CPU that the relay used while it had to wait */
+	bool watched;
 	double last_output;	/* is set before @output.moved */
 	atomic_bool has_output;	/* @first_output is set */
 	atomic_bool damaged;	/* a wrong byte has come */
@@ -69,8 +73,8 @@ struct transfer {
 /* transfer.c */
 struct transfer *open_transfer(struct content content, uint64_t length, struct pace pace,
 			       bool with_device);
-/* A stream with no length yet gets one: the next end of its pattern or sector. */
-void settle_length(struct transfer *transfer);
+/* Ends the stream at the next end of its pattern or sector. */
+void cut_short(struct transfer *transfer);
 void start_transfer(struct transfer *transfer);
 void stop_transfer(struct transfer *transfer);
 /* Frees @transfer, but leaves its two descriptors alone. */

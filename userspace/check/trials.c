@@ -14,6 +14,9 @@
 /* This is more than the kernel's buffers for two connections hold. */
 #define PLENTY		12000017
 #define LINE		64
+/* This is whole periods, so that it can be cut at any, and just over 4 GiB. */
+#define LONG		(65600ULL * PERIOD)
+#define LONG_SECONDS	10
 
 static const struct manner plain_manner = {
 	.limits = { .at_first = { 15, 600 }, .later = { 15, 600 }, .daemon = 1 },
@@ -25,6 +28,12 @@ static const struct manner trial_manner = {
 	.limits = { .at_first = { 15, 30 }, .later = { 4, 10 }, .daemon = INFINITY },
 	.quiet = true,
 	.socket_buffer = 64 << 10,
+};
+
+static const struct manner long_manner = {
+	.limits = { .at_first = { 15, 600 }, .later = { 4, 600 }, .daemon = INFINITY },
+	.with_device = true,
+	.quiet = true,
 };
 
 static const uint64_t sizes[] = {
@@ -149,6 +158,31 @@ static const struct trial trials[] = {
 		.setup = { .pace = { .feed = feed_in_round_trips, .piece = LINE },
 			   .exchange = send_both_ways },
 		ON_BOTH(4 * LINE),
+	}, {
+		{ .name = "text",
+		  .did = "It was fed a byte order mark, UTF-8 and CRLF, all at once.",
+		  .cause = "the text is decoded, and the mark is dropped." },
+		.make_content = make_text, ON_BOTH(TEXT_SIZE),
+	}, {
+		{ .name = "empty input", .did = "It had no input for a while.",
+		  .cause = "a short read is taken for the end.",
+		  .note = "it spins while its input is empty" },
+		.setup.pace = { .feed = feed_and_watch, .watches = true }, ON_BOTH(2 * FEW),
+		.second_input = NON_BLOCKING_PIPE,
+	}, {
+		{ .name = "full output", .did = "Its output was not read for a while.",
+		  .cause = "it exits before its last write, or leaves bytes in a splice pipe.",
+		  .note = "it spins while its output is full" },
+		.setup = { .pace = { .drain = watch_and_read, .watches = true },
+			   .output = NARROW_PIPE },
+		.on_pipes = LENGTHS(SOME), .on_tcp = LENGTHS(PLENTY),
+		.second_output = NON_BLOCKING_PIPE,
+	}, {
+		{ .name = "long", .did = "It was fed over 4 GiB, or what it took in ten seconds.",
+		  .cause = "a count overflows, or a limit on size ends the stream in silence." },
+		.setup = { .manner = &long_manner,
+			   .pace = { .feed = feed_at_full_speed, .seconds = LONG_SECONDS } },
+		ON_BOTH(LONG),
 	}, {
 		{ .name = "crowd",
 		  .did = "Eight connections were busy at once, and each was read late.",

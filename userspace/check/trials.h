@@ -12,7 +12,7 @@ struct trial {
 	/* There is one run for each length, up to UNKNOWN. NULL means that it makes no sense. */
 	const uint64_t *on_pipes, *on_tcp;
 	/* If the runs pass, they are done again with these, unless they are zero. */
-	enum end second_output;
+	enum end second_input, second_output;
 	struct result (*second_exchange)(struct proxy *proxy);
 	bool needs_server;		/* of ours, and not somebody else's echo */
 	const char *needs_to_pass;	/* an earlier trial, without which this one says nothing */

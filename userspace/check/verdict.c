@@ -62,7 +62,7 @@ static const char *find_note(const struct question *question, const struct resul
 		return "it holds a few bytes until more come, so a request waits for ever";
 	if (result->round_trip > SLOW_ROUND_TRIP)
 		return "it delays a few bytes, so each request and reply waits that long";
-	return result->noteworthy ? question->note : NULL;
+	return result->noteworthy || result->spin ? question->note : NULL;
 }
 
 static enum outcome find_outcome(const struct question *question, const struct result *result,

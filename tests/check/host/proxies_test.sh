@@ -29,6 +29,10 @@ proxy() {
 		{ $3; echo \$?; } 2>&1 | sed -E 's/intact, .*/intact/; s/'\$front/PORT/"
 }
 
+proxy long_finds_a_limit $'long FAILED: to the server\n0' \
+	'yescheck --trials=long $both faulty_proxy limit $front $back | sed 1!d | cut -d: -f1,2 | xargs'
+proxy spinning_is_noted $'empty input noted\n0' \
+	'yescheck --trials=empty-input $both faulty_proxy spin $front $back | cut -d: -f1 | xargs'
 proxy both_ways $'2.00 MiB intact\n0' 'yescheck --bytes 1M $both socat -t 99 $in $out'
 proxy echo $'1.00 MiB intact\n0' 'yescheck --bytes 1M --connect localhost:$front socat -t 99 $in EXEC:cat'
 proxy default_length $'true\n0' 'yescheck --json $both socat -t 99 $in $out | jq .intact'

@@ -35,6 +35,10 @@ completes 'yescheck --skip ha' half-close
 completes 'yesbench --rows discard' 'discard-1 discard-2'
 completes 'yescheck -- yesfee' yesfeed
 completes 'yescheck -- cat --t' ''
+expect completed_folder_gets_a_slash './folder/x' 'mkdir folder; PATH=$top/userspace:$PATH
+	echo ". $top/userspace/completion.bash; PS1=ready:; yescheck() { echo \$2 >got; exit; }" >rc
+	HISTFILE= yesfeed --keys "ready=y e s c h e c k Space - - Space . / f Tab x Enter" -- \
+		bash --rcfile rc -i >log; cat got'
 
 # reads_fragment NAME TEXT OUTPUT: KERNEL_CONFIG has the TEXT.
 reads_fragment() {
