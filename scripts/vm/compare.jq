@@ -16,7 +16,7 @@ def gains($old; $new):
 	($old | shares) as $before
 	| [$new | shares[] | $before[.name] as $was
 		| (.instructions - ($was.instructions // 0)) as $gain
-		| select($gain > 3.5 * (.variance + ($was.variance // 0) | sqrt))
+		| select(.name != "user space" and $gain > 3.5 * (.variance + ($was.variance // 0) | sqrt))
 		| {name, gain: ($gain | round), callers: (.callers // [])}]
 	| sort_by(-.gain);
 
