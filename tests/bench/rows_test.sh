@@ -117,5 +117,10 @@ refuses foreign_file '--compare foreign.json 1.json' \
 	"'foreign.json' is JSON, but not what yesbench --json saves"
 refuses newer_file '--compare 1.json newer.json' \
 	"'newer.json' is from a newer yesbench, of yesdev 0.1.0"
+jq '.rows += .rows' 1.json >twice.json
+refuses row_twice '--compare twice.json twice.json' "'twice.json' has '$(jq -r .rows[0].name 1.json)' twice"
+expect small_files_take_little_memory 0 '(ulimit -v 30000; yesbench --compare 1.json 1.json >log); echo $?'
+expect neighbours_are_set_up 'true true true' 'yesbench $quick --rows "beside-*" --json beside &>log
+	echo $(jq ".rows[] | .skipped != null or .results[0].median > 0" beside)'
 refuses one_file '--compare 1.json' '--compare takes two files, and goes with no other option'
 finish

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Producers that are part of this program. Each returns only if its output fails. */
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "bench.h"
+#include "builtins.h"
 #include "lib/device.h"
 #include "lib/io.h"
+#include "memory.h"
+#include "process.h"
+#include "starts.h"
 
 static char *block_of_y(size_t size)
 {

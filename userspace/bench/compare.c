@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Comparing two files of results. */
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench.h"
+#include "compare.h"
+#include "estimate.h"
 #include "json_reader.h"
 
 #define MAX_FILE_MIB	64

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Which CPUs a process runs on, and how much of their time it takes. */
 #include <dirent.h>
 #include <errno.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "bench.h"
+#include "cpus.h"
 
 /* @pid leads a process group, and the meter covers all of that. */
 struct meter meter_of(pid_t pid)

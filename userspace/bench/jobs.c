@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Whole jobs, each timed from start to exit. jobs.sh has what they do. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -7,8 +6,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "bench.h"
+#include "cpus.h"
+#include "jobs.h"
 #include "lib/processes.h"
+#include "process.h"
+#include "producers.h"
+#include "starts.h"
 
 #define SCRIPT_SECONDS	600
 

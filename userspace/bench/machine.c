@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What a reader of the figures must know about where they were taken. */
 #include <glob.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -8,7 +7,9 @@
 #include <cpuid.h>
 #endif
 
-#include "bench.h"
+#include "cpus.h"
+#include "machine.h"
+#include "process.h"
 #include "yesdev.h"
 
 #define CPU_FOLDER	"/sys/devices/system/cpu/"

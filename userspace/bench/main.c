@@ -4,7 +4,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "bench.h"
+#include "compare.h"
+#include "machine.h"
+#include "measure.h"
+#include "process.h"
+#include "producers.h"
+#include "results.h"
+#include "rows.h"
+#include "table.h"
 
 #define ALL_ROWS	"*,*/*/*"
 

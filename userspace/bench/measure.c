@@ -1,12 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Checking each producer on a row, and then sampling them in turn. */
 #include <errno.h>
 #include <math.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "bench.h"
+#include "cpus.h"
+#include "machine.h"
+#include "measure.h"
+#include "memory.h"
+#include "mounts.h"
+#include "neighbours.h"
+#include "outputs.h"
+#include "process.h"
+#include "producers.h"
+#include "programs.h"
+#include "readers.h"
+#include "statistics.h"
 #include "yesdev.h"
 
 /* A row that looks noisy gets up to this many times its rounds. */

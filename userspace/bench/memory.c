@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Memory that pipes may point to, and so is never freed. */
 #include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "bench.h"
+#include "memory.h"
 
 #define SHIFTS	509
 

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Mounts that no other process sees. */
 #include <sched.h>
 #include <sys/mount.h>
 #include <unistd.h>
 
-#include "bench.h"
+#include "mounts.h"
 #include "yesdev.h"
 
 /* After this, no other process sees what this one mounts. */

@@ -1,14 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A discarding reader, beside other users of the device who hold its buffers and do nothing. */
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-#include "bench.h"
 #include "lib/device.h"
 #include "lib/io.h"
 #include "lib/tcp.h"
+#include "memory.h"
+#include "neighbours.h"
+#include "process.h"
+#include "readers.h"
+#include "starts.h"
 
 #define CLIENTS		8
 #define PIPES		8

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Outputs that this program only watches: a head that leaves at once, and files. */
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -9,7 +8,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "bench.h"
+#include "mounts.h"
+#include "outputs.h"
+#include "process.h"
+#include "readers.h"
+#include "starts.h"
+#include "window.h"
 
 #define MAX_FILE	(512 * MIB)
 #define FILE_WARM_UP	MIB

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Child processes. */
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -10,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "bench.h"
+#include "process.h"
 
 void make_pipe(int ends[2])
 {

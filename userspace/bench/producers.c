@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Who is measured, and where each is found. */
 #include <errno.h>
 #include <libgen.h>
 #include <poll.h>
@@ -7,7 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "bench.h"
+#include "builtins.h"
+#include "machine.h"
+#include "mounts.h"
+#include "process.h"
+#include "producers.h"
+#include "starts.h"
 
 #define FROM_DEBIAN	"it is in Debian 12's coreutils"
 #define FROM_CONDA	"micromamba create -p DIR -c conda-forge coreutils=9.11"

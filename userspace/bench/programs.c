@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Real programs as readers, where the kernel or the program itself counts the bytes. */
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -10,8 +9,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "bench.h"
 #include "lib/processes.h"
+#include "memory.h"
+#include "process.h"
+#include "producers.h"
+#include "programs.h"
+#include "readers.h"
+#include "starts.h"
+#include "window.h"
 
 #define MAX_WORDS	8
 /* A program reads less than this while it loads. */

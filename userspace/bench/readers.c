@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Outputs that this program reads itself. */
 #include <errno.h>
 #include <fcntl.h>
 #include <netinet/in.h>
@@ -12,10 +11,17 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "bench.h"
+#include "cpus.h"
+#include "jobs.h"
 #include "lib/device.h"
 #include "lib/io.h"
 #include "lib/tcp.h"
+#include "memory.h"
+#include "process.h"
+#include "producers.h"
+#include "readers.h"
+#include "starts.h"
+#include "window.h"
 
 struct reader {
 	struct run *run;

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The results, for programs. yesbench(1) describes the format. */
-#include "bench.h"
+#include "estimate.h"
 #include "lib/json.h"
+#include "machine.h"
+#include "producers.h"
+#include "results.h"
+#include "statistics.h"
 
 #define DIGITS	5
 

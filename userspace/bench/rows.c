@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What is measured. */
 #include <errno.h>
 #include <fnmatch.h>
 #include <stddef.h>
@@ -7,7 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "bench.h"
+#include "jobs.h"
+#include "neighbours.h"
+#include "outputs.h"
+#include "programs.h"
+#include "readers.h"
+#include "rows.h"
 
 #define CONTENDERS	"ours rival named"
 #define ALL_PEERS	CONTENDERS " peer"

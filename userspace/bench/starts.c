@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The ways in which a producer is started. */
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "bench.h"
+#include "cpus.h"
+#include "memory.h"
+#include "process.h"
+#include "starts.h"
 #include "yesdev.h"
 
 /* As a limit, a reader is given one small file many times. */

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Comparing the cells of a row, and summing rows up. */
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include "bench.h"
+#include "estimate.h"
+#include "machine.h"
+#include "statistics.h"
 
 /* A peer that has less than this share of the best one's speed will not overtake it. */
 #define FAR_BEHIND	0.6

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The results, for people. */
 #include <math.h>
 #include <string.h>
 
-#include "bench.h"
+#include "estimate.h"
+#include "machine.h"
+#include "producers.h"
+#include "programs.h"
+#include "statistics.h"
+#include "table.h"
 
 #define BUSY_CPUS	0.2
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The one way in which a running pipeline is timed. */
-#include "bench.h"
+#include "cpus.h"
+#include "window.h"
 
 #define WARM_UP_SHARE	0.8
 

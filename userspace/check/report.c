@@ -243,7 +243,7 @@ void print_result(const struct result *result)
 		puts("The likely cause: " OTHER_LENGTH);
 }
 
-void print_verdict(const struct question *question, const struct verdict *verdict)
+void print_verdict(const struct description *description, const struct verdict *verdict)
 {
 	static const char *const words[] = {
 		[SKIPPED] = "skipped", [PASSED] = "passed", [GAVE_UP] = "gave up",
@@ -251,7 +251,7 @@ void print_verdict(const struct question *question, const struct verdict *verdic
 	};
 	const struct result *result = &verdict->result;
 
-	printf("%-20s %s", question->name, words[verdict->outcome]);
+	printf("%-20s %s", description->name, words[verdict->outcome]);
 	if (verdict->outcome == GAVE_UP)
 		printf(", with status %d", shell_status(result));
 	if (verdict->outcome != FAILED && result->round_trip && isfinite(result->round_trip))
@@ -267,7 +267,7 @@ void print_verdict(const struct question *question, const struct verdict *verdic
 	if (verdict->outcome == FAILED) {
 		if (!verdict->why)
 			print_trouble(result, "; ");
-		printf("\n    %s The usual cause: %s", question->did, verdict->cause);
+		printf("\n    %s The usual cause: %s", description->did, verdict->cause);
 	}
 	putchar('\n');
 }

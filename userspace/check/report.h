@@ -19,11 +19,11 @@ uint64_t count_copied(const struct result *result);
 void print_amount(FILE *file, double bytes);
 void print_share(FILE *file, uint64_t part, uint64_t whole, const char *name);
 void print_result(const struct result *result);
-void print_verdict(const struct question *question, const struct verdict *verdict);
+void print_verdict(const struct description *description, const struct verdict *verdict);
 
 /* report_json.c */
 void print_result_as_json(const struct result *result);
-void print_verdicts_as_json(const struct question *questions, const struct verdict *verdicts,
+void print_verdicts_as_json(const struct description *descriptions, const struct verdict *verdicts,
 			    int count, bool passed);
 
 #endif

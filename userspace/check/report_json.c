@@ -70,7 +70,7 @@ void print_result_as_json(const struct result *result)
 	json_close(&json, '}');
 }
 
-static void put_verdict(struct json *json, const struct question *question,
+static void put_verdict(struct json *json, const struct description *description,
 			const struct verdict *verdict)
 {
 	static const char *const outcomes[] = {
@@ -79,7 +79,7 @@ static void put_verdict(struct json *json, const struct question *question,
 	};
 
 	json_open(json, NULL, '{');
-	json_text(json, "name", question->name);
+	json_text(json, "name", description->name);
 	json_text(json, "outcome", outcomes[verdict->outcome]);
 	json_text(json, "why", verdict->why);
 	if (verdict->result.round_trip)
@@ -93,13 +93,13 @@ static void put_verdict(struct json *json, const struct question *question,
 		put_ending(json, &verdict->result);
 	}
 	if (verdict->outcome == FAILED) {
-		json_text(json, "did", question->did);
+		json_text(json, "did", description->did);
 		json_text(json, "usual_cause", verdict->cause);
 	}
 	json_close(json, '}');
 }
 
-void print_verdicts_as_json(const struct question *questions, const struct verdict *verdicts,
+void print_verdicts_as_json(const struct description *descriptions, const struct verdict *verdicts,
 			    int count, bool passed)
 {
 	struct json json = { .file = stdout };
@@ -109,7 +109,7 @@ void print_verdicts_as_json(const struct question *questions, const struct verdi
 	json_bool(&json, "passed", passed);
 	json_open(&json, "trials", '[');
 	for (int i = 0; i < count; i++)
-		put_verdict(&json, &questions[i], &verdicts[i]);
+		put_verdict(&json, &descriptions[i], &verdicts[i]);
 	json_close(&json, ']');
 	json_close(&json, '}');
 }

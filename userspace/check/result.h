@@ -57,7 +57,7 @@ enum duty { MUST_FINISH, MAY_GIVE_UP, MUST_FAIL, MUST_END };
 enum outcome { SKIPPED, PASSED, GAVE_UP, NOTED, FAILED };
 
 /* What a trial asks, and the words with which it is reported. */
-struct question {
+struct description {
 	const char *name, *did;
 	const char *cause, *hang_cause;	/* the usual one, for wrong bytes and for a hang */
 	const char *note;
@@ -74,6 +74,6 @@ struct verdict {
 /* verdict.c */
 bool is_intact(const struct result *result);
 bool has_crashed(int status);
-struct verdict judge(const struct question *question, struct result result);
+struct verdict judge(const struct description *description, struct result result);
 
 #endif

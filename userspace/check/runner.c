@@ -32,7 +32,7 @@ static int find_trial(const char *names)
 {
 	int i = FIRST_TRIAL;
 
-	while (i < trial_count && !is_named(get_trial(i).question.name, names, strcspn(names, ",")))
+	while (i < trial_count && !is_named(get_trial(i).description.name, names, strcspn(names, ",")))
 		i++;
 	return i;
 }
@@ -55,7 +55,7 @@ static unsigned int parse_names(const char *names)
 void list_trials(void)
 {
 	for (int i = FIRST_TRIAL; i < trial_count; i++) {
-		for (const char *name = get_trial(i).question.name; *name; name++)
+		for (const char *name = get_trial(i).description.name; *name; name++)
 			putchar(*name == ' ' ? '-' : *name);
 		putchar('\n');
 	}
@@ -118,7 +118,7 @@ static struct verdict run_trial(const struct check_request *request, struct tria
 
 	for (const uint64_t *length = lengths_for(request, &trial);
 	     !worst.why && worst.outcome != FAILED && *length != UNKNOWN; length++) {
-		struct verdict verdict = judge(&trial.question,
+		struct verdict verdict = judge(&trial.description,
 					       run_apart(*request, &trial, *length));
 
 		if (verdict.outcome >= worst.outcome)
@@ -130,7 +130,7 @@ static struct verdict run_trial(const struct check_request *request, struct tria
 		return worst;
 	/* A relay may need its output to be a pipe, and say so. */
 	if (!request->connect)
-		trial.question.duty = MAY_GIVE_UP;
+		trial.description.duty = MAY_GIVE_UP;
 	trial.setup.input = trial.second_input ?: trial.setup.input;
 	trial.setup.output = trial.second_output ?: trial.setup.output;
 	trial.setup.exchange = trial.second_exchange;
@@ -172,7 +172,7 @@ int run_trials(const struct check_request *request)
 {
 	unsigned int named = parse_names(*request->trials ? request->trials : NULL);
 	unsigned int skipped = parse_names(request->skip), failed = 0;
-	static struct question questions[MAX_TRIALS];
+	static struct description descriptions[MAX_TRIALS];
 	static struct verdict verdicts[MAX_TRIALS];
 	char **command = request->command;
 	bool any_ran = false;
@@ -199,15 +199,15 @@ int run_trials(const struct check_request *request)
 		if (i == FIRST_RUN && !failed)
 			continue;
 		any_ran |= verdict.outcome != SKIPPED;
-		questions[count] = trial.question;
+		descriptions[count] = trial.description;
 		verdicts[count++] = verdict;
 		if (!request->json)
-			print_verdict(&trial.question, &verdict);
+			print_verdict(&trial.description, &verdict);
 		fflush(stdout);
 	}
 	if (!any_ran)
 		fail(0, "none of these trials can run here");
 	if (request->json)
-		print_verdicts_as_json(questions, verdicts, count, !failed);
+		print_verdicts_as_json(descriptions, verdicts, count, !failed);
 	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

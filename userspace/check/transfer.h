@@ -24,12 +24,12 @@ struct pace {
 };
 
 /* A hang is so many seconds with no byte moved and no work done, or so much work with no byte. */
-struct patience {
+struct hang_limit {
 	double idle, work;
 };
 
 struct limits {
-	struct patience at_first, later;	/* until the first byte is out, and from then on */
+	struct hang_limit at_first, later;	/* until the first byte is out, and from then on */
 	double daemon;	/* how long one may keep the output open, once the command has ended */
 };
 

@@ -6,7 +6,7 @@
 #include "link.h"
 
 struct trial {
-	struct question question;
+	struct description description;
 	struct setup setup;
 	struct content (*make_content)(uint64_t length);
 	/* There is one run for each length, up to UNKNOWN. NULL means that it makes no sense. */

@@ -28,22 +28,22 @@ static bool has_wrong_bytes(const struct result *result)
 }
 
 /* The trial's own cause holds only for what the trial was meant to bring out. */
-static const char *find_cause(const struct question *question, const struct result *result)
+static const char *find_cause(const struct description *description, const struct result *result)
 {
 	if (has_crashed(result->status))
 		return "a bad pointer or index. Run it under a debugger.";
 	if (result->ending == OVERRAN)
 		return "it prints the same buffer again and again.";
 	if (has_wrong_bytes(result))
-		return question->cause;
+		return description->cause;
 	switch (result->ending) {
 	case NEVER_ENDED:
 	case NEVER_EXITED:
-		return question->hang_cause ?:
+		return description->hang_cause ?:
 		       "it misses the end of its input, or a child keeps its output open.";
 	case STOPPED_READING:
 	case OUTPUT_STOPPED:
-		return question->hang_cause ?: "it waits for an event that has been and gone.";
+		return description->hang_cause ?: "it waits for an event that has been and gone.";
 	case HALF_CLOSE_DROPPED:
 		return "it never calls shutdown() when one direction ends.";
 	case WAS_RESET:
@@ -51,24 +51,24 @@ static const char *find_cause(const struct question *question, const struct resu
 	default:
 		break;
 	}
-	if (result->status && !result->ending && question->duty == MUST_FINISH)
+	if (result->status && !result->ending && description->duty == MUST_FINISH)
 		return "it refuses this input. Its messages were discarded, so try it by hand.";
-	return question->cause;
+	return description->cause;
 }
 
-static const char *find_note(const struct question *question, const struct result *result)
+static const char *find_note(const struct description *description, const struct result *result)
 {
 	if (isinf(result->round_trip))
 		return "it holds a few bytes until more come, so a request waits for ever";
 	if (result->round_trip > SLOW_ROUND_TRIP)
 		return "it delays a few bytes, so each request and reply waits that long";
-	return result->noteworthy || result->spin ? question->note : NULL;
+	return result->noteworthy || result->spin ? description->note : NULL;
 }
 
-static enum outcome find_outcome(const struct question *question, const struct result *result,
+static enum outcome find_outcome(const struct description *description, const struct result *result,
 				 const char **why)
 {
-	enum duty duty = question->duty;
+	enum duty duty = description->duty;
 
 	if (result->ending || has_wrong_bytes(result) || has_crashed(result->status))
 		return FAILED;
@@ -90,19 +90,19 @@ static enum outcome find_outcome(const struct question *question, const struct r
 		return FAILED;
 	}
 	if (duty == MUST_END || duty == MUST_FAIL || is_intact(result)) {
-		*why = find_note(question, result);
+		*why = find_note(description, result);
 		return *why ? NOTED : PASSED;
 	}
 	/* A proxy that ends drops all its clients, which is no honest way to give up. */
 	return duty == MAY_GIVE_UP && result->status && !result->direction ? GAVE_UP : FAILED;
 }
 
-struct verdict judge(const struct question *question, struct result result)
+struct verdict judge(const struct description *description, struct result result)
 {
 	struct verdict verdict = { .result = result };
 
-	verdict.outcome = find_outcome(question, &result, &verdict.why);
+	verdict.outcome = find_outcome(description, &result, &verdict.why);
 	if (verdict.outcome == FAILED)
-		verdict.cause = find_cause(question, &result);
+		verdict.cause = find_cause(description, &result);
 	return verdict;
 }

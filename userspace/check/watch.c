@@ -50,9 +50,9 @@ static enum ending name_hang(const struct transfer *transfer)
 static bool is_over(struct transfer *transfer, const struct lull *lull,
 		    const struct limits *limits, const struct command *command)
 {
-	struct patience patience = transfer->output.moved || transfer->is_reply ? limits->later :
+	struct hang_limit limit = transfer->output.moved || transfer->is_reply ? limits->later :
 										  limits->at_first;
-	double stuck = transfer->damaged ? UNSTICK_SECONDS : patience.idle - UNSTICK_SECONDS;
+	double stuck = transfer->damaged ? UNSTICK_SECONDS : limit.idle - UNSTICK_SECONDS;
 	bool may_end = !transfer->awaits_exit || command->ended;
 
 	if (transfer->overrun)
@@ -61,7 +61,7 @@ static bool is_over(struct transfer *transfer, const struct lull *lull,
 		return true;
 	if (transfer->awaits_exit && command->ended && lull->idle > limits->daemon)
 		return true;
-	if (lull->idle > patience.idle || lull->work > patience.work)
+	if (lull->idle > limit.idle || lull->work > limit.work)
 		transfer->ending = name_hang(transfer);
 	else if (transfer->unstick && lull->idle > stuck)
 		transfer->unstick(transfer);

@@ -185,7 +185,7 @@ static struct past_question describe(const struct view *view, const struct promp
 				       .password = prompt->password && *answer ? asked : 0 };
 }
 
-/* One question alone is the smallest circle. */
+/* Stop if the same question, or the same run of questions, keeps coming back. */
 static const char *find_repetition(const struct answers *answers, struct past_question now)
 {
 	/* One prompt may take a whole list of answers. */

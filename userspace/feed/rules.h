@@ -7,7 +7,7 @@
 
 /* A terminal's line holds this, and its newline. */
 #define ANSWER_MAX	4095
-/* The most questions in a circle that is noticed. */
+/* A run of up to this many questions is noticed if it keeps coming back. */
 #define CIRCLE_MAX	16
 
 struct texts {

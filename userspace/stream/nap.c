@@ -14,7 +14,7 @@
 
 void nap(struct nap *last, uint64_t position, size_t pipeful)
 {
-	double start = now(), pace = (start - last->time) / (position - last->position);
+	double start = now(), per_byte = (start - last->time) / (position - last->position);
 	double left;
 
 	/* By default a timer may ring 50 microseconds late, which costs 30% on two CPUs. */
@@ -22,7 +22,7 @@ void nap(struct nap *last, uint64_t position, size_t pipeful)
 		prctl(PR_SET_TIMERSLACK, 1UL);
 	/* A reader on our own CPU runs until the pipe is empty, and then no timer is needed. */
 	sched_yield();
-	left = MIN(pace * pipeful * NAP_SHARE, MAX_NAP) - (now() - start);
+	left = MIN(per_byte * pipeful * NAP_SHARE, MAX_NAP) - (now() - start);
 	if (last->time && left >= MIN_NAP)
 		usleep(left * 1e6);
 	last->time = start;

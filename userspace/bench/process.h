@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Child processes. */
+#ifndef BENCH_PROCESS_H
+#define BENCH_PROCESS_H
+
+#include "row.h"
+
+void make_pipe(int ends[2]);
+pid_t fork_child(void);
+pid_t spawn(const char *path, const char *const argv[], int input, int output, int errors);
+void stop_child(pid_t pid);
+double reap(pid_t pid, int *status);
+void watch_children(void);
+bool doze(double seconds);
+bool succeeds_in_a_child(bool (*attempt)(void));
+void read_version(const char *path, const char *option, char version[VERSION_SIZE]);
+
+#endif

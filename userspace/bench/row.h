@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A row of the benchmark is one kind of output. A cell is one producer on one
+ * row, and holds the samples taken of it. A sample is one run of each pipeline.
+ */
+#ifndef ROW_H
+#define ROW_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <sys/types.h>
+
+#include "lib/cli.h"
+#include "lib/clock.h"
+#include "lib/line.h"
+#include "options.h"
+
+#define KIB		(1 << 10)
+#define MIB		(1 << 20)
+#define GIB		(1 << 30)
+#define MAX_PIPELINES	16
+#define READ_SIZE	(128 * KIB)
+/* The JSON's version is raised only if a key goes or changes its meaning. */
+#define FORMAT_VERSION	1
+#define START_SECONDS	20
+#define FILE_NAMES	16384
+#define VERSION_SIZE	80
+#define CONGESTION	"cubic"
+#define PV_FLAGS	"-ntbi0.1"
+
+enum role {
+	SUBJECT,	/* --precision makes its ratio certain */
+	PEER,		/* ratios are to the fastest of these */
+	LIMIT,		/* it shows what the reader could do if its input cost nothing */
+	EXTRA,		/* it is only shown */
+};
+
+struct row;
+struct run;
+
+struct producer {
+	const char *name;
+	enum role role;
+	const char *group;		/* a row takes producers by this, or by their names */
+	/* Starts to write to ends[1], or does without a process. Returns what the reader reads. */
+	int (*start)(struct run *run, const int ends[2]);
+	const char *path;
+	void (*builtin)(const struct row *row);
+	const char *program; /* ours of this name, or one on PATH, is the default @path */
+	const char *version_option;	/* if it is not --version */
+	bool needs_device, hides_device;
+	const char *advice;		/* how to get it */
+
+	const char *missing;		/* why it cannot run, or NULL */
+	bool left_out;			/* by --only */
+	char version[VERSION_SIZE];
+};
+
+/* One run of one pipeline, in a process of its own. */
+struct run {
+	const struct row *row;
+	const struct producer *producer;
+	struct line line;
+	bool checking;			/* the bytes are verified, whatever the row's reader */
+	bool timing;			/* the warm-up is over */
+	atomic_int *starting;		/* pipelines that have yet to give a byte */
+	pid_t pid;			/* of the producer, or 0 if it has no process */
+	int file_names;			/* how often the reader must be given its input by name */
+	double amount;			/* in the row's unit */
+	double start, end, cpu_seconds;
+};
+
+/* What a producer does on a row that times a whole job. These are functions in jobs.sh. */
+struct job {
+	const char *producer, *script, *setup;
+};
+
+struct cell {
+	const struct producer *producer;
+	bool failed;
+	int count;
+	double rates[MAX_REPEATS];	/* units a second */
+	double costs[MAX_REPEATS];	/* the producer's CPU, in milliseconds a unit */
+};
+
+/* The rows of a family are summed up as one mean. */
+enum family { NO_FAMILY, COPYING, SPLICING };
+
+struct row {
+	const char *name;
+	void (*probe)(struct run *run);	/* takes one sample */
+	int cpus;			/* 0 leaves the choice to the scheduler */
+	const char *producers;		/* their groups and names, with spaces between */
+	enum family family;
+	const char *unit;
+	const char *remark;
+	const char *const *words;	/* the reader or relay, by its name as a peer or on PATH */
+	const struct job *jobs;
+	const char *needs;		/* a program that the jobs run */
+	bool by_cpu_time;		/* a job's time is that of its own process alone */
+	bool new_pv;			/* the one that --pv names */
+	const char *pv_option;		/* besides PV_FLAGS */
+	double amount;			/* that a script gets through */
+	bool huge_pages;
+	size_t line_size;		/* 0 for the default line */
+	size_t pipe_size;		/* 0 for the kernel's default */
+	size_t chunk;			/* bytes in a write, or in a pipe buffer */
+	size_t pipelines;
+	size_t swept;			/* the value that this row has in its sweep */
+
+	const char *skipped;		/* why it cannot be measured here */
+	int cell_count;
+	struct cell *cells;		/* and then one with no producer */
+};
+
+extern struct settings settings;
+
+#endif
