@@ -14,6 +14,7 @@
 #include "faults.h"
 #include "lib/clock.h"
 #include "lib/device.h"
+#include "lib/io.h"
 #include "places.h"
 #include "rounds.h"
 
@@ -53,8 +54,9 @@ static void watch(const struct place *place)
 static bool has_edge(const struct place *place, int end, int seconds)
 {
 	int epoll = watchers[place - chain->places][end];
+	struct epoll_event event;
 
-	return epoll && epoll_wait(epoll, &(struct epoll_event){}, 1, seconds * 1000) > 0;
+	return epoll && TEMP_FAILURE_RETRY(epoll_wait(epoll, &event, 1, seconds * 1000)) > 0;
 }
 
 static bool is_ready(const struct place *place, int end)
@@ -155,7 +157,10 @@ static void write_behind(void)
 	    memcmp(bytes + size, FOREIGN, FOREIGN_SIZE))
 		fault(leg - 1, "a wrong byte: a write() behind its bytes did not come out whole");
 	check_bytes(bytes, leg->moved, size, "a wrong byte");
-	leg->moved += must(write(leg->to->ends[1], stream + leg->moved, size), "the sink");
+	/* io_uring can interrupt a write, which is then short. */
+	errno = write_all(leg->to->ends[1], stream + leg->moved, size);
+	must(-errno, "the sink");
+	leg->moved += size;
 }
 
 /* What is left in the chain, and what a refused call had taken, must all be let go. */
