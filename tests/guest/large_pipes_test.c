@@ -111,7 +111,9 @@ TEST(the_fullest_pipe_has_every_large_buffer_and_small_ones_in_its_other_slots)
 	make_pipe(ends, LARGEST);
 	make_pipe(step, MIB);
 	while (poll(&(struct pollfd){ ends[1], POLLOUT }, 1, 0)) {
-		must(splice(device, NULL, step[1], NULL, config_of(device).large_room ? MIB : SMALL, 0));
+		int size = config_of(device).large_room ? MIB : SMALL;
+
+		must(splice(device, NULL, step[1], NULL, size, 0));
 		must(splice(step[0], NULL, ends[1], NULL, MIB, 0));
 	}
 	EXPECT_EQ(GIB + (LARGEST / PAGE - 1024LL) * SMALL, queued(ends[0]));
@@ -127,8 +129,8 @@ TEST(small_buffers_and_readers_that_copy_take_no_room)
 		struct program program;
 
 		make_pipe(ends, 256 * PAGE);
-		for (int size = 1; splice(device, NULL, ends[1], NULL, size, SPLICE_F_NONBLOCK) > 0;)
-			size = SMALL + 1 - size;
+		for (int slot = 0; slot < 128; slot++)
+			must(splice(device, NULL, ends[1], NULL, slot % 2 ? SMALL : 1, 0));
 		must(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends));
 		sendfile(ends[1], device, NULL, MIB);
 		make_pipe(ends, 0);

@@ -103,12 +103,13 @@ static char *all_but_the_manuals_calls(void)
 	char *text = NULL, *set, *end;
 	size_t size;
 	FILE *out = open_memstream(&set, &size);
+	FILE *manual = fopen(in_tree("userspace/shim/fastyes.1"), "r");
 
-	must(getdelim(&text, &(size_t){ 0 }, '\0', fopen(in_tree("userspace/shim/fastyes.1"), "r")));
+	must(getdelim(&text, &(size_t){ 0 }, '\0', manual));
 	text = strchr(strstr(strstr(text, "One that kills"), ".Bd"), '\n');
 	*strstr(text, ".Ed") = '\0';
 	fputs("trace=!/^(execve", out);
-	for (char *name = strtok_r(text, " \n", &end); name; name = strtok_r(NULL, " \n", &end))
+	for (char *name = strtok_r(text, "\n ", &end); name; name = strtok_r(NULL, "\n ", &end))
 		fprintf(out, "|%s", name);
 	fputs("|_llseek)(2|32|64|_time64)?$", out);
 	fclose(out);
@@ -118,10 +119,10 @@ static char *all_but_the_manuals_calls(void)
 /* Both runs start alike, so the one that only prints its version shows which calls that takes. */
 TEST_F(yes, stream_needs_only_the_calls_in_its_manual)
 {
-	char log[] = "/tmp/yesdev-strace-XXXXXX", *set = all_but_the_manuals_calls(), *started = NULL;
-	char *const argv[] = { "strace", "-o", log, "-e", set, in_tree("userspace/yes"), "--version",
-			       NULL };
-	char *line = NULL;
+	char log[] = "/tmp/yesdev-strace-XXXXXX", *set = all_but_the_manuals_calls();
+	char *const argv[] = { "strace", "-o", log, "-e", set, in_tree("userspace/yes"),
+			       "--version", NULL };
+	char *started = NULL, *line = NULL;
 	FILE *file = fdopen(must(mkstemp(log)), "r");
 
 	run("/usr/bin/strace", argv, NULL);

@@ -53,12 +53,13 @@ const struct job write_jobs[] = {
 };
 
 const struct job verify_jobs[] = {
-	{ "yescheck", "verify_yescheck", "write_yescheck" }, { "fio", "verify_fio", "write_fio" }, {}
+	{ "yescheck", "verify_yescheck", "write_yescheck" },
+	{ "fio", "verify_fio", "write_fio" }, {}
 };
 
 static void run_script(struct run *run, const char *script)
 {
-	const char *argv[] = { "bash", "-o", "pipefail", "-c", shell_jobs,
+	const char *argv[8] = { "bash", "-o", "pipefail", "-c", shell_jobs,
 			       run->producer->path ?: "bash", script, NULL };
 	char amount[32];
 	siginfo_t ended;

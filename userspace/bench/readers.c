@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
@@ -183,25 +181,18 @@ void probe_socket(struct run *run)
 	read_socket(run, ends);
 }
 
-/* Some hosts default to BBR, which paces the loopback to a quarter of its speed. */
-static bool connect_with_cubic(int ends[2])
-{
-	return make_tcp_pair(ends, 0) &&
-	       !setsockopt(ends[1], IPPROTO_TCP, TCP_CONGESTION, CONGESTION, sizeof(CONGESTION));
-}
-
 bool has_loopback(void)
 {
 	int ends[2];
 
-	return connect_with_cubic(ends);
+	return make_tcp_pair_with(ends, 0, CONGESTION);
 }
 
 void probe_tcp(struct run *run)
 {
 	int ends[2];
 
-	if (!connect_with_cubic(ends))
+	if (!make_tcp_pair_with(ends, 0, CONGESTION))
 		fail(errno, "cannot connect on the loopback");
 	read_socket(run, ends);
 }

@@ -27,6 +27,7 @@
 #define START_SECONDS	20
 #define FILE_NAMES	16384
 #define VERSION_SIZE	80
+/* Some hosts default to BBR, which paces the loopback to a quarter of its speed. */
 #define CONGESTION	"cubic"
 #define PV_FLAGS	"-ntbi0.1"
 

@@ -36,9 +36,9 @@ struct result {
 	bool foreign;			/* another program wrote it, from pages of its own */
 	double seconds;
 	double round_trip;		/* 0 if none was timed, and INFINITY if one never ended */
-	double spin;			/* the share of a CPU, if it stayed busy with nothing to do */
+	double spin;			/* the share of a CPU that it used while it waited */
 	uint64_t reached;		/* in each direction, if a time limit may cut the stream */
-	bool other_length;		/* it is all of a stream, but of one made for another length */
+	bool other_length;		/* it is a stream that was made for another length */
 
 	int status;			/* the command's, as from wait() */
 	enum ending ending;

@@ -32,7 +32,8 @@ static int find_trial(const char *names)
 {
 	int i = FIRST_TRIAL;
 
-	while (i < trial_count && !is_named(get_trial(i).description.name, names, strcspn(names, ",")))
+	while (i < trial_count &&
+	       !is_named(get_trial(i).description.name, names, strcspn(names, ",")))
 		i++;
 	return i;
 }
@@ -178,7 +179,8 @@ int run_trials(const struct check_request *request)
 	bool any_ran = false;
 	int count = 0;
 
-	if (!named && command[0] && strcmp(command[-1], "--") && find_trial(command[0]) < trial_count)
+	if (!named && command[0] && strcmp(command[-1], "--") &&
+	    find_trial(command[0]) < trial_count)
 		fail(0, "write --trials=%s, or put -- before a command of that name", command[0]);
 	if (!visit_descendants(getpid(), ignore, NULL))
 		fail(0, "the trials must watch the command, and /proc lists no children here");

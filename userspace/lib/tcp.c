@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -9,7 +10,7 @@
 /* A writer sleeps only between two segments, so these must end inside its writes. */
 #define ODD_SEGMENT	1009
 
-bool make_tcp_pair(int ends[2], int buffer_size)
+bool make_tcp_pair_with(int ends[2], int buffer_size, const char *congestion)
 {
 	struct sockaddr_in address = { .sin_family = AF_INET,
 				       .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
@@ -22,6 +23,10 @@ bool make_tcp_pair(int ends[2], int buffer_size)
 		setsockopt(listener, SOL_SOCKET, SO_RCVBUF, &buffer_size, sizeof(buffer_size));
 		setsockopt(ends[1], SOL_SOCKET, SO_SNDBUF, &buffer_size, sizeof(buffer_size));
 	}
+	for (int i = 0; congestion && i < 2; i++)
+		if (setsockopt(i ? ends[1] : listener, IPPROTO_TCP, TCP_CONGESTION, congestion,
+			       strlen(congestion)))
+			return false;
 	if (bind(listener, (void *)&address, size) || listen(listener, 1) ||
 	    getsockname(listener, (void *)&address, &size) ||
 	    connect(ends[1], (void *)&address, size))
@@ -29,4 +34,9 @@ bool make_tcp_pair(int ends[2], int buffer_size)
 	ends[0] = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
 	close(listener);
 	return ends[0] >= 0;
+}
+
+bool make_tcp_pair(int ends[2], int buffer_size)
+{
+	return make_tcp_pair_with(ends, buffer_size, NULL);
 }

@@ -161,7 +161,8 @@ void add_profile(struct json *json, void (*operate)(void))
 			add_function(json, symbol);
 		/* A store would copy each page of the table, which our parent shares. */
 		if (symbol->samples || symbol->stack)
-			*symbol = (struct symbol){ .address = symbol->address, .name = symbol->name };
+			*symbol = (struct symbol){ .address = symbol->address,
+						   .name = symbol->name };
 	}
 	json_close(json, ']');
 }

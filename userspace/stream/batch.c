@@ -49,34 +49,40 @@ static struct batch seal(const int ends[2], size_t size, size_t slots, bool repe
  * Adds up to @size bytes from @device, in pieces of @piece, and closes it. Without it they come
  * through a socket, which gives the largest buffers there are: pages would be a third as fast.
  */
-static struct batch load(struct line line, int device, size_t size, size_t piece, size_t slots)
+static struct batch load(const struct stream *stream, int device, size_t size, size_t piece,
+			 size_t slots)
 {
-	int sockets[2] = { device, -1 }, loading[2], ends[2];
+	int source[2] = { device, -1 }, loading[2], ends[2];
 	char *lines = device < 0 ? malloc(size) : NULL;
 	loff_t total = 0;
 	size_t count = 0;
 
-	if (lines && !socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, sockets))
-		repeat_line(line, lines, size);
-	/* A splice is cut down to a page for each free slot, so each piece comes by an empty pipe. */
+	if (lines)
+		repeat_line(stream->line, lines, size);
+	if (lines && piece == (size_t)getpagesize())
+		open_pipe(source, 1);
+	else if (lines)
+		socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, source);
+	/* A splice is cut to a page for each free slot, so each piece comes by an empty pipe. */
 	open_pipe(loading, howmany(piece, getpagesize()));
 	open_pipe(ends, slots);
 	for (ssize_t got; (size_t)total < size; count++) {
 		got = MIN(piece, size - total);
-		if (lines && write(sockets[1], lines + total, got) != got)
+		if (lines && write(source[1], lines + total, got) != got)
 			break;
-		got = splice(sockets[0], lines ? NULL : &(loff_t){ total }, loading[1], NULL, got,
+		got = splice(source[0], lines ? NULL : &(loff_t){ total }, loading[1], NULL, got,
 			     SPLICE_F_NONBLOCK);
-		if (got <= 0 || splice(loading[0], NULL, ends[1], NULL, got, SPLICE_F_NONBLOCK) != got)
+		if (got <= 0 ||
+		    splice(loading[0], NULL, ends[1], NULL, got, SPLICE_F_NONBLOCK) != got)
 			break;
 		total += got;
 	}
 	for (int i = 0; i < 2; i++) {
-		close(sockets[i]);
+		close(source[i]);
 		close(loading[i]);
 	}
 	free(lines);
-	return seal(ends, total - total % line.size, count, false);
+	return seal(ends, total - total % stream->line.size, count, false);
 }
 
 /* Puts the first @size bytes of @source in each of @slots, if they are in one buffer. */
@@ -95,7 +101,7 @@ struct batch load_repeats(const struct stream *stream, size_t buffer_size, size_
 {
 	int device = open_device(stream, 0), page = getpagesize(), one[2];
 	size_t size = device < 0 ? MIN(buffer_size, SOCKET_BUFFER) : buffer_size;
-	struct batch loaded = load(stream->line, device, size, size, FEW_SLOTS), batch = NO_BATCH;
+	struct batch loaded = load(stream, device, size, size, FEW_SLOTS), batch = NO_BATCH;
 	ssize_t first = 0;
 
 	/* A pipe of one slot takes the first buffer alone, and so tells its size. */
@@ -117,7 +123,7 @@ struct batch load_pieces(const struct stream *stream, size_t buffer_size)
 
 	piece = stream->uneven ? UNEVEN(piece) : piece;
 	size = device < 0 ? size : PIECES_SLOTS * piece;
-	return load(stream->line, device, size, piece, howmany(size, piece));
+	return load(stream, device, size, piece, howmany(size, piece));
 }
 
 /* The fastest of a few reads counts, since any one may be interrupted. */

@@ -26,7 +26,7 @@ size_t claim_slots(void);
  * Each runs to the stream's end or until it is refused, leaves the stream at the next byte,
  * and returns 0 or the error.
  */
-int send_by_reference(struct stream *stream);
+int send_by_reference(struct stream *stream, size_t small_size);
 int fill_file(struct stream *stream);
 
 #endif

@@ -16,6 +16,8 @@
 #define DRAINS_TO_GROW	4
 /* What was refused is asked for again after this many bytes, which fill a pipe of 64 MiB. */
 #define RETRY_BYTES	(1 << 30)
+/* The reader's speed and the size of its pipe, which it may change, are read this seldom. */
+#define REVISIONS_PER_LOOK	8
 /* A batch of large buffers halves each time that it runs out of room, down to this. */
 #define CROWDED_SLOTS	64
 
@@ -42,7 +44,7 @@ static bool has_room(struct flow *flow, const struct stream *stream)
 	/* The device is opened for each question, so that we never keep the module loaded. */
 	close(open_yesdev(&config));
 	flow->load_id = config.load_id ?: last_id;
-	/* A new module cannot count the old one's buffers. The wait puts them in another pipeful. */
+	/* A new module cannot count the old one's buffers, so we wait until they have left. */
 	if (config.large_room < needed || (last_id && last_id != config.load_id))
 		return false;
 	if (flow->buffer_size > SMALL)
@@ -52,7 +54,8 @@ static bool has_room(struct flow *flow, const struct stream *stream)
 
 static size_t choose_size(struct flow *flow, const struct stream *stream, size_t slots)
 {
-	size_t small = MIN(SMALL, MAX(MAX_QUEUED / MAX(slots, 1), (size_t)getpagesize()));
+	size_t page = getpagesize();
+	size_t small = MAX(MIN(flow->small_size, MAX_QUEUED / MAX(slots, 1)), page);
 	size_t large = MIN(LARGE, MAX_QUEUED_TO_SPLICE / MAX(slots, 1));
 
 	if (!flow->credit.splices || flow->max_slots <= FEW_SLOTS || large <= SMALL ||
@@ -69,13 +72,16 @@ static size_t choose_size(struct flow *flow, const struct stream *stream, size_t
 
 void revise(struct flow *flow, const struct stream *stream)
 {
-	size_t max_slots = flow->max_slots, slots, size, most;
+	size_t max_slots = flow->max_slots, slots = flow->slots, size, most;
+	bool grows = slots && stream->position >= flow->grow_at;
 
-	if (flow->slots && stream->position >= flow->grow_at)
+	if (grows)
 		grow(flow, stream);
-	if (flow->credit.copy_speed)
-		update_credit(&flow->credit, now(), stream->position);
-	slots = count_slots(stream->output);
+	if (grows || flow->revisions++ % REVISIONS_PER_LOOK == 0) {
+		slots = count_slots(stream->output);
+		if (flow->credit.copy_speed)
+			update_credit(&flow->credit, now(), stream->position);
+	}
 	size = choose_size(flow, stream, slots);
 	/* A batch of pieces is the same for any pipe. */
 	if (size == flow->buffer_size &&

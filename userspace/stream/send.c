@@ -11,8 +11,6 @@
 #include "lib/io.h"
 #include "nap.h"
 
-/* A reader may resize the pipe, so the flow is revised after this many batches. */
-#define BATCHES_PER_CHECK	8
 /* Without tee(), 256 slots of this size queue no more than a reader that copies may find. */
 #define SPLICED_BUFFER		(256 << 10)
 #define CALL_SIZE		(1 << 20)
@@ -24,7 +22,7 @@ struct sender {
 	struct flow flow;	/* unless the stream is sized */
 	struct nap nap;
 	int device, stage[2];
-	size_t stage_slots, staged, batches;
+	size_t stage_slots, staged;
 	bool behind;		/* the last tee() did not fit */
 };
 
@@ -87,7 +85,8 @@ static ssize_t send_staged(struct sender *sender, struct stream *stream)
 	if (moved <= 0)
 		return moved;
 	sender->staged = moved;
-	moved = splice(sender->stage[0], NULL, stream->output, NULL, up_to_the_end(stream, moved), 0);
+	moved = splice(sender->stage[0], NULL, stream->output, NULL, up_to_the_end(stream, moved),
+		       0);
 	sender->staged -= MAX(moved, 0);
 	return moved;
 }
@@ -97,9 +96,6 @@ static bool prepare_batch(struct sender *sender, const struct stream *stream)
 {
 	struct flow *flow = &sender->flow;
 
-	if (sender->batches++ % BATCHES_PER_CHECK &&
-	    stream->position < MIN(flow->allowed, flow->grow_at))
-		return true;
 	do
 		revise(flow, stream);
 	while (flow->batch.size && stream->position >= flow->allowed);
@@ -114,9 +110,10 @@ static void do_without_tee(struct sender *sender, struct stream *stream)
 	grow_pipe(stream->output, stream->max_slots ?: claim_slots());
 }
 
-int send_by_reference(struct stream *stream)
+int send_by_reference(struct stream *stream, size_t small_size)
 {
-	struct sender sender = { .flow.batch = NO_BATCH, .device = -1, .stage = { -1, -1 } };
+	struct sender sender = { .flow = { .batch = NO_BATCH, .small_size = small_size },
+				 .device = -1, .stage = { -1, -1 } };
 	bool to_pipe = count_slots(stream->output);
 	int error = 0;
 

@@ -2,9 +2,11 @@
 /* Deciding what the output is, and which method it gets. */
 #include <errno.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include "engine.h"
 #include "lib/io.h"
+#include "yesdev.h"
 
 #define PLAIN_START	(128 << 10)
 #define SOCKET_QUEUE	(1 << 20)
@@ -24,18 +26,21 @@ static int fill_pipe(struct stream *stream)
 	/* A reader such as "head -n 1" is gone before any set-up would pay. */
 	if (stream->plain_start)
 		error = write_until(stream, SMALL_WRITE, whole_groups(stream->line, PLAIN_START));
-	return goes_on(stream, error) ? send_by_reference(stream) : error;
+	return goes_on(stream, error) ? send_by_reference(stream, YESDEV_SMALL_BUFFER) : error;
 }
 
 static int fill_socket(struct stream *stream)
 {
 	int half = SOCKET_QUEUE / 2;	/* the kernel doubles it */
 
+	/* TCP is 1.2 to 1.6 times as fast with buffers of several pages. */
+	if (socket_option(stream, SO_DOMAIN) != AF_UNIX)
+		return send_by_reference(stream, YESDEV_SMALL_BUFFER);
 	/* With a Unix socket's default queue the reader runs dry, at a quarter of the speed. */
-	if (socket_option(stream, SO_DOMAIN) == AF_UNIX &&
-	    socket_option(stream, SO_SNDBUF) < half / 2)
+	if (socket_option(stream, SO_SNDBUF) < half / 2)
 		setsockopt(stream->output, SOL_SOCKET, SO_SNDBUF, &half, sizeof(half));
-	return send_by_reference(stream);
+	/* Two CPUs would fight over a larger buffer's reference count, and lose a third. */
+	return send_by_reference(stream, getpagesize());
 }
 
 /* A socket or a file system may report these once, so a second try would hide them. */
