@@ -176,7 +176,7 @@ Step 1
 expect no_trap_lets_it_go_on $'125\nlog' \
 	'yesfeed --answer a prompts traps &>log; echo $?; sleep 0.2; ls; grep trapped log'
 expect reader_in_another_session_ends '125' 'mkfifo done
-	yesfeed --strict setsid -w sh -c "exec 3>done; printf Erase?; read a; echo went on >&3" &>log &
+	yesfeed --strict sh -c "setsid sh -c \"exec 3>done; printf Erase?; read a; echo on >&3\"; :" &>log &
 	cat done; wait $!; echo $?'
 # The command is a script, whose child ignores signals and is about to ask.
 for signal in TERM HUP KILL; do
