@@ -21,8 +21,8 @@ unless_staging = $(if $(DESTDIR),@:)
 
 .PHONY: all module programs install install-source install-at-boot uninstall deb demo \
 	install-from-copy install-copied-programs install-package \
-	install-programs uninstall-programs shell test test-host test-all lint bench bench-host \
-	profile paths compare rpm charts clean distclean help
+	install-programs uninstall-programs shell test test-host test-kernels test-all lint \
+	bench bench-host profile paths compare rpm charts clean distclean help
 
 all: module programs ## build yesdev.ko and the programs; KDIR= picks the kernel
 
@@ -91,14 +91,18 @@ demo: ## show the device at work in a throwaway guest
 shell: ## open a root shell in such a guest; WITH= names files and programs to bring
 	@scripts/shell $(WITH)
 
-test: test-host ## run test-host, then all tests in a guest; KERNEL= picks one from scripts/vm/kernels
+test: test-host ## run test-host, then what needs the module, in a guest; KERNEL= picks one from scripts/vm/kernels
 	@scripts/vm/test
 
 test-host: ## run the tests that need no module, on this machine
 	@scripts/test-host
 
-test-all: ## run every kernel, the installations and the long runs, in guests
-	@scripts/test-all
+test-kernels: ## run what depends on the kernel, on each of them; a second run resumes
+test-all: ## run that, the installations and the long runs; a second run resumes
+
+# A guest keeps about one CPU busy.
+test-kernels test-all:
+	@$(MAKE) -s -k -j"$$(nproc)" -f tests/steps.mk $@
 
 lint: ## run checkpatch, shellcheck, sparse and the compiler's warnings
 	@scripts/lint

@@ -6,8 +6,8 @@
 top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 vm=$top/scripts/vm
 cache=$(realpath -m "${YESDEV_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/yesdev}")
-# The commit against which the tests check upgrades.
-last_release=f749dcc
+# The commits against which the tests check upgrades, the oldest first.
+releases=(f749dcc deea118)
 # Empty off Debian.
 host_suite=$(
 	# shellcheck source=/dev/null
