@@ -20,13 +20,14 @@ expect pythons_copy_is_not 'non-blocking input   FAILED: ended early: 1501 bytes
 	'yescheck --trials=non-blocking-input python3 -c "import shutil, sys
 shutil.copyfileobj(sys.stdin.buffer, sys.stdout.buffer)" | head -n 1'
 
-# proxy NAME REPORT COMMAND: it has $front and $back, two ports of its own.
+# proxy NAME REPORT COMMAND: it has $front and $back, two ports of its own. socat 1.8 tells of
+# its SIGTERM.
 proxy() {
 	local front=$((20000 + $$ % 150 * 80 + 2 * count))
 
 	expect "$1" "$2" "front=$front back=$((front + 1)) both='--connect $front --listen $((front + 1))'
 		in=TCP-LISTEN:\$front,bind=127.0.0.1,reuseaddr,nodelay out=TCP:127.0.0.1:\$back,nodelay
-		{ $3; echo \$?; } 2>&1 | sed -E 's/intact, .*/intact/; s/'\$front/PORT/"
+		{ $3; echo \$?; } 2>&1 | sed -E '/W exiting on signal/d; s/intact, .*/intact/; s/'\$front/PORT/"
 }
 
 proxy long_finds_a_limit $'long FAILED: to the server\n0' \
