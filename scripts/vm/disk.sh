@@ -5,8 +5,8 @@
 # make_disk SUITE: in the working directory. Cloud kernels have their disk's drivers built in, so QEMU
 # boots them with no initramfs.
 make_disk() {
-	local packages=(busybox dkms git libc6-dev linux-{image,headers}-cloud-amd64 netbase pahole passwd
-		sudo systemd-sysv tiny-initramfs)
+	local packages=(busybox dkms gcc git libc6-dev linux-{image,headers}-cloud-amd64 netbase pahole
+		passwd sudo systemd-sysv tiny-initramfs)
 
 	[[ $1 != bookworm ]] || packages+=(clang lld musl-tools dracut-core pacman-package-manager rpm)
 	say "Making a disk of Debian $1"

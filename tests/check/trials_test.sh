@@ -72,7 +72,7 @@ for command in false true; do
 		"yescheck --trials=write-error,closed-reader $command >log; echo \$? \$(grep -c passed log)"
 done
 expect compressor_is_not_blamed_for_reading_ahead 'closed reader        passed' \
-	'yescheck --trials=closed-reader sh -c "xz | xz -d"'
+	'yescheck --trials=closed-reader sh -c "xz -T1 | xz -d"'
 expect reason_comes_before_the_status 'closed reader FAILED: it went on reading, with nowhere to write' \
 	'yescheck --trials=closed-reader tee /dev/null | sed "1!d; s/;.*//" | xargs'
 expect endless_relay_is_blamed_once '1 1 0' 'yescheck --trials sh -c "cat; sleep 170" >log
