@@ -91,8 +91,8 @@ demo: ## show the device at work in a throwaway guest
 shell: ## open a root shell in such a guest; WITH= names files and programs to bring
 	@scripts/shell $(WITH)
 
-test: test-host ## run test-host, then what needs the module, in a guest; KERNEL= picks one from scripts/vm/kernels
-	@scripts/vm/test
+test: ## run test-host, and what needs the module in a guest; KERNEL= picks one from scripts/vm/kernels
+	@scripts/test
 
 test-host: ## run the tests that need no module, on this machine
 	@scripts/test-host

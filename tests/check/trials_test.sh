@@ -18,6 +18,11 @@ finds() {
 hid='it hid the error'
 skip_reason=${YESDEV_NO_MODULE:+it needs the module}
 finds splice-error 'splice error' "$hid"
+# The trials read /proc, so this runs on each kernel.
+skip_reason=
+expect cat_gives_up_only_where_it_has_cause '0 non-blocking output,non-blocking input' \
+	'yescheck --trials ${YESDEV_MODULE:+--skip=long} --json cat >log
+	echo $? $(jq -r "[.trials[] | select(.outcome == \"gave up\").name] | join(\",\")" log)'
 skip_reason=${YESDEV_MODULE:+it needs no module, and is slow to emulate}
 
 finds tail sizes 'ended early: N byte missing'
@@ -86,9 +91,6 @@ expect error_that_was_never_reached 125 \
 	'yescheck --trials=read-error sh -c "[ -p /dev/stdin ] && cat" &>log; echo $?'
 expect daemon_that_keeps_the_output 'plain FAILED: every byte arrived, but the output never ended' \
 	'yescheck --trials=binary sh -c "cat; sleep 170 &" | head -n 1 | xargs'
-expect cat_gives_up_only_where_it_has_cause '0 non-blocking output,non-blocking input' \
-	'yescheck --trials --json cat >log
-	echo $? $(jq -r "[.trials[] | select(.outcome == \"gave up\").name] | join(\",\")" log)'
 for relay in dd 'pv -q' 'socket-relay unix'; do
 	expect "${relay// /_}_is_sound" 0 "yescheck --trials -- $relay >log; echo \$?; grep FAILED log"
 done

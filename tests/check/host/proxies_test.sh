@@ -23,7 +23,7 @@ shutil.copyfileobj(sys.stdin.buffer, sys.stdout.buffer)" | head -n 1'
 # proxy NAME REPORT COMMAND: it has $front and $back, two ports of its own. socat 1.8 tells of
 # its SIGTERM.
 proxy() {
-	local front=$((20000 + $$ % 150 * 80 + 2 * count))
+	local front=$((20000 + $$ % 100 * 120 + 2 * count))
 
 	expect "$1" "$2" "front=$front back=$((front + 1)) both='--connect $front --listen $((front + 1))'
 		in=TCP-LISTEN:\$front,bind=127.0.0.1,reuseaddr,nodelay out=TCP:127.0.0.1:\$back,nodelay
@@ -71,7 +71,9 @@ outcomes() {
 }
 outcomes socat $'late reply noted\nreset noted\n0' 'socat $in,fork $out'
 while IFS=: read -r bug report; do
-	outcomes "only_one_trial_finds_$bug" "${report//, /$'\n'}" "faulty_proxy $bug \$front \$back"
+	skip=--skip=long
+	[[ $bug != none && ! ${YESDEV_LONG:-} ]] || skip=
+	outcomes "only_one_trial_finds_$bug" "${report//, /$'\n'}" "$skip faulty_proxy $bug \$front \$back"
 done <<'END'
 none:0
 crowd:crowd FAILED, 1
