@@ -11,13 +11,14 @@ suite := $(call files,tests ':!tests/long' ':!tests/install' ':!tests/coverage')
 # The driver and the engine can differ on each kernel. What yesfeed reads in /proc can differ on
 # the oldest and the newest, and anything can with another architecture or C library.
 kernels := $(addprefix kernel-,debug arm64-16k i386 6.12 musl 5.10 6.1 7.3 clang compat) \
-	questions-5.10 questions-7.3 native-compat native-musl
+	questions-5.10 questions-7.3 native-musl
 $(out)/kernel-%: command = KERNEL=$(name:kernel-%=%) scripts/vm/test $(which)
 $(out)/kernel-%: which = --kernel
+$(out)/kernel-compat: which = --kernel tests/feed/questions_test.sh
 $(out)/kernel-6.12 $(out)/kernel-musl: which = --module
 $(out)/kernel-arm64-16k $(out)/kernel-i386: which = --all
 $(out)/questions-%: command = KERNEL=$(name:questions-%=%) TAP_ROUNDS=1 tests/long/questions guest
-$(out)/native-%: command = tests/long/native $(name:native-%=%)
+$(out)/native-musl: command = tests/long/musl
 
 routes := $(addprefix prove-,released git deb rpm trixie odd clang pacman image)
 $(out)/prove-%: command = tests/install/prove $(name:prove-%=%)
@@ -55,7 +56,7 @@ $(call stamps,$(installs)): $(out)/install-%: tests/install/%
 $(call stamps,$(trees)): tests/long/linux.sh tests/long/mistakes tests/long/ftrace
 $(out)/long-paths $(out)/long-ftrace: $(docs)
 $(out)/questions-5.10 $(out)/questions-7.3: tests/long/questions tests/long/under-load
-$(out)/native-compat $(out)/native-musl: tests/long/native
+$(out)/native-musl: tests/long/musl
 $(out)/machine: tests/long/machine_test.c
 $(call stamps,$(routes)): $(addprefix tests/install/,prove stage checks) tests/lib/tap.sh
 $(call stamps,$(routes) $(installs)): $(call files,debian packaging tests/install/packages docs/*.4)

@@ -123,9 +123,14 @@ static void match_rule(struct rule *rule, const char *output, struct span text,
 	last = last ? last + 1 : rule->folded;
 	size = MIN(strlen(last), (size_t)(text.start - rest.start));
 	match->place = *search_on(rule, &all) ? NOWHERE : ABOVE;
-	if (last > rule->folded && left < last &&
-	    *find_pieces(strndupa(left, last - left), &rest, whole))
-		return;
+	if (last > rule->folded && left < last) {
+		char *pieces = allocated(strndup(left, last - left));
+		bool missing = *find_pieces(pieces, &rest, whole);
+
+		free(pieces);
+		if (missing)
+			return;
+	}
 	rest.start = MAX(rest.start, text.start - size + !!size);
 	if (*find_pieces(last, &rest, whole))
 		return;
