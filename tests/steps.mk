@@ -8,13 +8,15 @@ product := $(call files,Kbuild Makefile dkms.conf version.mk 'yesdev*' userspace
 docs := $(call files,README.md docs)
 suite := $(call files,tests ':!tests/long' ':!tests/install' ':!tests/coverage') $(docs)
 
-# The driver and the engine can differ on each kernel. What yesfeed reads in /proc can differ on
+# The driver and the engine can differ on each kernel. What is read in /proc can differ on
 # the oldest and the newest, and anything can with another architecture or C library.
 kernels := $(addprefix kernel-,debug arm64-16k i386 6.12 musl 5.10 6.1 7.3 clang compat) \
 	questions-5.10 questions-7.3 native-musl
 $(out)/kernel-%: command = KERNEL=$(name:kernel-%=%) scripts/vm/test $(which)
 $(out)/kernel-%: which = --kernel
 $(out)/kernel-compat: which = --kernel tests/feed/questions_test.sh
+$(out)/kernel-5.10 $(out)/kernel-7.3: which = --kernel tests/check/trials_test.sh \
+	tests/feed/stream_test.sh
 $(out)/kernel-6.12 $(out)/kernel-musl: which = --module
 $(out)/kernel-arm64-16k $(out)/kernel-i386: which = --all
 $(out)/questions-%: command = KERNEL=$(name:questions-%=%) TAP_ROUNDS=1 tests/long/questions guest

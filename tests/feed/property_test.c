@@ -6,7 +6,7 @@
 #include "support.h"
 
 #define COLUMNS		60
-#define PATIENCE	7
+#define WAIT_SECONDS	7
 #define RULED		"precious"
 #define PASSWORD	"sesame"
 #define pick(...)	((__VA_ARGS__)[random_below(ARRAY_SIZE(__VA_ARGS__))])
@@ -57,7 +57,7 @@ static const char *ask(const char *text, enum mode mode)
 {
 	static const enum wait waits[] = { READING, READING, ASKING, ATTENTIVE, PAUSING };
 
-	return play(&(struct event){ text, mode, pick(waits), PATIENCE, .reader = 1 });
+	return play(&(struct event){ text, mode, pick(waits), WAIT_SECONDS, .reader = 1 });
 }
 
 /* What the terminal, or a command that wanted one key, shows of the answer. */

@@ -11,7 +11,7 @@
 
 /* The recorder had yesfeed's width for a log. */
 #define COLUMNS		200
-#define PATIENCE	12
+#define WAIT_SECONDS	12
 
 /* Undoes the recorder's escapes. */
 static char *take_field(char **line)
@@ -44,7 +44,7 @@ static void replay(struct __test_metadata *_metadata, const char *path)
 	size_t size;
 
 	for (int number = 1; getline(&whole, &size, file) > 0; number++) {
-		struct event event = { .seconds = PATIENCE };
+		struct event event = { .seconds = WAIT_SECONDS };
 		char *line = whole, *first = take_field(&line);
 		const char *options[30] = {}, *got;
 
