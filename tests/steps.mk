@@ -10,7 +10,7 @@ suite := $(call files,tests ':!tests/long' ':!tests/install' ':!tests/coverage')
 
 # The driver and the engine can differ on each kernel. What is read in /proc can differ on
 # the oldest and the newest, and anything can with another architecture or C library.
-kernels := $(addprefix kernel-,debug arm64-16k i386 6.12 musl 5.10 6.1 7.3 clang compat) \
+kernels := $(addprefix kernel-,debug arm64-16k i386 5.10 7.3 compat musl 6.12 6.1 clang) \
 	questions-5.10 questions-7.3 native-musl
 $(out)/kernel-%: command = KERNEL=$(name:kernel-%=%) scripts/vm/test $(which)
 $(out)/kernel-%: which = --kernel
@@ -48,8 +48,8 @@ steps := $(call stamps,$(kernels) $(routes) $(installs) $(long) $(others))
 .PHONY: test-kernels test-all
 test-kernels: $(call stamps,$(kernels))
 # Those that take turns start far apart, so that none waits. The short ones come last.
-test-all: $(call stamps,$(word 1,$(trees)) $(kernels) $(word 2,$(trees)) stress $(routes) \
-	$(word 3,$(trees)) coverage-programs $(installs) $(others) $(long))
+test-all: $(call stamps,coverage-programs $(kernels) $(word 1,$(trees)) stress $(installs) \
+	$(word 2,$(trees)) $(others) $(word 3,$(trees)) $(routes) $(long))
 
 $(steps): $(product) tests/steps.mk
 $(call stamps,$(kernels) $(others) $(installs) long-own-kernel): $(suite)

@@ -165,6 +165,16 @@ static void expect_safe_behind_a_relay(struct __test_metadata *_metadata, int fr
 	EXPECT_GT(SAFE, drain(large[0]));
 }
 
+/* Its own copies are made slow, so that it takes us for a reader that splices on any machine. */
+static struct program start_trusting_yes(struct pattern line, int output)
+{
+	char *const argv[] = { "strace", "-Df", "--seccomp-bpf", "-o", "/dev/null", "-e", "read",
+			       "-e", "inject=read:delay_exit=50000", in_tree("userspace/yes"),
+			       strndup(line.bytes, line.size - 1), NULL };
+
+	return start("/usr/bin/strace", argv, output, NULL);
+}
+
 TEST(yes_fills_no_relay_too_far_and_takes_large_buffers_up_again)
 {
 	const int sizes[] = { 2, 13, 65536 };
@@ -175,7 +185,7 @@ TEST(yes_fills_no_relay_too_far_and_takes_large_buffers_up_again)
 		int ends[2];
 
 		make_pipe(ends, 0);
-		program = start_yes(line, ends[1], NULL);
+		program = start_trusting_yes(line, ends[1]);
 		discard(ends[0], 2 * GIB);
 		expect_safe_behind_a_relay(_metadata, ends[0]);
 		discard(ends[0], 3 * GIB);
@@ -216,7 +226,7 @@ TEST_F(module, that_is_loaded_again_still_limits_yes)
 	int ends[2];
 
 	make_pipe(ends, 0);
-	program = start_yes(DEFAULT, ends[1], NULL);
+	program = start_trusting_yes(DEFAULT, ends[1]);
 	discard(ends[0], GIB);
 	ASSERT_TRUE(settles(program.pid));
 	reload_module();
