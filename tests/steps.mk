@@ -62,8 +62,8 @@ $(out)/native-musl: tests/long/musl
 $(out)/machine: tests/long/machine_test.c
 $(call stamps,$(routes)): $(addprefix tests/install/,prove stage checks) tests/lib/tap.sh
 $(call stamps,$(routes) $(installs)): $(call files,debian packaging tests/install/packages docs/*.4)
-$(out)/coverage-programs: $(call files,tests/coverage tests/long/toolkits)
-$(out)/coverage-module: $(call files,tests/coverage) $(out)/kernel-debug
+$(out)/coverage-programs: tests/coverage/programs tests/coverage/flush.c tests/long/toolkits
+$(out)/coverage-module: tests/coverage/module tests/coverage/unreached $(out)/kernel-debug
 
 # Each step has a guest's folder and an apt of its own, so that any two can run at once. A stamp
 # has the time at which its step began.
