@@ -7,6 +7,7 @@ files = $(wildcard $(shell git ls-files --cached --others --exclude-standard -- 
 product := $(call files,Kbuild Makefile dkms.conf version.mk 'yesdev*' userspace scripts examples)
 docs := $(call files,README.md docs)
 suite := $(call files,tests ':!tests/long' ':!tests/install' ':!tests/coverage') $(docs)
+tests := $(call files,'tests/*_test.*') $(docs)
 
 # The driver and the engine can differ on each kernel. What is read in /proc can differ on
 # the oldest and the newest, and anything can with another architecture or C library.
@@ -45,31 +46,41 @@ $(out)/demo: command = scripts/demo
 stamps = $(addprefix $(out)/,$1)
 steps := $(call stamps,$(kernels) $(routes) $(installs) $(long) $(others))
 
-.PHONY: test-kernels test-all
+.PHONY: test-kernels test-all FORCE
 test-kernels: $(call stamps,$(kernels))
 # Those that take turns start far apart, so that none waits. The short ones come last.
 test-all: $(call stamps,coverage-programs $(kernels) $(word 1,$(trees)) stress $(installs) \
 	$(word 2,$(trees)) $(others) $(word 3,$(trees)) $(routes) $(long))
 
-$(steps): $(product) tests/steps.mk
-$(call stamps,$(kernels) $(others) $(installs) long-own-kernel): $(suite)
+$(steps): $(product) tests/steps.mk $(out)/names
+$(call stamps,$(kernels) $(others) $(installs) long-own-kernel): $(filter-out $(tests),$(suite))
+$(out)/install-collection: $(tests)
 $(call stamps,$(long)): $(out)/long-%: tests/long/%
 $(call stamps,$(installs)): $(out)/install-%: tests/install/%
 $(call stamps,$(trees)): tests/long/linux.sh tests/long/mistakes tests/long/ftrace
 $(out)/long-paths $(out)/long-ftrace: $(docs)
 $(out)/questions-5.10 $(out)/questions-7.3: tests/long/questions tests/long/under-load
 $(out)/native-musl: tests/long/musl
-$(out)/machine: tests/long/machine_test.c
 $(call stamps,$(routes)): $(addprefix tests/install/,prove stage checks) tests/lib/tap.sh
 $(call stamps,$(routes) $(installs)): $(call files,debian packaging tests/install/packages docs/*.4)
 $(out)/coverage-programs: tests/coverage/programs tests/coverage/flush.c tests/long/toolkits
 $(out)/coverage-module: tests/coverage/module tests/coverage/unreached $(out)/kernel-debug
 
+# A step also depends on each test that its log names.
+ran = $(shell grep -shoP '^\x23 \K(build|tests)/\S+_test' $1.log)
+sources = $(wildcard $(foreach test,$(1:build/%=tests/%),$(test).c $(test).sh)) \
+	$(if $(filter tests/docs/% tests/device/clients_test,$1),$(docs))
+$(foreach step,$(steps),$(eval $(step): $(call sources,$(call ran,$(step)))))
+
+# This changes when a file comes or goes.
+$(out)/names: FORCE
+	@mkdir -p $(out); echo $(product) $(suite) | cmp -s - $@ || echo $(product) $(suite) >$@
+
 # Each step has a guest's folder and an apt of its own, so that any two can run at once. A stamp
 # has the time at which its step began.
 name = $(@F)
 $(steps):
-	@mkdir -p $(out); touch $@.began; start=$$(date +%s); \
+	@touch $@.began; start=$$(date +%s); \
 	if env -u MAKEFLAGS -u MAKELEVEL GUEST_NAME=$(name:kernel-%=%) APT_STATE=-$(name) \
 		$(command) >$@.log 2>&1 </dev/null; then result=ok; mv $@.began $@; \
 	else result=FAILED; rm -f $@ $@.began; fi; \

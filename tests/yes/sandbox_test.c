@@ -125,6 +125,8 @@ TEST_F(yes, stream_needs_only_the_calls_in_its_manual)
 	char *started = NULL, *line = NULL;
 	FILE *file = fdopen(must(mkstemp(log)), "r");
 
+	if (getenv("GCOV_PREFIX"))
+		SKIP(return, "saving the counts for coverage takes more calls");
 	run("/usr/bin/strace", argv, NULL);
 	must(getdelim(&started, &(size_t){ 0 }, '\0', file));
 	for (int route = 0; route < ROUTES; route++) {

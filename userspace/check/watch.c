@@ -39,7 +39,7 @@ static enum ending name_hang(const struct transfer *transfer)
 {
 	if (transfer->output.done)
 		return NEVER_EXITED;
-	if (transfer->input.done && transfer->output.moved > transfer->length)
+	if (transfer->output.moved > transfer->length)
 		return OVERRAN;
 	if (!transfer->input.done)
 		return STOPPED_READING;

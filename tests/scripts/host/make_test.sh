@@ -21,14 +21,14 @@ expect install_leaves_the_clone_alone $'24\n0' 'mkdir clone
 	find stage ! -type d | wc -l; find stage -mindepth 1 ! -perm -044 | wc -l'
 expect clone_with_autocrlf_has_no_crlf '' 'git init -q .; cp -r "$top"/{.gitattributes,scripts} .
 	git add .; rm -r scripts; git -c core.autocrlf=true checkout -q .; grep -rl "$(printf "\r")" scripts'
-expect second_run_repeats_what_failed_or_changed '2 13 2 1 0 1 0 0 0 2' 'git init -q .
-	mkdir -p scripts/vm tests/long; cp "$top"/{Makefile,version.mk,dkms.conf} .
+expect second_run_repeats_what_failed_or_changed '2 13 2 1 0 1 0 0 0 2 0 13 0 1' 'git init -q .
+	mkdir -p scripts/vm tests/{long,yes}; cp "$top"/{Makefile,version.mk,dkms.conf} .
 	cp "$top/tests/steps.mk" tests; touch tests/long/under-load
-	echo "echo >>ran; [ \$GUEST_NAME != 6.1 -o -e mended ]" |
+	echo "echo >>ran; echo \# build/yes/\${GUEST_NAME}_test; [ \$GUEST_NAME != 6.1 -o -e mended ]" |
 		tee scripts/vm/test tests/long/{musl,questions} >log
 	chmod +x scripts/vm/test tests/long/*
-	echo $(for change in : : "touch mended" : "touch tests/long/questions"; do
-		$change; : >ran; make test-kernels &>log; echo $? $(wc -l <ran); done)'
+	echo $(for file in log log mended log tests/long/questions tests/yes/i386_test.c{,}; do
+		touch $file; : >ran; make test-kernels &>log; echo $? $(wc -l <ran); done)'
 
 # completes WORDS REPLY: the words are as bash splits them, and the last is being typed.
 completes() {
