@@ -49,7 +49,7 @@ steps := $(call stamps,$(kernels) $(routes) $(installs) $(long) $(others))
 .PHONY: test-kernels test-all FORCE
 test-kernels: $(call stamps,$(kernels))
 # Those that take turns start far apart, so that none waits. The short ones come last.
-test-all: $(call stamps,coverage-programs $(kernels) $(word 1,$(trees)) stress $(installs) \
+test-all: $(call stamps,$(kernels) coverage-programs $(word 1,$(trees)) stress $(installs) \
 	$(word 2,$(trees)) $(others) $(word 3,$(trees)) $(routes) $(long))
 
 $(steps): $(product) tests/steps.mk $(out)/names

@@ -17,8 +17,8 @@
 /* For a relay that holds its input, it ends once that has read for this long, or this much. */
 #define HOLDING_SECONDS	3
 #define MAX_HELD	(256 << 20)
-/* By then the pipe has had its first fill, so more room means that the relay reads. */
-#define FILL_SECONDS	0.05
+/* A longer wait for room is no reading. The relay may not even have started. */
+#define READING_GAP	1
 
 /* A read takes all that the pipe holds, so it must hold no more. The command may have grown it. */
 static size_t limit_to_chunk(int fd, size_t chunk, uint64_t position)
@@ -36,15 +36,15 @@ static bool has_had_enough(struct transfer *transfer)
 {
 	double time = now();
 
-	if (!transfer->reading_since && time > transfer->start + FILL_SECONDS)
-		transfer->reading_since = time;
+	transfer->reading += MIN(time - (transfer->last_input ?: time), READING_GAP);
+	transfer->last_input = time;
 	if (transfer->input.moved > transfer->output.moved + MAX_HELD)
 		return true;
 	if (transfer->pace.seconds)
 		return time > transfer->start + transfer->pace.seconds;
 	if (transfer->has_output)
 		return time > transfer->first_output + DEFAULT_SECONDS;
-	return transfer->reading_since && time > transfer->reading_since + HOLDING_SECONDS;
+	return transfer->reading > HOLDING_SECONDS;
 }
 
 static void steer(struct stream *stream)

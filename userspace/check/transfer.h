@@ -58,7 +58,8 @@ struct transfer {
 	bool awaits_end;	/* the output must end after its last byte */
 	bool awaits_exit;	/* and so must the command */
 
-	double start, reading_since, first_output, round_trip;
+	double start, first_output, round_trip;
+	double last_input, reading;	/* for how long the relay has taken input */
 	double spin;		/* the share of a CPU that the relay used while it had to wait */
 	bool watched;
 	double last_output;	/* is set before @output.moved */

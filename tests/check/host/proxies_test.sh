@@ -67,7 +67,7 @@ proxy daemon_is_ended $'2.00 KiB intact\n1' 'yescheck --bytes 1K $both sh -c "so
 # outcomes NAME OUTCOMES COMMAND: all that the trials say of it, other than "passed".
 outcomes() {
 	proxy "$1" "$2" "yescheck --trials \$both $3 >log; status=\$?
-		sed -nE '/^ /d; s/ +(FAILED|noted|skipped).*/ \\1/p' log; (exit \$status)"
+		sed -nE '/^ |--skip/d; s/ +(FAILED|noted|skipped).*/ \\1/p' log; (exit \$status)"
 }
 outcomes socat $'late reply noted\nreset noted\n0' 'socat $in,fork $out'
 while IFS=: read -r bug report; do
