@@ -34,7 +34,7 @@ trees := $(addprefix long-,own-kernel planted-kernel bisect debug-tree)
 long := $(trees) $(addprefix long-,compare paths ftrace audit cache own-script released)
 $(out)/long-%: command = tests/long/$(name:long-%=%)
 
-others := coverage-programs coverage-module debug-planted stress machine host little-memory demo
+others := coverage-programs stress debug-planted machine host little-memory demo coverage-module
 $(out)/coverage-%: command = tests/coverage/$(name:coverage-%=%)
 $(out)/debug-planted: command = tests/debug/planted
 $(out)/stress: command = YESDEV_LONG=1 KERNEL=debug scripts/vm/test build/guest/stress_test
@@ -49,8 +49,8 @@ steps := $(call stamps,$(kernels) $(routes) $(installs) $(long) $(others))
 .PHONY: test-kernels test-all FORCE
 test-kernels: $(call stamps,$(kernels))
 # Those that take turns start far apart, so that none waits. The short ones come last.
-test-all: $(call stamps,$(kernels) coverage-programs $(word 1,$(trees)) stress $(installs) \
-	$(word 2,$(trees)) $(others) $(word 3,$(trees)) $(routes) $(long))
+test-all: $(call stamps,$(word 1,$(trees)) $(installs) $(word 2,$(trees)) $(routes) \
+	$(word 3,$(trees)) stress coverage-programs $(kernels) $(long) $(others))
 
 $(steps): $(product) tests/steps.mk $(out)/names
 $(call stamps,$(kernels) $(others) $(installs) long-own-kernel): $(filter-out $(tests),$(suite))

@@ -95,7 +95,7 @@ TEST(fdinfo_counts_the_small_buffers_and_large_ones_come_back)
 	EXPECT_EQ(GIB, config_of(device).large_room);
 	EXPECT_LT(SMALL, first_buffer(device));
 	EXPECT_EQ(0, fd_number(device, "small_buffer_calls:"));
-	make_pipe(ends, 16 * MIB);
+	make_pipe(ends, 4096 * PAGE);
 	fill(open_device(), ends[1]);
 	EXPECT_EQ(0, config_of(device).large_room);
 	EXPECT_EQ(SMALL, first_buffer(device));
@@ -132,7 +132,8 @@ TEST(small_buffers_and_readers_that_copy_take_no_room)
 		for (int slot = 0; slot < 128; slot++)
 			must(splice(device, NULL, ends[1], NULL, slot % 2 ? SMALL : 1, 0));
 		must(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends));
-		sendfile(ends[1], device, NULL, MIB);
+		/* It asks the driver for 16 pages at a time. */
+		sendfile(ends[1], device, NULL, 16 * PAGE > SMALL ? SMALL : MIB);
 		make_pipe(ends, 0);
 		program = start_yes(i ? ODD : DEFAULT, ends[1], NULL);
 		for (int taken = 0; taken < 64 * MIB;)

@@ -14,8 +14,8 @@
 #include "starts.h"
 
 #define CLIENTS		8
-#define PIPES		8
-#define BYTES_IN_A_PIPE	256
+#define PIPES		128
+#define BYTES_IN_A_PIPE	16	/* A new pipe has this many slots, with any size of page. */
 #define PIPELINES	7
 
 static int open_default(void)
@@ -51,10 +51,8 @@ void probe_beside_bytes(struct run *run)
 	int device = open_default(), ends[2];
 
 	for (int i = 0; i < PIPES * BYTES_IN_A_PIPE; i++) {
-		if (i % BYTES_IN_A_PIPE == 0) {
+		if (i % BYTES_IN_A_PIPE == 0)
 			make_pipe(ends);
-			grow_pipe(ends[1], BYTES_IN_A_PIPE);
-		}
 		if (splice(device, NULL, ends[1], NULL, 1, SPLICE_F_NONBLOCK) != 1)
 			fail(errno, "cannot splice from the device");
 	}
