@@ -99,7 +99,9 @@ TEST_F_TIMEOUT(module, loads_and_serves_in_fragmented_memory, 300)
 
 	/* Unloading frees a block of just the right size, and compaction may make a few more. */
 	for (fd = open_device(); config_of(fd).cache_size >= MIB; fd = open_device()) {
-		pin_cache(fd, pins[1]);
+		/* A small buffer would keep only the small cache. */
+		must(splice(fd, NULL, pins[1], NULL, MIB, 0));
+		close(fd);
 		must(-unload_module());
 		ASSERT_EQ(0, load_module(""));
 	}
