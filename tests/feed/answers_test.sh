@@ -20,6 +20,9 @@ refuses() {
 		echo \$? \$(sed -n 's/^yesfeed: \(.*\), so .*/\1/p' errors)"
 }
 
+expect no_that_fitted_part_of_a_word_still_guards_its_own 125 'yesfeed --when a.txt=n --when b.key=n --yes bash -c "
+	read -p \"Erase data.txt? \"; echo Next: a.txt; read -p \"Erase b.key? \"; read -p \"Go on? \"
+	" &>log; echo $?'
 picks tty_alone_means_yes '[y][y][y]' --tty
 picks no_gets_a_terminal '[No]' '--line No' silent_on_a_pipe
 picks no_in_a_file_gets_a_terminal '[y]' '--pattern-file <(printf "\357\273\277y\r\nn\r\n")' \

@@ -13,6 +13,7 @@ enum place { NOWHERE, ABOVE, IN_PROMPT };
 struct match {
 	enum place place;	/* of the text's end */
 	bool fits, same_case;
+	bool whole;		/* it fits as whole words */
 	bool uses_above;	/* it would not fit the prompt alone */
 	bool asked_for;		/* the prompt's last clause holds it, or an order comes first */
 };
@@ -25,6 +26,7 @@ struct rule {
 	bool secret;
 	bool follows, has_next;	/* it is one of several with the same text */
 	bool waiting, fitted;
+	bool settled;		/* it has fitted as whole words */
 	bool unsettled;		/* its text was above an earlier question, and it has yet to fit */
 	uint64_t answered;	/* the last prompt that it did, or 0 */
 	uint64_t declined;	/* the topic of a prompt that it declined from above, or 0 */

@@ -244,6 +244,7 @@ static void use_rule(struct rule *rule, const struct prompt *prompt, bool yes)
 	rule->waiting = true;
 	next->waiting = false;
 	next->fitted = true;
+	next->settled = true;
 }
 
 void use_answer(struct answers *answers, const struct view *view, const struct prompt *prompt,
@@ -255,8 +256,10 @@ void use_answer(struct answers *answers, const struct view *view, const struct p
 
 	for (struct rule *rule = answers->rules.items; rule < answers->rules.end; rule++) {
 		rule->fitted |= rule->match.fits;
-		rule->unsettled = (rule->unsettled || rule->match.place) && !rule->fitted &&
-				  is_yes_or_no(rule->answer) &&
+		/* A no for a.txt also fits data.txt, but its own question is still to come. */
+		rule->settled |= rule->match.whole;
+		rule->unsettled = (rule->unsettled || (rule->match.place && !rule->match.fits)) &&
+				  !rule->settled && is_yes_or_no(rule->answer) &&
 				  !(answer.rule && is_part_of(rule, answer.rule));
 	}
 	if (answer.rule)
