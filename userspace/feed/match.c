@@ -135,7 +135,7 @@ static void match_rule(struct rule *rule, const char *output, struct span text,
 	if (*find_pieces(last, &rest, whole))
 		return;
 	match->fits = true;
-	match->whole = has_pattern(MAX(output + rule->offset, text.start - size), text.end, last, true);
+	match->whole = has_pattern(text.start - size, text.end, last, true);
 	match->uses_above = !has_pattern(text.start, text.end, rule->folded, whole);
 	match->place = *last || !match->uses_above ? IN_PROMPT : ABOVE;
 	/* A placeholder under the question is no clause of it. */
