@@ -30,6 +30,13 @@ dkms_certificate() {
 	fi
 }
 
+# is_installed MODULE/VERSION KERNEL: DKMS alone cannot tell, since it leaves a newer module of our
+# name in place, and may still say "installed".
+is_installed() {
+	[[ $(dkms status "$1" -k "$2") == *installed* &&
+		$(modinfo -k "$2" -F version yesdev) == "${1#*/}" ]]
+}
+
 # install_for MODULE/VERSION KERNEL...: on Fedora each call to DKMS rebuilds every initramfs, so
 # there is one. But that ends at the first kernel that fails, and then each gets its own.
 install_for() {
@@ -39,10 +46,12 @@ install_for() {
 	for kernel; do
 		options+=(-k "$kernel")
 	done
-	! dkms install "$module" "${options[@]}" || return 0
+	dkms install "$module" "${options[@]}" || for kernel; do
+		dkms install "$module" -k "$kernel" || true
+	done
 	for kernel; do
-		dkms install "$module" -k "$kernel" ||
-			echo "yesdev: warning: Linux $kernel will have no /dev/yes." >&2
+		is_installed "$module" "$kernel" ||
+			echo "yesdev: warning: Linux $kernel will not have $module." >&2
 	done
 }
 
