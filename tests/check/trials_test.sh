@@ -18,7 +18,7 @@ finds() {
 hid='it hid the error'
 skip_reason=${YESDEV_NO_MODULE:+it needs the module}
 finds splice-error 'splice error' "$hid"
-# The trials read /proc, so this runs on each kernel.
+# The trials read /proc, so this runs in guests too.
 skip_reason=
 expect cat_gives_up_only_where_it_has_cause '0 non-blocking output,non-blocking input' \
 	'yescheck --trials ${YESDEV_MODULE:+--skip=long} --json cat >log

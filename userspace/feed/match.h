@@ -27,7 +27,7 @@ struct rule {
 	bool follows, has_next;	/* it is one of several with the same text */
 	bool waiting, fitted;
 	bool settled;		/* it has fitted as whole words */
-	bool unsettled;		/* its text was above an earlier question, and it has yet to fit */
+	bool unsettled;		/* its text was above an earlier question, and it is not settled */
 	uint64_t answered;	/* the last prompt that it did, or 0 */
 	uint64_t declined;	/* the topic of a prompt that it declined from above, or 0 */
 	const char *left_to_find;	/* of @unquoted, in the output from @offset on */
