@@ -26,7 +26,13 @@ include $(selftests)/lib.mk
 guest_tests := $(patsubst %.c,$(OUTPUT)/%,$(wildcard $(addsuffix /*_test.c,guest debug long)))
 all: $(guest_tests)
 
-.PHONY: without-module install-product
+# These test the programs' logic, and need no kernel.
+units := $(addprefix $(OUTPUT)/,bench/statistics_test options/parsers_test feed/render \
+	$(patsubst %,feed/%_test,dialogue property replay waiting))
+$(units): LDLIBS += $(SANITIZE)
+
+.PHONY: with-module without-module install-product
+with-module: $(filter-out $(units),$(TEST_GEN_PROGS) $(TEST_GEN_PROGS_EXTENDED)) $(guest_tests)
 without-module: $(filter-out $(OUTPUT)/device/%,$(TEST_GEN_PROGS)) $(TEST_GEN_PROGS_EXTENDED) \
 	$(OUTPUT)/recorder/yesfeed
 
@@ -55,7 +61,6 @@ parsers := $(wildcard ../userspace/*/options.c) \
 		feed/errors.c feed/answer_options.c feed/term/keys.c feed/text.c \
 		lib/line.c lib/pattern.c lib/size.c)
 $(OUTPUT)/options/parsers_test: $(parsers:../userspace/%.c=$(UNITS)/%.o)
-$(OUTPUT)/options/parsers_test: LDLIBS += $(SANITIZE)
 
 # The parts of yesfeed that make no system calls.
 dialogue := $(addprefix feed/,answer_options classify dialogue errors items marks match options \
@@ -65,13 +70,11 @@ dialogue := $(addprefix feed/,answer_options classify dialogue errors items mark
 simulated := $(addprefix $(OUTPUT)/feed/,dialogue_test property_test replay_test)
 $(simulated): $(OUTPUT)/feed/player.o
 $(simulated) $(OUTPUT)/feed/render: $(dialogue:%=$(UNITS)/%.o)
-$(simulated) $(OUTPUT)/feed/render: LDLIBS += $(SANITIZE)
 
 $(OUTPUT)/feed/waiting_test: $(patsubst %,$(UNITS)/%.o,feed/calls feed/waiting lib/processes)
-$(OUTPUT)/feed/waiting_test: LDLIBS += $(SANITIZE)
 
 $(OUTPUT)/bench/statistics_test: $(patsubst %,$(UNITS)/%.o,bench/estimate bench/statistics lib/cli)
-$(OUTPUT)/bench/statistics_test: LDLIBS += $(SANITIZE) -lm
+$(OUTPUT)/bench/statistics_test: LDLIBS += -lm
 
 $(OUTPUT)/yes/nap.o: ../userspace/stream/nap.c $(LOCAL_HDRS)
 	$(COMPILE.c) $(foreach call,clock_gettime sched_yield usleep,-D$(call)=fake_$(call)) $< -o $@

@@ -6,8 +6,8 @@ out := build/steps
 files = $(wildcard $(shell git ls-files --cached --others --exclude-standard -- $1))
 product := $(call files,Kbuild Makefile dkms.conf version.mk 'yesdev*' userspace scripts examples)
 docs := $(call files,README.md docs)
-suite := $(call files,tests ':!tests/long' ':!tests/install' ':!tests/coverage') $(docs)
-tests := $(call files,'tests/*_test.*') $(docs)
+suite := $(call files,tests ':!tests/long' ':!tests/install' ':!tests/coverage')
+tests := $(call files,'tests/*_test.*')
 
 # The driver and the engine can differ on each kernel. What is read in /proc can differ on
 # the oldest and the newest, and anything can with another architecture or C library.
@@ -29,7 +29,7 @@ $(out)/prove-%: command = tests/install/prove $(name:prove-%=%)
 installs := $(addprefix install-,newer-host collection packages coreutils shell)
 $(out)/install-%: command = tests/install/$(name:install-%=%)
 
-# The first four share a Linux tree, and so they take turns.
+# These share a Linux tree, and so they take turns.
 trees := $(addprefix long-,own-kernel planted-kernel bisect debug-tree)
 long := $(trees) $(addprefix long-,compare paths ftrace audit cache own-script released)
 $(out)/long-%: command = tests/long/$(name:long-%=%)
@@ -49,12 +49,12 @@ steps := $(call stamps,$(kernels) $(routes) $(installs) $(long) $(others))
 .PHONY: test-kernels test-all FORCE
 test-kernels: $(call stamps,$(kernels))
 # Those that take turns start far apart, so that none waits. The short ones come last.
-test-all: $(call stamps,$(word 1,$(trees)) $(installs) $(word 2,$(trees)) $(routes) \
-	$(word 3,$(trees)) stress coverage-programs $(kernels) $(long) $(others))
+test-all: $(call stamps,$(word 1,$(trees)) $(routes) $(word 2,$(trees)) $(kernels) \
+	$(word 3,$(trees)) stress coverage-programs host $(installs) $(long) $(others))
 
 $(steps): $(product) tests/steps.mk $(out)/names
 $(call stamps,$(kernels) $(others) $(installs) long-own-kernel): $(filter-out $(tests),$(suite))
-$(out)/install-collection: $(tests)
+$(out)/install-collection $(out)/install-newer-host: $(tests) $(docs)
 $(call stamps,$(long)): $(out)/long-%: tests/long/%
 $(call stamps,$(installs)): $(out)/install-%: tests/install/%
 $(call stamps,$(trees)): tests/long/linux.sh tests/long/mistakes tests/long/ftrace
@@ -74,7 +74,7 @@ $(foreach step,$(steps),$(eval $(step): $(call sources,$(call ran,$(step)))))
 
 # This changes when a file comes or goes.
 $(out)/names: FORCE
-	@mkdir -p $(out); echo $(product) $(suite) | cmp -s - $@ || echo $(product) $(suite) >$@
+	@mkdir -p $(out); echo $(call files,.) >$@.new; cmp -s $@.new $@ || mv $@.new $@
 
 # Each step has a guest's folder and an apt of its own, so that any two can run at once. A stamp
 # has the time at which its step began.

@@ -2,6 +2,11 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # Build the project for the chosen kernel, in a copy at $work/tree.
 
+# update_tree: reads $work. A file that is the same keeps its time, and is not built again.
+update_tree() {
+	rsync -rlpc --delete --exclude=.git --filter=':- .gitignore' "$top/" "$work/tree"
+}
+
 # copy_tree: reads $GUEST_NAME, $kernel and $headers. Sets $work.
 copy_tree() {
 	work=$top/build/${GUEST_NAME:-$kernel}
@@ -9,7 +14,7 @@ copy_tree() {
 	[[ $(readlink "$work/headers") == "$headers" ]] || rm -rf "$work"
 	mkdir -p "$work"
 	ln -sfn "$headers" "$work/headers"
-	rsync -rlpc --delete --exclude=.git --filter=':- .gitignore' "$top/" "$work/tree"
+	update_tree
 }
 
 # build_module [MAKE_ARGUMENT]...: reads $toolchain, $kbuild_flags, $headers and $work.
@@ -64,3 +69,18 @@ build_tests() {
 	make -s -C "$work/tree/tests" -j"$(nproc)" KERNEL_SOURCE="$linux_source" "${options[@]}" \
 		"$@" >/dev/null
 }
+
+# build_shared [GOAL]: the programs, and that goal of the tests. They do not depend on the kernel,
+# so the guests share one build, and each gets a copy. Reads $programs and $work.
+build_shared() (
+	local own=$work/tree work=$top/build/programs-$programs
+
+	mkdir -p "$work/tree/build"
+	exec 9>"$work/lock"
+	flock 9
+	update_tree
+	build_programs
+	(($# == 0)) || build_tests "$1"
+	cd "$work/tree" || exit
+	rsync -aR --delete --exclude='*.o' userspace/yes{,bench,check,feed} ${1:+build} "$own"
+)

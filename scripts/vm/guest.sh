@@ -57,11 +57,11 @@ prepare_tests() {
 	prepare $GUEST_PROGRAMS /usr/include/liburing.h=liburing-dev
 }
 
-# build: the module and the programs. Reads $kernel.
+# build [GOAL]: the module, the programs, and that goal of the tests. Reads $kernel.
 build() {
 	say "Building for $kernel"
 	build_module
-	build_programs
+	build_shared "$@"
 }
 
 # run_in_guest COMMAND...: returns its status. Reads $kernel, $programs, $image and $work.
