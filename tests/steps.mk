@@ -74,7 +74,7 @@ $(foreach step,$(steps),$(eval $(step): $(call sources,$(call ran,$(step)))))
 
 # This changes when a file comes or goes.
 $(out)/names: FORCE
-	@mkdir -p $(out); echo $(call files,.) >$@.new; cmp -s $@.new $@ || mv $@.new $@
+	@mkdir -p $(out); echo $(product) $(call files,tests) >$@.new; cmp -s $@.new $@ || mv $@.new $@
 
 # Each step has a guest's folder and an apt of its own, so that any two can run at once. A stamp
 # has the time at which its step began.

@@ -72,15 +72,16 @@ build_tests() {
 
 # build_shared [GOAL]: the programs, and that goal of the tests. They do not depend on the kernel,
 # so the guests share one build, and each gets a copy. Reads $programs and $work.
-build_shared() (
+build_shared() {
 	local own=$work/tree work=$top/build/programs-$programs
 
-	mkdir -p "$work/tree/build"
-	exec 9>"$work/lock"
-	flock 9
-	update_tree
-	build_programs
-	(($# == 0)) || build_tests "$1"
-	cd "$work/tree" || exit
-	rsync -aR --delete --exclude='*.o' userspace/yes{,bench,check,feed} ${1:+build} "$own"
-)
+	mkdir -p "$work"
+	{
+		flock 9
+		update_tree
+		build_programs
+		(($# == 0)) || build_tests "$1"
+		rsync -aR --delete --exclude='*.o' "$work"/tree/./userspace/yes{,bench,check,feed} \
+			${1:+"$work/tree/./build"} "$own"
+	} 9>"$work/lock"
+}
