@@ -25,6 +25,14 @@ need() {
 	"$top/scripts/need" "$@"
 }
 
+# need_for_host_tests: what builds the tests that need no module, and the programs that they try.
+need_for_host_tests() {
+	need gcc ar=binutils /usr/include/stdio.h=libc6-dev jq pv socat strace xz=xz-utils \
+		expect gnuplot=gnuplot-nox less mke2fs=e2fsprogs node=nodejs python3 \
+		ssh-keygen=openssh-client cryptsetup=cryptsetup-bin fdisk git nano unzip zip \
+		7z=p7zip-full fsck.fat=dosfstools sqlite3
+}
+
 # cached NAME FUNCTION [ARG]...: unless $cache/NAME is complete, have FUNCTION
 # fill it, as its working directory. An interrupted attempt starts afresh.
 cached() {
