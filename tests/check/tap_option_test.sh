@@ -35,4 +35,28 @@ c: 1.00 MiB, 0% by reference from /dev/yes' 'yescheck --bytes 1M sh -c "yescheck
 	yescheck --tap=b | pv -qC | yescheck --tap=c" 2>&1 >/dev/null | sort'
 expect copies_nothing_itself '100% by reference' \
 	'yescheck --bytes 1M yescheck --tap 2>&- | grep -o "100% by reference"'
+
+unknown='share by reference unknown'
+warning='this tap copied the stream, so ignore the shares of later taps'
+# The self-test makes the first two calls of splice(), and the first of tee().
+for calls in 1 2 3+ 1+; do
+	expect "blames_no_stage_when_splice_${calls/+/_and_later}_is_refused" \
+		"a: 64.0 KiB, $unknown: splice() was refused
+b: 64.0 KiB, 100% by reference from /dev/yes" "yesfeed --bytes 64K |
+		strace -o calls -e inject=splice:error=EPERM:when=$calls yescheck --tap=a 2>a |
+		yescheck --tap=b 2>b >/dev/null; cat a b"
+done
+expect gives_no_share_if_its_self_test_fails \
+	"tap: 64.0 KiB, $unknown: a system call of the self-test failed" 'yesfeed --bytes 64K |
+	strace -o calls -e inject=tee:error=ENOMEM:when=1 yescheck --tap >/dev/null'
+# The page never reaches the sink, whose count is then the same as after a tee() that copies.
+expect gives_no_share_unless_its_test_page_arrives_by_reference \
+	"tap: 64.0 KiB, $unknown: this kernel's tee() copies" 'yesfeed --bytes 64K |
+	strace -o calls -e inject=splice:retval=$(getconf PAGESIZE):when=2 yescheck --tap >/dev/null'
+expect warns_later_taps_when_it_copies_its_input "$unknown: splice() was refused; $warning" \
+	'strace -o calls -e inject=splice:error=EINVAL:when=3 yescheck --tap </dev/yes 2>log |
+	head -c 1 >/dev/null; cut -d" " -f4- log'
+expect warns_later_taps_when_it_copies_its_output \
+	"tap: 64.0 KiB, 100% by reference from /dev/yes; $warning" \
+	'yesfeed --bytes 64K | yescheck --tap >>out'
 finish

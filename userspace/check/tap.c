@@ -2,6 +2,9 @@
 /*
  * Passing any stream on by reference, and counting how much of it still lies in the device's
  * pages. tee() gives the output its references, and the same buffers then go to a sink.
+ *
+ * A low share tells the user that an earlier stage copies. So a tap gives no share that its own
+ * copy may have lowered, and it warns if its own copy lowers the share of a later tap.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -26,11 +29,18 @@
 /* The writer may enlarge its pipe, so ours is compared with it after this many calls. */
 #define CALLS_PER_CHECK	16
 
+/* Reasons why the share is unknown. */
+#define SPLICE_REFUSED		"splice() was refused"
+#define SELF_TEST_FAILED	"a system call of the self-test failed"
+#define NO_COUNT		"/proc does not say"
+
 struct tap {
 	int from, to;			/* the two pipes of the tee() */
 	int loading, staged;		/* their other ends if they are our own, or else -1 */
 	int sink;
-	const char *unknown_because;	/* or NULL if the sink is the driver's */
+	const char *unknown_because;	/* or NULL if the sink's count can be trusted */
+	/* Which of the three moves fell back to read() and write(). */
+	bool copied_input, copied_to_sink, copied_output;
 	uint64_t passed;
 	struct nap nap;
 };
@@ -62,8 +72,11 @@ static bool recovers(int from, int to)
 	return !ending_signal;
 }
 
-/* One of the two is a pipe of ours. This returns as splice() does, but copies if it must. */
-static ssize_t move(int from, int to, size_t size)
+/*
+ * One of the two is a pipe. This returns as splice() does. If that call is refused, it copies the
+ * bytes instead, and sets @copied.
+ */
+static ssize_t move(int from, int to, size_t size, bool *copied)
 {
 	char bytes[PIPE_BUF];
 	ssize_t moved;
@@ -74,6 +87,7 @@ static ssize_t move(int from, int to, size_t size)
 			continue;
 		moved = read(from, bytes, MIN(size, sizeof(bytes)));
 		if (moved > 0) {
+			*copied = true;
 			errno = write_all(to, bytes, moved);
 			return errno ? -1 : moved;
 		}
@@ -81,10 +95,10 @@ static ssize_t move(int from, int to, size_t size)
 	return moved;
 }
 
-static bool move_all(int from, int to, size_t size)
+static bool move_all(int from, int to, size_t size, bool *copied)
 {
 	for (ssize_t moved; size; size -= moved) {
-		moved = move(from, to, size);
+		moved = move(from, to, size, copied);
 		if (moved <= 0)
 			return false;
 	}
@@ -111,7 +125,7 @@ static ssize_t pass_some(struct tap *tap)
 	int queued;
 
 	if (tap->loading >= 0 && poll(&(struct pollfd){ tap->from, POLLIN, 0 }, 1, 0) < 1) {
-		size = move(STDIN_FILENO, tap->loading, ALL);
+		size = move(STDIN_FILENO, tap->loading, ALL, &tap->copied_input);
 		if (size <= 0)
 			return size;
 	}
@@ -121,10 +135,12 @@ static ssize_t pass_some(struct tap *tap)
 	size = tee_some(tap);
 	if (size <= 0)
 		return size;
-	if (!move_all(tap->from, tap->sink, size))
+	if (!move_all(tap->from, tap->sink, size, &tap->copied_to_sink))
 		return -1;
 	tap->passed += size;
-	return tap->staged < 0 || move_all(tap->staged, STDOUT_FILENO, size) ? size : -1;
+	if (tap->staged >= 0 && !move_all(tap->staged, STDOUT_FILENO, size, &tap->copied_output))
+		return -1;
+	return size;
 }
 
 static void make_own_pipe(int *read_end, int *write_end)
@@ -138,10 +154,82 @@ static void make_own_pipe(int *read_end, int *write_end)
 	*write_end = ends[1];
 }
 
+static void close_pipe(const int ends[2])
+{
+	close(ends[0]);
+	close(ends[1]);
+}
+
+/* Sends a page of @device through tee() to @sink. Returns NULL if it arrives by reference. */
+static const char *send_test_page(int device, const int original[2], const int duplicate[2],
+				  int sink)
+{
+	ssize_t size = getpagesize();
+	bool copied = false;
+	uint64_t referenced;
+
+	if (!move_all(device, original[1], size, &copied))
+		return SELF_TEST_FAILED;
+	if (tee(original[0], duplicate[1], size, SPLICE_F_NONBLOCK) != size)
+		return SELF_TEST_FAILED;
+	if (!move_all(duplicate[0], sink, size, &copied))
+		return SELF_TEST_FAILED;
+	if (copied)
+		return SPLICE_REFUSED;
+	referenced = count_referenced(sink);
+	if (referenced == UNKNOWN)
+		return NO_COUNT;
+	return referenced == (uint64_t)size ? NULL : "this kernel's tee() copies";
+}
+
+/*
+ * Returns why no share can be trusted here, or NULL. Where tee() copies, our own count is right,
+ * but we cannot tell the copy of an earlier tap from that of a stage.
+ */
+static const char *run_self_test(int device)
+{
+	const char *problem = SELF_TEST_FAILED;
+	int original[2], duplicate[2], sink;
+
+	sink = ioctl(device, YESDEV_OPEN_SINK, YESDEV_SINK_ANY);
+	if (sink < 0)
+		return problem;
+	if (pipe2(original, O_CLOEXEC))
+		goto close_sink;
+	if (pipe2(duplicate, O_CLOEXEC))
+		goto close_original;
+	problem = send_test_page(device, original, duplicate, sink);
+
+	close_pipe(duplicate);
+close_original:
+	close_pipe(original);
+close_sink:
+	close(sink);
+	return problem;
+}
+
+/* Returns the driver's sink, or -1. Sets @unknown_because if it cannot give a share. */
+static int open_counting_sink(const char **unknown_because)
+{
+	int device = open_yesdev(&(struct yesdev_config){});
+	int sink;
+
+	if (device < 0) {
+		*unknown_because = "the module is not loaded";
+		return -1;
+	}
+	sink = ioctl(device, YESDEV_OPEN_SINK, YESDEV_SINK_ANY);
+	if (sink < 0)
+		*unknown_because = "the module is too old";
+	else
+		*unknown_because = run_self_test(device);
+	close(device);
+	return sink;
+}
+
 static struct tap open_tap(void)
 {
 	struct tap tap = { .from = STDIN_FILENO, .to = STDOUT_FILENO, .loading = -1, .staged = -1 };
-	int device;
 
 	if (fcntl(STDIN_FILENO, F_GETFL) < 0)
 		fail(errno, "standard input");
@@ -149,13 +237,7 @@ static struct tap open_tap(void)
 		make_own_pipe(&tap.from, &tap.loading);
 	if (!count_slots(STDOUT_FILENO))
 		make_own_pipe(&tap.staged, &tap.to);
-	device = open_yesdev(&(struct yesdev_config){});
-	tap.sink = ioctl(device, YESDEV_OPEN_SINK, YESDEV_SINK_ANY);
-	if (tap.sink < 0)
-		tap.unknown_because = device < 0 ? "the module is not loaded" :
-						   "the module is too old";
-	else if (tee_copies())
-		tap.unknown_because = "this kernel's tee() copies";
+	tap.sink = open_counting_sink(&tap.unknown_because);
 	if (tap.sink < 0)
 		tap.sink = open("/dev/null", O_WRONLY | O_CLOEXEC);
 	if (tap.sink < 0)
@@ -163,19 +245,33 @@ static struct tap open_tap(void)
 	return tap;
 }
 
+/* Returns NULL if @referenced, the sink's count, is a true measure of the input. */
+static const char *why_share_is_unknown(const struct tap *tap, uint64_t referenced)
+{
+	if (tap->unknown_because)
+		return tap->unknown_because;
+	if (tap->copied_input || tap->copied_to_sink)
+		return SPLICE_REFUSED;
+	if (referenced == UNKNOWN)
+		return NO_COUNT;
+	return NULL;
+}
+
 static void report(const struct tap *tap, const char *name)
 {
 	uint64_t referenced = count_referenced(tap->sink);
+	const char *unknown_because = why_share_is_unknown(tap, referenced);
 
 	/* One write keeps the line whole among those of other taps. */
 	setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
 	fprintf(stderr, "%s: ", *name ? name : "tap");
 	print_amount(stderr, tap->passed);
-	if (tap->unknown_because || referenced == UNKNOWN)
-		fprintf(stderr, ", share by reference unknown: %s",
-			tap->unknown_because ?: "/proc does not say");
+	if (unknown_because)
+		fprintf(stderr, ", share by reference unknown: %s", unknown_because);
 	else
 		print_share(stderr, referenced, tap->passed, "by reference from " YESDEV_PATH);
+	if (tap->copied_input || tap->copied_output)
+		fputs("; this tap copied the stream, so ignore the shares of later taps", stderr);
 	fputc('\n', stderr);
 }
 
