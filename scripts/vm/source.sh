@@ -61,13 +61,30 @@ read_fragment() {
 	echo "$text"
 }
 
+# list_ignored EMPTY_REPOSITORY: prints the files that git ignores in $KERNEL_TREE, as patterns for
+# rsync that each end in a NUL. rsync cannot read a .gitignore itself, because it does not know that
+# a rule with "!" keeps a file. The repository is made and used if the tree has none.
+list_ignored() {
+	local repository=$KERNEL_TREE/.git
+
+	if [[ ! -e $repository ]]; then
+		repository=$1
+		git init -q --bare "$repository"
+	fi
+	# The .gitignore of Debian's source names everything at the top, so that is overruled.
+	git -C "$KERNEL_TREE" --git-dir="$repository" --work-tree=. -c core.fsmonitor=false \
+		ls-files -z --others --ignored --directory --exclude-per-directory=.gitignore \
+		--exclude='!/'{'*/',Kbuild,Kconfig,Makefile} | sed -z 's|^|- /|'
+}
+
 # copy_sources FOLDER: reads $KERNEL_TREE and $tree_revision. kbuild's O= refuses a tree that has
 # been built in, so a copy is built. A file that is the same keeps its time, and is not built again.
 copy_sources() {
 	if [[ ! $tree_revision ]]; then
-		# The .gitignore of Debian's source names everything at the top, and some trees have none.
+		list_ignored "$1.git" >"$1.ignored"
+		# Some trees have no .gitignore, so the main products of a build are named here too.
 		rsync -rlpc --delete --exclude={'/.*','*.o','.*.cmd',/include/config,include/generated} \
-			--include=/{'*/',Kbuild,Kconfig,Makefile} --filter=':- .gitignore' "$KERNEL_TREE/" "$1"
+			--from0 --exclude-from="$1.ignored" "$KERNEL_TREE/" "$1"
 		return
 	fi
 	local git=(env "GIT_INDEX_FILE=$1.index" git -C "$1" --work-tree=. -c core.splitIndex=false
@@ -89,6 +106,7 @@ build_tree() {
 	[[ ! ${KASAN:-} ]] || fragments+=("$vm/config/kasan")
 	[[ ! ${GDB:-} ]] || fragments+=("$vm/config/gdb")
 	need_kernel_tools
+	need git
 	folder=$cache/trees/$kernel-$(sha256sum <<<"$KERNEL_TREE" | cut -c-8)
 	headers=$folder/out${KASAN:+-kasan}${GDB:+-gdb}
 	image=$headers/arch/x86/boot/bzImage module_root=$headers/installed
