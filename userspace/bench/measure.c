@@ -12,6 +12,7 @@
 #include "mounts.h"
 #include "neighbours.h"
 #include "outputs.h"
+#include "pipe_limit.h"
 #include "process.h"
 #include "producers.h"
 #include "programs.h"
@@ -147,6 +148,10 @@ static const char *find_obstacle(const struct row *row)
 		return "there is no loopback network, or this user may not choose " CONGESTION;
 	if (row->probe == probe_beside_clients && !succeeds_in_a_child(can_send_the_device))
 		return "the device cannot be sent to a socket here";
+	if (row->fixed_pipe && !succeeds_in_a_child(can_forbid_pipe_growth))
+		return "no seccomp filter can limit the size of pipes here";
+	if (row->probe == probe_terminal && !succeeds_in_a_child(has_terminals))
+		return "a pseudo-terminal cannot be opened";
 	if (row->huge_pages && !succeeds_in_a_child(has_huge_pages))
 		return "a tmpfs with huge pages cannot be mounted; try as root";
 	return NULL;

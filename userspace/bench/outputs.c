@@ -23,37 +23,6 @@ struct file {
 	int fd;
 };
 
-/* The producer is a new one each time, so its CPU time is added up here. */
-static struct progress repeat_head(void *context, double seconds)
-{
-	int null = open("/dev/null", O_WRONLY | O_CLOEXEC), status;
-	struct progress progress = {};
-	struct run *run = context;
-	double start = now();
-
-	alarm(START_SECONDS + seconds);
-	do {
-		int input = start_on_pipe(run);
-		pid_t head = spawn("head", (const char *[]){ "head", "-n", "1", NULL }, input, null,
-				   -1);
-
-		close(input);
-		if (waitpid(head, &status, 0) < 0 || status)
-			fail(0, "%s: head failed", run->producer->name);
-		run->cpu_seconds += reap(run->pid, NULL);
-		run->pid = 0;
-		progress = (struct progress){ progress.amount + 1, now() - start };
-	} while (progress.seconds < seconds);
-	return progress;
-}
-
-void probe_head(struct run *run)
-{
-	if (run->checking)
-		return probe_verifying(run);
-	time_window(run, repeat_head, run);
-}
-
 /* Returns a file in tmpfs that goes with its last descriptor, or -1. */
 static int create_file(bool huge_pages)
 {
@@ -75,6 +44,66 @@ static off_t size_of(int file)
 	struct stat status;
 
 	return fstat(file, &status) ? 0 : status.st_size;
+}
+
+/* Runs "yes | head" once. The producer is a new one each time, so its CPU time is added up here. */
+static void run_head(struct run *run, int output)
+{
+	char option[32] = "-n1";
+	int input, status;
+	pid_t head;
+
+	if (run->row->head_bytes)
+		snprintf(option, sizeof(option), "-c%zu", run->row->head_bytes);
+	input = start_on_pipe(run);
+	head = spawn("head", (const char *[]){ "head", option, NULL }, input, output, -1);
+	close(input);
+	if (waitpid(head, &status, 0) < 0 || status)
+		fail(0, "%s: head failed", run->producer->name);
+	run->cpu_seconds += reap(run->pid, NULL);
+	run->pid = 0;
+}
+
+static struct progress repeat_head(void *context, double seconds)
+{
+	int null = open("/dev/null", O_WRONLY | O_CLOEXEC);
+	struct progress progress = {};
+	double start = now();
+
+	if (null < 0)
+		fail(errno, "cannot open /dev/null");
+	alarm(START_SECONDS + seconds);
+	do {
+		run_head(context, null);
+		progress = (struct progress){ progress.amount + 1, now() - start };
+	} while (progress.seconds < seconds);
+	close(null);
+	return progress;
+}
+
+/* head succeeds even if its input ends early, so the bytes are counted as well as compared. */
+static void verify_head(struct run *run)
+{
+	size_t wanted = run->row->head_bytes;
+	int file = create_file(false);
+
+	if (file < 0)
+		fail(errno, "cannot make a file in tmpfs");
+	alarm(START_SECONDS);
+	run_head(run, file);
+	if (size_of(file) != (off_t)wanted)
+		fail(0, "%s: its output ended before byte %zu", run->producer->name, wanted);
+	verify_file(run, file, wanted);
+}
+
+void probe_head(struct run *run)
+{
+	if (!run->checking)
+		time_window(run, repeat_head, run);
+	else if (run->row->head_bytes)
+		verify_head(run);
+	else
+		probe_verifying(run);
 }
 
 /* The warm-up is short, since SIGXFSZ ends the producer, and so the sample, at MAX_FILE. */
@@ -100,6 +129,8 @@ void probe_file(struct run *run)
 	if (file.fd < 0 || setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 }) ||
 	    setrlimit(RLIMIT_FSIZE, &(struct rlimit){ MAX_FILE, MAX_FILE }))
 		fail(errno, "cannot make a file in tmpfs");
+	if (run->row->append && fcntl(file.fd, F_SETFL, O_APPEND))
+		fail(errno, "cannot put a file in append mode");
 	watch_children();
 	run->producer->start(run, (int[]){ -1, file.fd });
 	time_window(run, watch_file, &file);

@@ -32,20 +32,28 @@ pid_t fork_child(void)
 	return pid;
 }
 
-/* A descriptor of -1 is inherited. */
-pid_t spawn(const char *path, const char *const argv[], int input, int output, int errors)
+/* Replaces this process. A descriptor of -1 is inherited. */
+void exec_program(const char *path, const char *const argv[], int input, int output, int errors)
 {
-	pid_t pid = fork_child();
+	const int streams[] = { input, output, errors };
 
-	if (pid)
-		return pid;
-	dup2(input, STDIN_FILENO);
-	dup2(output, STDOUT_FILENO);
-	dup2(errors, STDERR_FILENO);
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (streams[fd] >= 0 && dup2(streams[fd], fd) < 0)
+			fail(errno, "cannot redirect %s", path);
 	signal(SIGPIPE, SIG_DFL);
 	execvp(path, (char *const *)argv);
 	/* It says nothing, since asking for a version is how a missing program is found. */
 	_exit(127);
+}
+
+/* The same, in a new child. */
+pid_t spawn(const char *path, const char *const argv[], int input, int output, int errors)
+{
+	pid_t pid = fork_child();
+
+	if (!pid)
+		exec_program(path, argv, input, output, errors);
+	return pid;
 }
 
 void stop_child(pid_t pid)

@@ -7,6 +7,8 @@
 
 void make_pipe(int ends[2]);
 pid_t fork_child(void);
+noreturn void exec_program(const char *path, const char *const argv[], int input, int output,
+			   int errors);
 pid_t spawn(const char *path, const char *const argv[], int input, int output, int errors);
 void stop_child(pid_t pid);
 double reap(pid_t pid, int *status);

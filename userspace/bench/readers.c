@@ -3,10 +3,12 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/time.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include "cpus.h"
@@ -21,13 +23,18 @@
 #include "starts.h"
 #include "window.h"
 
+/* The kernel drops the part of a datagram that a read has no room for. */
+#define MAX_DATAGRAM	MIB
+
 struct reader {
 	struct run *run;
 	ssize_t (*take)(struct reader *reader);
 	int input, drain;	/* where splices go */
 	uint64_t position;
+	bool datagrams;
+	size_t read_size;
 	char *buffer;
-	char *expected;		/* a line more than READ_SIZE, to start at any byte */
+	char *expected;		/* a line more than @read_size, to start at any byte */
 };
 
 /* A timer ends each period, so that no reader pays for reading a clock. */
@@ -67,9 +74,21 @@ static int open_sink(struct line line)
 	return ioctl(open_stream(line, (struct yesdev_config){}), YESDEV_OPEN_SINK, 0);
 }
 
+static ssize_t receive_datagram(struct reader *reader)
+{
+	ssize_t size = recv(reader->input, reader->buffer, reader->read_size, MSG_TRUNC);
+
+	if (size > (ssize_t)reader->read_size)
+		fail(0, "%s: its datagram of %zd bytes is too long to read",
+		     reader->run->producer->name, size);
+	return size;
+}
+
 static ssize_t copy(struct reader *reader)
 {
-	return read(reader->input, reader->buffer, READ_SIZE);
+	if (reader->datagrams)
+		return receive_datagram(reader);
+	return read(reader->input, reader->buffer, reader->read_size);
 }
 
 static ssize_t copy_memory(struct reader *reader)
@@ -125,14 +144,19 @@ static struct progress advance(void *context, double seconds)
 static struct reader make_reader(struct run *run, int input,
 				 ssize_t (*take)(struct reader *reader))
 {
+	bool datagrams = run->row->probe == probe_datagram;
+	size_t read_size = datagrams ? MAX_DATAGRAM : READ_SIZE;
+
 	return (struct reader){
 		.run = run,
 		.take = take,
 		.input = input,
 		.drain = take == splice_to_sink ? open_sink(run->line) :
 					 open("/dev/null", O_WRONLY | O_CLOEXEC),
-		.buffer = allocate_elsewhere(READ_SIZE),
-		.expected = block_of_lines(run->line, READ_SIZE + run->line.size),
+		.datagrams = datagrams,
+		.read_size = read_size,
+		.buffer = allocate_elsewhere(read_size),
+		.expected = block_of_lines(run->line, read_size + run->line.size),
 	};
 }
 
@@ -165,36 +189,98 @@ void probe_sink(struct run *run)
 	time_reader(run, start_on_pipe(run), run->producer->needs_device ? splice_to_sink : verify);
 }
 
-static void read_socket(struct run *run, const int ends[2])
+/* The filter knows only this architecture's system calls, so its effect is checked. */
+void probe_fixed_pipe(struct run *run)
+{
+	int input = start_on_pipe(run);
+
+	time_reader(run, input, copy);
+	if (count_slots(input) != 1)
+		fail(0, "%s: it enlarged a pipe that must have one page", run->producer->name);
+}
+
+static void copy_between(struct run *run, const int ends[2])
 {
 	run->producer->start(run, ends);
 	close(ends[1]);
 	time_reader(run, ends[0], copy);
 }
 
+static void copy_from_unix_socket(struct run *run, int type)
+{
+	int ends[2], size = run->row->send_buffer;
+
+	if (socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, ends))
+		fail(errno, "cannot make a socket");
+	if (size && setsockopt(ends[1], SOL_SOCKET, SO_SNDBUF, &size, sizeof(size)))
+		fail(errno, "cannot set a send buffer of %d bytes", size);
+	copy_between(run, ends);
+}
+
 void probe_socket(struct run *run)
 {
-	int ends[2];
+	copy_from_unix_socket(run, SOCK_STREAM);
+}
 
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
-		fail(errno, "cannot make a socket");
-	read_socket(run, ends);
+void probe_datagram(struct run *run)
+{
+	copy_from_unix_socket(run, SOCK_SEQPACKET);
 }
 
 bool has_loopback(void)
 {
 	int ends[2];
 
-	return make_tcp_pair_with(ends, 0, CONGESTION);
+	return make_tcp_pair_with(ends, (struct tcp_options){ .congestion = CONGESTION });
 }
 
 void probe_tcp(struct run *run)
 {
+	struct tcp_options options = {
+		.send_buffer = run->row->send_buffer,
+		.receive_buffer = run->row->receive_buffer,
+		.congestion = CONGESTION,
+	};
 	int ends[2];
 
-	if (!make_tcp_pair_with(ends, 0, CONGESTION))
+	if (!make_tcp_pair_with(ends, options))
 		fail(errno, "cannot connect on the loopback");
-	read_socket(run, ends);
+	copy_between(run, ends);
+}
+
+/* The master is ends[0]. Callers exit after a failure, which closes what was opened. */
+static bool open_raw_terminal(int ends[2])
+{
+	struct termios modes;
+	const char *name;
+
+	ends[0] = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+	if (ends[0] < 0 || grantpt(ends[0]) || unlockpt(ends[0]))
+		return false;
+	name = ptsname(ends[0]);
+	if (!name)
+		return false;
+	ends[1] = open(name, O_RDWR | O_NOCTTY | O_CLOEXEC);
+	if (ends[1] < 0 || tcgetattr(ends[1], &modes))
+		return false;
+	cfmakeraw(&modes);
+	return !tcsetattr(ends[1], TCSANOW, &modes);
+}
+
+bool has_terminals(void)
+{
+	int ends[2];
+
+	return open_raw_terminal(ends);
+}
+
+void probe_terminal(struct run *run)
+{
+	int ends[2];
+
+	if (!open_raw_terminal(ends))
+		fail(errno, "cannot open a pseudo-terminal");
+	copy_between(run, ends);
 }
 
 static void discard_behind_program(struct run *run, int input, bool in_batches)

@@ -10,10 +10,14 @@ void probe_copying(struct run *run);
 void probe_verifying(struct run *run);
 void probe_sink(struct run *run);
 void probe_socket(struct run *run);
+void probe_datagram(struct run *run);
+void probe_terminal(struct run *run);
+void probe_fixed_pipe(struct run *run);
 void probe_tcp(struct run *run);
 void probe_relay(struct run *run);
 void probe_filter(struct run *run);
 bool has_loopback(void);
+bool has_terminals(void);
 void verify_file(struct run *run, int file, uint64_t size);
 
 #endif

@@ -107,6 +107,12 @@ struct row {
 	bool huge_pages;
 	size_t line_size;		/* 0 for the default line */
 	size_t pipe_size;		/* 0 for the kernel's default */
+	bool fixed_pipe;		/* the producer cannot enlarge any pipe */
+	bool packet_pipe;		/* the pipe has O_DIRECT */
+	bool append;			/* the file has O_APPEND */
+	int send_buffer;		/* the producer's SO_SNDBUF, or 0 for the default */
+	int receive_buffer;		/* the reader's SO_RCVBUF, or 0 for the default */
+	size_t head_bytes;		/* what head takes, or 0 for one line */
 	size_t chunk;			/* bytes in a write, or in a pipe buffer */
 	size_t pipelines;
 	size_t swept;			/* the value that this row has in its sweep */

@@ -21,6 +21,8 @@
 #define FOR_PROGRAMS	CONTENDERS " cat /dev/yes"
 #define HUGE_COUNT	"1000000000000000"
 #define MAX_ROWS	256
+/* The kernel rounds a pipe's size up to a page. */
+#define ONE_PAGE	1
 
 #define WORDS(...)	((const char *const[]){ __VA_ARGS__, NULL })
 #define ROW(name_, probe_, cpus_, producers_, ...) \
@@ -37,6 +39,8 @@
 		   .words = WORDS(__VA_ARGS__))
 #define RELAY(name, ...) \
 	ON_1_AND_2("relay-" name, probe_relay, "checked unchecked", .words = WORDS(__VA_ARGS__))
+#define HEAD(name, bytes) \
+	ON_1_AND_2("head-" name, probe_head, ALL_PEERS, .unit = "run", .head_bytes = bytes)
 #define JOB(name, jobs_, amount_, ...) \
 	ROW(name, probe_job, 0, NULL, .jobs = jobs_, .amount = amount_, __VA_ARGS__)
 
@@ -78,8 +82,31 @@ static const struct row plain_rows[] = {
 	ROW("file-1", probe_file, 1, ALL_PEERS),
 	ROW("socket-1", probe_socket, 1, ALL_PEERS),
 	ROW("tcp-1", probe_tcp, 1, ALL_PEERS),
+	ON_1_AND_2("tcp-sndbuf-4K", probe_tcp, ALL_PEERS, .send_buffer = 4 * KIB),
+	ON_1_AND_2("tcp-sndbuf-16K", probe_tcp, ALL_PEERS, .send_buffer = 16 * KIB),
+	ON_1_AND_2("tcp-sndbuf-64K", probe_tcp, ALL_PEERS, .send_buffer = 64 * KIB),
+	ON_1_AND_2("tcp-sndbuf-256K", probe_tcp, ALL_PEERS, .send_buffer = 256 * KIB),
+	ON_1_AND_2("tcp-rcvbuf-16K", probe_tcp, ALL_PEERS, .receive_buffer = 16 * KIB),
+	ON_1_AND_2("tcp-rcvbuf-64K", probe_tcp, ALL_PEERS, .receive_buffer = 64 * KIB),
+	ON_1_AND_2("tcp-40K", probe_tcp, ALL_PEERS, .line_size = 40 * KIB),
+	ON_1_AND_2("socket-sndbuf-16K", probe_socket, ALL_PEERS, .send_buffer = 16 * KIB),
+	ON_1_AND_2("datagram", probe_datagram, ALL_PEERS),
+	ON_1_AND_2("packet-pipe", probe_copying, ALL_PEERS, .packet_pipe = true),
+	ON_1_AND_2("one-page-pipe", probe_copying, ALL_PEERS, .pipe_size = ONE_PAGE),
+	ON_1_AND_2("one-page-fixed", probe_fixed_pipe, ALL_PEERS, .pipe_size = ONE_PAGE,
+		   .fixed_pipe = true),
+	ON_1_AND_2("terminal", probe_terminal, ALL_PEERS),
+	ON_1_AND_2("append", probe_file, ALL_PEERS, .append = true),
+	ON_1_AND_2("copy-40K", probe_copying, ALL_PEERS, .line_size = 40 * KIB),
+	ON_1_AND_2("copy-128K", probe_copying, ALL_PEERS, .line_size = 128 * KIB),
 	ROW("first-line", probe_head, 1, ALL_PEERS, .unit = "run"),
 	ROW("first-line-2", probe_head, 2, ALL_PEERS, .unit = "run"),
+	HEAD("2", 2),
+	HEAD("64K", 64 * KIB),
+	HEAD("256K", 256 * KIB),
+	HEAD("1M", MIB),
+	HEAD("4M", 4 * MIB),
+	HEAD("16M", 16 * MIB),
 	ROW("direct", probe_copying, 1, "/dev/yes /dev/zero memcpy"),
 	ROW("line-2", probe_discarding, 2, CONTENDERS, .line_size = 2),
 	ROW("line-3", probe_discarding, 2, CONTENDERS, .line_size = 3),

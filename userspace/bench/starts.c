@@ -7,6 +7,7 @@
 
 #include "cpus.h"
 #include "memory.h"
+#include "pipe_limit.h"
 #include "process.h"
 #include "starts.h"
 #include "yesdev.h"
@@ -17,17 +18,25 @@
 /* With no @argv, the producer is a function of ours. */
 static int start_process(struct run *run, const int ends[2], const char *const argv[])
 {
+	pid_t pid;
+
 	/* The child inherits the second CPU, and the reader goes back to the first. */
 	if (run->row->cpus == 2)
 		pin(1, 1);
-	run->pid = argv ? spawn(run->producer->path, argv, -1, ends[1], -1) : fork_child();
-	if (!run->pid) {
+	pid = fork_child();
+	if (!pid) {
+		if (run->row->fixed_pipe && !forbid_pipe_growth())
+			fail(errno, "cannot install a seccomp filter");
+		if (argv)
+			exec_program(run->producer->path, argv, -1, ends[1], -1);
 		dup2(ends[1], STDOUT_FILENO);
 		/* Otherwise it would keep the buffering that suited this program's own output. */
 		setvbuf(stdout, allocate(BUFSIZ), _IOFBF, BUFSIZ);
 		run->producer->builtin(run->row);
 		fail(errno, "%s", run->producer->name);
 	}
+	/* @run is in shared memory, so the child must not store its own result of fork() there. */
+	run->pid = pid;
 	if (run->row->cpus == 2)
 		pin(0, 1);
 	return ends[0];
@@ -88,6 +97,8 @@ int start_on_pipe(struct run *run)
 	make_pipe(ends);
 	if (size && fcntl(ends[0], F_SETPIPE_SZ, size) < 0)
 		fail(errno, "cannot make a pipe of %d bytes", size);
+	if (run->row->packet_pipe && fcntl(ends[1], F_SETFL, O_DIRECT))
+		fail(errno, "cannot put a pipe in packet mode");
 	input = run->producer->start(run, ends);
 	close(ends[1]);
 	return input;
