@@ -44,6 +44,16 @@
 /* A user's small allocations fail at their cgroup's limit, and never call the OOM killer. */
 #define YES_GFP_USER		(GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
+/*
+ * Linux 7.4 removes page stealing from pipes, and nosteal_pipe_buf_ops with it. In older kernels
+ * the default operations allow stealing, so yes_init() checks whichever are chosen here.
+ */
+#ifdef YES_HAS_NOSTEAL_OPS
+#define YES_PIPE_BUF_OPS	nosteal_pipe_buf_ops
+#else
+#define YES_PIPE_BUF_OPS	default_pipe_buf_ops
+#endif
+
 struct yes_cache {
 	struct page *page;
 	u32 size;		/* a multiple of pattern_size */
@@ -243,7 +253,7 @@ static ssize_t yes_add_buffer(struct pipe_inode_info *pipe, const struct yes_cac
 	 * write to the pipe is merged into it.
 	 */
 	struct pipe_buffer buf = {
-		.ops = &nosteal_pipe_buf_ops,
+		.ops = &YES_PIPE_BUF_OPS,
 		.page = cache->page,
 		.offset = yes_cache_offset(cache, pos),
 		.len = yes_fitting(cache, pos, count),
@@ -661,9 +671,29 @@ static int __init yes_make_shared_cache(struct yes_cache *cache, u32 max_size)
 	return 0;
 }
 
+/*
+ * Whoever steals a page may write to it, while other pipes and mappings still expect the pattern.
+ * Not every kernel has a .try_steal to name, so any operation but the harmless three counts.
+ */
+static bool __init yes_may_allow_stealing(const struct pipe_buf_operations *ops)
+{
+	const struct pipe_buf_operations harmless = {
+		.confirm = ops->confirm,
+		.release = ops->release,
+		.get = ops->get,
+	};
+
+	return memcmp(ops, &harmless, sizeof(harmless)) != 0;
+}
+
 static int __init yes_init(void)
 {
 	int err;
+
+	if (yes_may_allow_stealing(&YES_PIPE_BUF_OPS)) {
+		pr_err("yesdev: not loading, because this kernel may let pipes steal our pages\n");
+		return -EOPNOTSUPP;
+	}
 
 	err = yes_make_shared_cache(&yes_default.cache, YESDEV_SHARED_CACHE_MAX);
 	if (err)

@@ -31,7 +31,8 @@ $(out)/install-%: command = tests/install/$(name:install-%=%)
 
 # These share a Linux tree, and so they take turns.
 trees := $(addprefix long-,own-kernel planted-kernel bisect debug-tree)
-long := $(trees) $(addprefix long-,compare paths ftrace audit cache own-script released)
+long := $(trees) $(addprefix long-,compare paths ftrace audit cache own-script released \
+	linux-7.4)
 $(out)/long-%: command = tests/long/$(name:long-%=%)
 
 others := coverage-programs stress debug-planted machine host little-memory demo coverage-module
@@ -53,11 +54,13 @@ test-all: $(call stamps,$(word 1,$(trees)) $(routes) $(word 2,$(trees)) $(kernel
 	$(word 3,$(trees)) stress coverage-programs host $(installs) $(long) $(others))
 
 $(steps): $(product) tests/steps.mk $(out)/names
-$(call stamps,$(kernels) $(others) $(installs) long-own-kernel): $(filter-out $(tests),$(suite))
+$(call stamps,$(kernels) $(others) $(installs) long-own-kernel long-linux-7.4): \
+	$(filter-out $(tests),$(suite))
 $(out)/install-collection $(out)/install-newer-host: $(tests) $(docs)
 $(call stamps,$(long)): $(out)/long-%: tests/long/%
 $(call stamps,$(installs)): $(out)/install-%: tests/install/%
 $(call stamps,$(trees)): tests/long/linux.sh tests/long/mistakes tests/long/ftrace
+$(out)/long-linux-7.4: tests/long/linux.sh $(wildcard tests/long/*.patch)
 $(out)/long-paths $(out)/long-ftrace: $(docs)
 $(out)/questions-5.10 $(out)/questions-7.3: tests/long/questions tests/long/under-load
 $(out)/native-musl: tests/long/musl
