@@ -166,14 +166,18 @@ static void expect_safe_behind_a_relay(struct __test_metadata *_metadata, int fr
 	EXPECT_GT(SAFE, drain(large[0]));
 }
 
-/* Its own copies are made slow, so that it takes us for a reader that splices on any machine. */
-static struct program start_trusting_yes(struct pattern line, int output)
+/* Reads as fast as a reader can, until the pipe holds more than small buffers could. */
+static bool gets_large_buffers(int fd)
 {
-	char *const argv[] = { "strace", "-Df", "--seccomp-bpf", "-o", "/dev/null", "-e", "read",
-			       "-e", "inject=read:delay_exit=50000", in_tree("userspace/yes"),
-			       strndup(line.bytes, line.size - 1), NULL };
+	for (int tries = 0; tries < 100; tries++) {
+		long long slots = must(fcntl(fd, F_GETPIPE_SZ)) / PAGE;
 
-	return start("/usr/bin/strace", argv, output, NULL);
+		if (queued(fd) > slots * SMALL)
+			return true;
+		discard(fd, GIB);
+		usleep(1000);
+	}
+	return false;
 }
 
 TEST(yes_fills_no_relay_too_far_and_takes_large_buffers_up_again)
@@ -186,12 +190,10 @@ TEST(yes_fills_no_relay_too_far_and_takes_large_buffers_up_again)
 		int ends[2];
 
 		make_pipe(ends, 0);
-		program = start_trusting_yes(line, ends[1]);
-		discard(ends[0], 2 * GIB);
+		program = start_yes(line, ends[1], NULL);
+		ASSERT_TRUE(gets_large_buffers(ends[0]));
 		expect_safe_behind_a_relay(_metadata, ends[0]);
-		discard(ends[0], 3 * GIB);
-		ASSERT_TRUE(settles(program.pid));
-		EXPECT_GT(GIB, config_of(open_device()).large_room);
+		EXPECT_TRUE(gets_large_buffers(ends[0]));
 		close(ends[0]);
 		finish(program);
 	}
@@ -204,7 +206,7 @@ TEST(several_writers_fill_no_relay_too_far)
 	make_pipe(ends, 0);
 	for (int i = 0; i < 10; i++)
 		start_yes(i % 3 ? DEFAULT : line_of(16), ends[1], NULL);
-	discard(ends[0], 4 * GIB);
+	ASSERT_TRUE(gets_large_buffers(ends[0]));
 	expect_safe_behind_a_relay(_metadata, ends[0]);
 }
 
@@ -227,8 +229,8 @@ TEST_F(module, that_is_loaded_again_still_limits_yes)
 	int ends[2];
 
 	make_pipe(ends, 0);
-	program = start_trusting_yes(DEFAULT, ends[1]);
-	discard(ends[0], GIB);
+	program = start_yes(DEFAULT, ends[1], NULL);
+	ASSERT_TRUE(gets_large_buffers(ends[0]));
 	ASSERT_TRUE(settles(program.pid));
 	reload_module();
 	expect_safe_behind_a_relay(_metadata, ends[0]);

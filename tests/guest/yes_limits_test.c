@@ -59,6 +59,34 @@ TEST(the_ninth_pipeline_grows_once_the_others_have_ended)
 	EXPECT_LT(32 * PAGE, fcntl(ends[8][0], F_GETPIPE_SZ));
 }
 
+/* The holder takes each byte alone, as our own pipelines do, and then the whole file. */
+TEST(locks_of_another_user_keep_no_pipe_small)
+{
+	int file = must(open("/proc/version", O_RDONLY | O_CLOEXEC));
+
+	for (int whole = 0; whole < 2; whole++) {
+		int ends[2];
+
+		for (int i = 0; i < 8; i++) {
+			struct flock lock = { .l_type = F_RDLCK };
+
+			lock.l_start = whole ? 0 : NOBODY * 8 + i;
+			lock.l_len = whole ? 0 : 1;
+			if (fork_child())
+				continue;
+			must(fcntl(file, F_SETLK, &lock));
+			raise(SIGSTOP);
+		}
+		for (int i = 0; i < 8; i++)
+			must(waitpid(-1, NULL, WUNTRACED));
+		make_pipe(ends, 0);
+		/* With the whole file locked by root, even root's own pipeline is not held back. */
+		start_yes(DEFAULT, ends[1], whole ? NULL : become_nobody);
+		discard(ends[0], 256 * MIB);
+		EXPECT_LT(32 * PAGE, fcntl(ends[0], F_GETPIPE_SZ));
+	}
+}
+
 TEST(pipe_grows_as_far_as_it_may)
 {
 	const char *setting = "/proc/sys/fs/pipe-max-size";

@@ -25,9 +25,18 @@ int fake_usleep(useconds_t us)
 	return 0;
 }
 
+/* The reader takes half a pipeful in @took microseconds. Returns how long the engine then sleeps. */
+static long long nap_after(struct nap *last, int took)
+{
+	clock_us = (long long)(last->time * 1e6 + 0.5) + took;
+	slept_us = 0;
+	nap(last, last->position + 1000, 2000);
+	return slept_us / 10 * 10;
+}
+
 TEST(nap_is_a_part_of_the_time_that_the_pipe_takes_to_drain)
 {
-	/* The microseconds that the reader took for half a pipeful, and that a yield takes. */
+	/* The microseconds that the reader takes for half a pipeful, and that a yield takes. */
 	static const struct {
 		int took, yield, nap;
 	} table[] = {
@@ -38,16 +47,23 @@ TEST(nap_is_a_part_of_the_time_that_the_pipe_takes_to_drain)
 	for (size_t i = 0; i < ARRAY_SIZE(table); i++) {
 		struct nap last = {};
 
-		clock_us = 5000000;
-		yield_us = 0;
-		slept_us = 0;
-		nap(&last, 1000, 2000);
-		EXPECT_EQ(0, slept_us);
-		clock_us += table[i].took;
 		yield_us = table[i].yield;
-		nap(&last, 2000, 2000);
-		EXPECT_EQ(table[i].nap, slept_us / 10 * 10);
+		EXPECT_EQ(0, nap_after(&last, 5000000));
+		for (int settling = 0; settling < 10; settling++)
+			nap_after(&last, table[i].took);
+		EXPECT_EQ(table[i].nap, nap_after(&last, table[i].took));
 	}
+}
+
+TEST(one_slow_read_only_doubles_the_nap)
+{
+	struct nap last = {};
+
+	yield_us = 0;
+	for (int settling = 0; settling < 10; settling++)
+		nap_after(&last, 250);
+	EXPECT_EQ(400, nap_after(&last, 1000000));
+	EXPECT_EQ(200, nap_after(&last, 250));
 }
 
 TEST_HARNESS_MAIN

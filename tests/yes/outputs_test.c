@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* yes on every kind of output, and how it ends on each. */
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <pty.h>
 #include <time.h>
 
@@ -138,6 +140,22 @@ TEST_F(yes, tcp)
 	check_output(_metadata, make_tcp_pair, 3 * MIB, false);
 }
 
+TEST(tcp_gets_no_delay_only_with_a_small_send_buffer)
+{
+	for (int small = 0; small < 2; small++) {
+		int ends[2], requested = small ? 16 * KIB : 200 * KIB, no_delay;
+
+		make_tcp_pair(ends);
+		must(setsockopt(ends[1], SOL_SOCKET, SO_SNDBUF, &requested, sizeof(requested)));
+		start_yes(ODD, ends[1], NULL);
+		ASSERT_TRUE(delivers(ends[0], ODD, 0, 2 * MIB));
+		must(getsockopt(ends[1], IPPROTO_TCP, TCP_NODELAY, &no_delay,
+				&(socklen_t){ sizeof(no_delay) }));
+		EXPECT_EQ(small, no_delay);
+		EXPECT_EQ(2 * requested, send_queue(ends[1]));
+	}
+}
+
 TEST(first_writes_may_all_fall_short)
 {
 	const int sizes[] = { 37, 49, 57, 61, 4097, 9001 };
@@ -233,6 +251,29 @@ TEST_F(yes, dies_silently_when_the_reader_goes)
 
 	EXPECT_EQ(128 + SIGPIPE, seen.status);
 	EXPECT_STREQ("", seen.errors);
+}
+
+/* ksh joins its pipelines so. Unread bytes make the socket report a reset to its next caller. */
+TEST_F(yes, dies_silently_when_the_reader_of_a_unix_socket_goes)
+{
+	for (int flags = 0; flags <= O_NONBLOCK; flags += O_NONBLOCK) {
+		struct program program;
+		struct outcome seen;
+		int ends[2];
+
+		open_unix_stream(ends);
+		must(fcntl(ends[1], F_SETFL, flags));
+		/* With the socket full already, the first call is still waiting when it is reset. */
+		must(setsockopt(ends[1], SOL_SOCKET, SO_SNDBUF, &(int){ 128 * KIB }, sizeof(int)));
+		while (send(ends[1], allocate(PAGE), PAGE, MSG_DONTWAIT) > 0)
+			;
+		program = start_yes(ODD, ends[1], NULL);
+		ASSERT_TRUE(settles(program.pid));
+		close(ends[0]);
+		seen = finish(program);
+		EXPECT_EQ(128 + SIGPIPE, seen.status);
+		EXPECT_STREQ("", seen.errors);
+	}
 }
 
 TEST_F(yes, reports_a_broken_pipe_if_sigpipe_is_ignored)

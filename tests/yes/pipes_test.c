@@ -27,7 +27,8 @@ TEST_F(yes, lines_of_any_size_go_by_reference)
 		ASSERT_TRUE(delivers(self->pipe[0], line, 0, MIB));
 		discard(self->pipe[0], 200 * MIB);
 		ASSERT_TRUE(delivers(self->pipe[0], line, 201 * MIB, 2 * MIB));
-		EXPECT_GT(MIB, process_number(program.pid, "io", "wchar:"));
+		/* Each load of a batch copies up to 512 KiB, and each change of speed needs one. */
+		EXPECT_GT(4 * MIB, process_number(program.pid, "io", "wchar:"));
 		EXPECT_GT(4 * MIB, process_number(program.pid, "status", "VmHWM:") * KIB);
 		close(self->pipe[0]);
 		finish(program);
@@ -42,9 +43,9 @@ TEST_F(yes, buffers_are_larger_than_pages_and_largest_with_the_device)
 
 		make_pipe(self->pipe, 16 * PAGE);
 		program = start_yes(i ? ODD : DEFAULT, self->pipe[1], NULL);
-		discard(self->pipe[0], START);
+		discard(self->pipe[0], 64 * MIB);
 		ASSERT_TRUE(settles(program.pid));
-		buffer_size = queued(self->pipe[0]) / 16;
+		buffer_size = queued(self->pipe[0]) / (pipe_size(self->pipe[0]) / PAGE);
 		if (PAGE < 32 * KIB)
 			EXPECT_LT(PAGE, buffer_size);
 		EXPECT_EQ(variant->has_device, buffer_size > MAX(PAGE, 32 * KIB));
@@ -78,6 +79,57 @@ TEST_F(yes, only_a_hungry_reader_gets_a_larger_pipe)
 	EXPECT_EQ(before, pipe_size(self->pipe[0]));
 	discard(self->pipe[0], 512 * MIB);
 	EXPECT_LT(before, pipe_size(self->pipe[0]));
+}
+
+/* Takes 16 MB/s or less, in bursts of @burst bytes, for about half a second. */
+static void read_slowly(int fd, size_t burst)
+{
+	for (size_t taken = 0; taken < 8 * MIB; taken += burst) {
+		discard(fd, burst);
+		usleep(burst / 16);
+	}
+}
+
+/* Kills the program once it has filled the output, and returns how much it left there. */
+static size_t left_after_kill(struct program program, const int ends[2])
+{
+	static char bytes[64 * KIB];
+	size_t total = 0, got;
+
+	must(-!settles(program.pid));
+	must(kill(program.pid, SIGKILL));
+	finish(program);
+	close(ends[1]);
+	while ((got = must(read(ends[0], bytes, sizeof(bytes)))))
+		total += got;
+	return total;
+}
+
+TEST_F(yes, slow_reader_finds_1_mib_at_most_after_a_kill)
+{
+	static const struct {
+		int pipe_size, burst;
+	} cases[] = { { 0, 64 * KIB }, { 0, 2 * MIB }, { MIB, 2 * MIB } };
+
+	for (int i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct program program;
+
+		make_pipe(self->pipe, cases[i].pipe_size);
+		program = start_yes(DEFAULT, self->pipe[1], NULL);
+		read_slowly(self->pipe[0], cases[i].burst);
+		EXPECT_GE(MIB, left_after_kill(program, self->pipe));
+	}
+}
+
+TEST(unix_socket_holds_1_mib_at_most_after_a_kill)
+{
+	struct program program;
+	int ends[2];
+
+	must(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends));
+	program = start_yes(DEFAULT, ends[1], NULL);
+	ASSERT_TRUE(delivers(ends[0], DEFAULT, 0, 4 * MIB));
+	EXPECT_GE(MIB, left_after_kill(program, ends));
 }
 
 TEST_F(yes, pipe_holds_256_mib_at_most_and_is_never_shrunk)

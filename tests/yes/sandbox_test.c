@@ -42,14 +42,6 @@ static void check_refusal(struct __test_metadata *_metadata, int route, const ch
 	unlink(log);
 }
 
-/* The second read() of a static yes is of the byte that it passed through tee() as a probe. */
-TEST_F(yes, does_without_a_tee_that_copies)
-{
-	for (int route = 0; route < ROUTES; route++)
-		check_traced(_metadata, route, "inject=read:poke_exit=@arg2=61:when=2",
-			     "inject=tee:signal=KILL:when=2+", "/dev/null");
-}
-
 TEST_F(yes, survives_refusals_of_tee)
 {
 	for (int route = 0; route < ROUTES; route++)
@@ -106,7 +98,7 @@ static char *all_but_the_manuals_calls(void)
 	FILE *manual = fopen(in_tree("userspace/shim/fastyes.1"), "r");
 
 	must(getdelim(&text, &(size_t){ 0 }, '\0', manual));
-	text = strchr(strstr(strstr(text, "One that kills"), ".Bd"), '\n');
+	text = strchr(strstr(strstr(text, "A seccomp filter that kills"), ".Bd"), '\n');
 	*strstr(text, ".Ed") = '\0';
 	fputs("trace=!/^(execve", out);
 	for (char *name = strtok_r(text, "\n ", &end); name; name = strtok_r(NULL, "\n ", &end))

@@ -56,7 +56,7 @@ static void steer(struct stream *stream)
 		cut_short(transfer);
 	stream->length = transfer->stopping ? stream->position : transfer->length;
 	if (transfer->chunk)
-		stream->sized = limit_to_chunk(stream->output, transfer->chunk, stream->position);
+		stream->max_call_bytes = limit_to_chunk(stream->output, transfer->chunk, stream->position);
 }
 
 /* A seeded stream never repeats, so the engine has nothing to pass on by reference. */
@@ -88,7 +88,7 @@ int feed_at_full_speed(struct transfer *transfer)
 	const struct content *content = &transfer->checker.content;
 
 	*stream = (struct stream){ .line = content->pattern, .output = transfer->input.fd,
-				   .uneven = true, .max_slots = PIPE_SLOTS,
+				   .uneven = true, .max_slots = FAST_PIPE_SLOTS,
 				   .device = &transfer->checker.device, .on_progress = steer,
 				   .context = transfer };
 	steer(stream);

@@ -50,7 +50,7 @@ int main(int argc, char *argv[])
 	if (request.config.flags & YESDEV_BUFFER) {
 		device = open_stream(request.pattern, request.config);
 		stream.device = &device;
-		stream.sized = YESDEV_SHARED_CACHE_MAX;
+		stream.max_call_bytes = YESDEV_SHARED_CACHE_MAX;
 	}
 	if (request.command[0])
 		feed_command(&stream, request.command);

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/param.h>
-#include <sys/uio.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "io.h"
@@ -58,31 +58,10 @@ size_t grow_pipe(int fd, size_t slots)
 	return MIN(has ?: 1, slots);
 }
 
-/* A later write to our memory shows in a pipe only if that still points to the page. */
-static bool shows_later_write(const int first[2], const int second[2])
+int socket_option(int fd, int name)
 {
-	static char page;
-	char byte = 0;
+	socklen_t size = sizeof(int);
+	int value;
 
-	/* A refused call is no sign of a copy. */
-	page = 'a';
-	if (vmsplice(first[1], &(struct iovec){ &page, 1 }, 1, SPLICE_F_NONBLOCK) != 1 ||
-	    tee(first[0], second[1], 1, SPLICE_F_NONBLOCK) != 1)
-		return true;
-	page = 'b';
-	return read(first[0], &byte, 1) != 1 || byte != 'b' || read(second[0], &byte, 1) != 1 ||
-	       byte == 'b';
-}
-
-bool tee_copies(void)
-{
-	int first[2] = { -1, -1 }, second[2] = { -1, -1 };
-	bool copies = !pipe2(first, O_CLOEXEC) && !pipe2(second, O_CLOEXEC) &&
-		      !shows_later_write(first, second);
-
-	for (int i = 0; i < 2; i++) {
-		close(first[i]);
-		close(second[i]);
-	}
-	return copies;
+	return getsockopt(fd, SOL_SOCKET, name, &value, &size) ? -1 : value;
 }

@@ -19,7 +19,7 @@ bool is_refusal(int error);
 size_t count_slots(int fd);
 /* Returns how many of @slots the pipe then has: fewer if a limit or the user's quota is met. */
 size_t grow_pipe(int fd, size_t slots);
-/* Returns whether this kernel's tee() copies bytes, as has been proposed. */
-bool tee_copies(void);
+/* Returns an integer option of the level SOL_SOCKET, or -1 if @fd is no socket. */
+int socket_option(int fd, int name);
 
 #endif

@@ -1,25 +1,58 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Loading whole lines into a private pipe, once, which tee() can pass on by reference for ever. */
+/*
+ * A batch is a private pipe that holds the start of the stream. tee() passes it on by reference
+ * and leaves it full, so it can be sent again and again.
+ *
+ * Correct output rests on two rules, and not on how the kernel lays out the pipe's buffers:
+ *
+ * 1. load.c reads the batch back, and rejects it unless it is the start of the stream.
+ * 2. batch.c calls tee() on the batch only when the output is at the start of a line.
+ *
+ * However many bytes a call then moves, they are the stream's next bytes.
+ */
 #ifndef BATCH_H
 #define BATCH_H
 
 #include "engine.h"
+#include "private_pipe.h"
 
-struct batch {
-	int fd;			/* the read end, or -1 */
-	size_t size, slots;
-	bool repeats;		/* each buffer is the same whole lines, so tee() may stop at any */
+/* A pipe in which the stream's next bytes wait for room in the output. */
+struct staging {
+	struct private_pipe pipe;
+	size_t size;		/* how many bytes are waiting */
 };
 
-#define NO_BATCH	((struct batch){ .fd = -1 })
+/* A zeroed batch is empty. */
+struct batch {
+	struct private_pipe pipe;
+	size_t size;		/* in bytes: a whole number of lines, or 0 if the batch is empty */
+	size_t buffers;		/* how many pipe buffers hold those bytes */
+	bool from_device;
+	/* This is open only for a batch whose buffers may end in the middle of a line. */
+	struct staging staging;
+};
 
-/* Returns how many of @slots the new pipe has. If none, closing its ends does no harm. */
-size_t open_pipe(int ends[2], size_t slots);
-int open_device(const struct stream *stream, size_t buffer_size);
-/* No buffer is larger than @buffer_size, and none keeps a hold on the module. */
-struct batch load_repeats(const struct stream *stream, size_t buffer_size, size_t slots);
-struct batch load_pieces(const struct stream *stream, size_t buffer_size);
-/* Returns how many bytes a second this CPU can read from a pipe that holds @batch. */
-double time_copy(struct batch batch);
+/*
+ * load.c. The bytes come from @device, or from memory if that is -1. No buffer is larger than
+ * @buffer_size, and a batch does not keep the module loaded. A failure gives an empty batch.
+ */
+
+/* Fills about @buffers slots with references to the same few lines. */
+struct batch load_repeated(struct line line, int device, size_t buffer_size, size_t buffers);
+/* Cuts consecutive lines into about @buffers pieces, with no regard to where the lines end. */
+struct batch load_pieces(struct line line, int device, size_t buffer_size, size_t buffers);
+/* Returns how many bytes a second this CPU can read from @batch, or INFINITY if it cannot tell. */
+double measure_copy_speed(const struct batch *batch);
+
+/* batch.c */
+
+/*
+ * Sends up to @limit bytes to the output, and returns as stream_advance() does. If the batch
+ * proves to be damaged, this finishes the current line with write(), and empties the batch.
+ */
+int send_batch(struct batch *batch, struct stream *stream, size_t limit);
+void free_batch(struct batch *batch);
+/* Sends up to @limit of the waiting bytes to the output, and returns as stream_advance() does. */
+int drain_staging(struct staging *staging, struct stream *stream, size_t limit);
 
 #endif

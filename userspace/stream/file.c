@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Output to a file. Splicing is no faster there, so it gets a copy. */
-#include <errno.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -40,8 +39,8 @@ int fill_file(struct stream *stream)
 
 	/* A terminal has no offset, and so no blocks. */
 	if (offset < 0 || fstat(stream->output, &status))
-		return errno;
-	while (goes_on(stream, error)) {
+		return METHOD_FAILED;
+	while (should_continue(stream, error)) {
 		ssize_t written = write_block(stream, start, MAX(status.st_blksize, WRITE_SIZE));
 
 		if (!written)

@@ -9,9 +9,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* This is when the last nap began. */
+/* The last nap. It is zeroed before the first. */
 struct nap {
-	double time, position;
+	double time, length;	/* in seconds: when it began, and how long it was meant to be */
+	uint64_t position;
 };
 
 /* So far @position bytes have gone into the pipe, which now holds @pipeful. */

@@ -1,39 +1,65 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Each pipe slot comes out of the user's quota, and once that is spent, all their
- * new pipes are tiny. Large pipes are up to 5x as fast on two CPUs, but only a few
- * pipelines can be that fast at once. So a few get them, and the rest stay so small
- * that the quota lasts for more of ours than of GNU's.
+ * A pipeline with large pipes marks itself with a read lock on one of its user's bytes of a file,
+ * and the kernel releases that when the process ends. Any user can lock the same file, so a lock
+ * counts only if it is such a mark, held by a process of the same user.
  */
 #include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "engine.h"
+#include "quota.h"
 
+/* This file is never on NFS, and needs no writable folder. Each container has its own. */
+#define MARKED_FILE	"/proc/version"
 #define LARGE_PIPELINES	8
-#define LARGE_SLOTS	256
 
-/*
- * A pipeline with large pipes holds a lock on one byte of a file, which is released when it ends.
- * This file is never on NFS, and nothing else locks it. Each container has its own.
- */
-size_t claim_slots(void)
+static bool is_our_users(pid_t pid)
 {
-	int locks = open("/proc/version", O_RDONLY | O_CLOEXEC);
+	struct stat process;
+	char path[32];
 
-	for (int i = 0; i < LARGE_PIPELINES; i++) {
-		struct flock mine = { .l_type = F_RDLCK, .l_len = 1,
-				      .l_start = (off_t)geteuid() * LARGE_PIPELINES + i };
-		struct flock rival = mine;
+	snprintf(path, sizeof(path), "/proc/%d", pid);
+	return !stat(path, &process) && process.st_uid == geteuid();
+}
 
-		rival.l_type = F_WRLCK;
-		/* Where there are no locks, there is room for all. */
-		if (fcntl(locks, F_SETLK, &mine) || fcntl(locks, F_GETLK, &rival) ||
-		    rival.l_type == F_UNLCK)
-			return LARGE_SLOTS;
-		mine.l_type = F_UNLCK;
-		fcntl(locks, F_SETLK, &mine);
+static bool is_marked(int file, off_t byte)
+{
+	struct flock lock = { .l_type = F_WRLCK, .l_start = byte, .l_len = 1 };
+
+	if (fcntl(file, F_GETLK, &lock) || lock.l_type == F_UNLCK)
+		return false;
+	return lock.l_len == 1 && is_our_users(lock.l_pid);
+}
+
+static bool set_lock(int file, off_t byte, short type)
+{
+	struct flock lock = { .l_type = type, .l_start = byte, .l_len = 1 };
+
+	return !fcntl(file, F_SETLK, &lock);
+}
+
+/* Where pipelines cannot be counted, each may have large pipes, as with any other program. */
+bool claim_large_pipes(void)
+{
+	off_t first = (off_t)geteuid() * LARGE_PIPELINES;
+	int file = open(MARKED_FILE, O_RDONLY | O_CLOEXEC);
+
+	if (file < 0)
+		return true;
+	for (off_t byte = first; byte < first + LARGE_PIPELINES; byte++) {
+		/* Mark first, so that of two processes that race, at least one sees the other. */
+		if (!set_lock(file, byte, F_RDLCK)) {
+			close(file);
+			return true;
+		}
+		/* The file stays open, because closing it would release the lock. */
+		if (!is_marked(file, byte))
+			return true;
+		if (!set_lock(file, byte, F_UNLCK))
+			break;
 	}
-	close(locks);
-	return FEW_SLOTS;
+	close(file);
+	return false;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The one engine that puts a repeated line into a pipe, a socket or a file. */
+/* The engine, which puts a repeated line into a pipe, a socket or a file for every program. */
 #ifndef STREAM_H
 #define STREAM_H
 
@@ -12,23 +12,33 @@
 #define ENDLESS		UINT64_MAX
 #define WRITE_SIZE	(128 << 10)
 
-/* This is too large for a small stack. */
+/* This structure is too large for a small stack. */
 struct stream {
 	struct line line;
 	int output;
-	uint64_t position, length;
+	uint64_t position;	/* how many bytes the output has taken */
+	uint64_t length;	/* where the stream ends, or ENDLESS */
 
-	/* These may be left zero. */
-	bool plain_start;	/* most readers want a few lines, and never need the set-up */
-	bool uneven;		/* no buffer is whole lines, so that losing one shifts the rest */
-	size_t sized;		/* the most bytes in one call. It rules out tee(), so it is slow */
-	size_t max_slots;	/* of any one pipe, whatever else the user runs */
-	const int *device;	/* an open /dev/yes with this line, to use and leave open */
-	/* Called after each call to the output. It may lower @length and change @sized. */
+	/* The options below may be left zero. */
+
+	/* Start with plain writes, because most readers leave before any set-up would pay. */
+	bool plain_start;
+	/* Let no pipe buffer hold whole lines, so that losing one buffer shifts all later bytes. */
+	bool uneven;
+	/* Send at most this many bytes in one call. This rules out tee(), so it is slow. */
+	size_t max_call_bytes;
+	/* Give no pipe more slots than this, and do not count the user's other pipelines. */
+	size_t max_slots;
+	/* Take the bytes from this /dev/yes, which serves @line, or from memory if it is -1. */
+	const int *device;
+	/* This runs after each call to the output. It may lower @length or change @max_call_bytes. */
 	void (*on_progress)(struct stream *stream);
 	void *context;
 
-	size_t filled;		/* of @block, with copies of the line */
+	/* The rest is the engine's own. */
+
+	bool is_unix_stream;
+	size_t filled;		/* how much of @block holds copies of the line */
 	char block[WRITE_SIZE] __attribute__((aligned(4096)));
 };
 

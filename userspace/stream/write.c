@@ -1,38 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The stream of lines, and plain writes of it, which any output takes. */
+/* The stream's bytes and its position, and plain writes, which any output takes. */
 #include <errno.h>
 #include <poll.h>
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "lib/io.h"
 #include "engine.h"
+#include "lib/io.h"
 
-#define CACHE_LINE	64
+#define CACHE_LINE		64
+#define RETRY_MICROSECONDS	1000
 
-/*
- * Lines travel in groups. If they can fill 8 KiB exactly they do, so that dd
- * gets whole blocks. Other short ones end on a cache line, which keeps the
- * reader's copies aligned: 1.05x for a reader that copies.
- */
-static size_t group_size(struct line line)
+size_t whole_lines(struct line line, size_t room)
 {
-	if (SMALL_WRITE % line.size == 0)
-		return SMALL_WRITE;
-	return line.size < CACHE_LINE ? line.size * CACHE_LINE : line.size;
+	size_t unit = line.size;
+
+	/* Ending on a cache line keeps the reader's copies aligned, which gains it 5%. */
+	if (line.size < CACHE_LINE)
+		unit *= CACHE_LINE;
+	return room - room % unit;
 }
 
-/* Returns the size of as many whole groups as fit in @room, which may be none. */
-size_t whole_groups(struct line line, size_t room)
-{
-	return room - room % group_size(line);
-}
-
-/* Returns up to @limit bytes from @position on: whole groups if one fits, or else one line. */
 struct iovec next_lines(struct stream *stream, uint64_t position, size_t limit)
 {
 	struct line line = stream->line;
-	size_t size = whole_groups(line, limit), offset = position % line.size;
+	size_t size = whole_lines(line, limit);
+	size_t offset = position % line.size;
 
 	if (!size)
 		return (struct iovec){ (char *)line.bytes + offset,
@@ -49,35 +42,61 @@ size_t up_to_the_end(const struct stream *stream, size_t size)
 	return MIN(size, stream->length - stream->position);
 }
 
-bool goes_on(const struct stream *stream, int error)
+bool should_continue(const struct stream *stream, int error)
 {
 	return !error && stream->position < stream->length;
 }
 
+/* Returns 0 if a call to the output that failed with @error should be made again. */
+static int recover(const struct stream *stream, int error)
+{
+	struct pollfd output = { .fd = stream->output, .events = POLLOUT };
+
+	if (error == EINTR)
+		return 0;
+	/*
+	 * ksh joins its pipelines with Unix sockets, which report a reset if the reader leaves
+	 * with bytes unread. The next call raises SIGPIPE, as it would on a pipe.
+	 */
+	if (error == ECONNRESET && stream->is_unix_stream)
+		return 0;
+	if (error != EAGAIN)
+		return error;
+	/* A sandbox may refuse poll(), and then a short sleep keeps us from spinning. */
+	if (poll(&output, 1, -1) < 0 && errno != EINTR)
+		usleep(RETRY_MICROSECONDS);
+	return 0;
+}
+
 int stream_advance(struct stream *stream, ssize_t moved)
 {
-	if (moved >= 0)
+	if (moved < 0) {
+		int error = recover(stream, errno);
+
+		if (error)
+			return error;
+	} else {
 		stream->position += moved;
-	else if (errno == EAGAIN)
-		poll(&(struct pollfd){ stream->output, POLLOUT, 0 }, 1, -1);
-	else if (errno != EINTR)
-		return errno;
+	}
 	if (stream->on_progress)
 		stream->on_progress(stream);
 	return 0;
 }
 
-/* Writes up to byte @end, in calls of @size at most. Returns 0, or the error that stopped it. */
 int write_until(struct stream *stream, size_t size, uint64_t end)
 {
 	int error = 0;
 
-	while (goes_on(stream, error) && stream->position < end) {
+	while (should_continue(stream, error) && stream->position < end) {
 		struct iovec next = next_lines(stream, stream->position, size);
+		size_t count = up_to_the_end(stream, MIN(next.iov_len, end - stream->position));
 
-		next.iov_len = up_to_the_end(stream, MIN(next.iov_len, end - stream->position));
-		error = stream_advance(stream,
-				       write_some(stream->output, next.iov_base, next.iov_len));
+		error = stream_advance(stream, write_some(stream->output, next.iov_base, count));
 	}
 	return error;
+}
+
+int write_lines(struct stream *stream, size_t size)
+{
+	return write_until(stream, WRITE_SIZE, roundup(stream->position + size, stream->line.size));
 }
