@@ -11,8 +11,9 @@
 #include <unistd.h>
 
 #include "lib/clock.h"
+#include "lib/io.h"
 #include "lib/thread.h"
-#include "transfer.h"
+#include "pace.h"
 
 /* This signal only interrupts a call. */
 #define WAKE_UP		SIGURG
@@ -89,6 +90,16 @@ static bool wants_more(const struct transfer *transfer)
 		transfer->checker.received != transfer->length);
 }
 
+/*
+ * On one CPU this thread would otherwise preempt the relay after each of its writes, which halves
+ * the relay's speed. If either call is refused, that costs only speed.
+ */
+static void drain_in_bulk(int output)
+{
+	pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){});
+	grow_pipe(output, FAST_PIPE_SLOTS);
+}
+
 static void *drain_output(void *context)
 {
 	struct transfer *transfer = context;
@@ -96,6 +107,8 @@ static void *drain_output(void *context)
 
 	allow_waking();
 	await_output(transfer);
+	if (transfer->pace.feed == feed_at_full_speed)
+		drain_in_bulk(transfer->output.fd);
 	for (ssize_t got = 1; got && wants_more(transfer);) {
 		got = transfer->pace.drain(transfer);
 		transfer->reset |= got < 0 && errno == ECONNRESET;
