@@ -80,6 +80,30 @@ $(OUTPUT)/yes/nap.o: ../userspace/stream/nap.c $(LOCAL_HDRS)
 	$(COMPILE.c) $(foreach call,clock_gettime sched_yield usleep,-D$(call)=fake_$(call)) $< -o $@
 $(OUTPUT)/yes/nap_test: $(OUTPUT)/yes/nap.o
 
+# The engine, with its system calls renamed to those of yes/injector.c. A sanitizer would make
+# the test's many forks too slow, but the coverage build must count the lines that it reaches.
+engine_folder := $(if $(filter --coverage,$(SANITIZE)),$(UNITS),$(OUTPUT)/unsanitized)
+engine := $(patsubst ../userspace/%.c,%,$(wildcard ../userspace/stream/*.c)) \
+	$(addprefix lib/,device io line)
+injected := clock_gettime close dup fcntl fcntl64 fstat fstat64 getsockopt ioctl lseek lseek64 \
+	malloc open open64 pipe2 poll prctl read sched_yield setsockopt socketpair splice stat \
+	stat64 tee usleep vmsplice write writev
+# Only the entry point stays global, so that no name collides with one of the tests'.
+$(OUTPUT)/yes/engine.o: $(engine:%=$(engine_folder)/%.o) yes/uninjected
+	$(CC) -r -nostdlib $(injected:%=-Wl,--wrap=%) $(filter %.o,$^) -o $@.new
+	nm --undefined-only --format=posix $@.new >$@.symbols
+	if cut -d' ' -f1 $@.symbols | grep -Evxf yes/uninjected >&2; then \
+		echo "yes/injector.c must stand in for the engine's calls above." >&2; exit 1; fi
+	$$($(CC) -print-prog-name=objcopy) --keep-global-symbol=stream_write \
+		--wildcard --keep-global-symbol='__x86.*' $@.new $@
+$(OUTPUT)/yes/syscall_faults_test: $(OUTPUT)/yes/engine.o $(OUTPUT)/yes/injector.o \
+	$(engine_folder)/lib/cli.o
+$(OUTPUT)/yes/syscall_faults_test: LDLIBS += $(filter --coverage,$(SANITIZE)) -lm
+
+$(OUTPUT)/unsanitized/%.o: ../userspace/%.c Makefile $(LOCAL_HDRS)
+	mkdir -p $(@D)
+	$(COMPILE.c) -U_FORTIFY_SOURCE -DYESDEV_VERSION='""' $< -o $@
+
 # It is yesfeed, with the recorder around three of its functions.
 $(OUTPUT)/recorder/yesfeed: $(OUTPUT)/feed/recorder.o ../userspace/yesfeed
 	mkdir -p $(@D)

@@ -32,7 +32,7 @@ $(out)/install-%: command = tests/install/$(name:install-%=%)
 # These share a Linux tree, and so they take turns.
 trees := $(addprefix long-,own-kernel planted-kernel bisect debug-tree)
 long := $(trees) $(addprefix long-,compare paths ftrace audit cache own-script released \
-	linux-7.4)
+	linux-7.4 criu)
 $(out)/long-%: command = tests/long/$(name:long-%=%)
 
 others := coverage-programs stress debug-planted machine host little-memory demo coverage-module
@@ -61,6 +61,7 @@ $(call stamps,$(long)): $(out)/long-%: tests/long/%
 $(call stamps,$(installs)): $(out)/install-%: tests/install/%
 $(call stamps,$(trees)): tests/long/linux.sh tests/long/mistakes tests/long/ftrace
 $(out)/long-linux-7.4: tests/long/linux.sh $(wildcard tests/long/*.patch)
+$(out)/long-criu: tests/long/criu-guest tests/lib/tap.sh
 $(out)/long-paths $(out)/long-ftrace: $(docs)
 $(out)/questions-5.10 $(out)/questions-7.3: tests/long/questions tests/long/under-load
 $(out)/native-musl: tests/long/musl
