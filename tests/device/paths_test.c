@@ -47,10 +47,7 @@ TEST_F(paths, pread)
 /* The scheduler interrupts a task only if another wants its CPU. */
 static void start_rival(void)
 {
-	cpu_set_t cpus = {};
-
-	CPU_SET(must(sched_getcpu()), &cpus);
-	must(sched_setaffinity(0, sizeof(cpus), &cpus));
+	stay_on_one_cpu();
 	if (!fork_child())
 		for (;;)
 			;

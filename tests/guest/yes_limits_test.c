@@ -22,6 +22,26 @@ TEST_F(yes, is_right_with_the_pipe_quota_spent)
 	}
 }
 
+/* Returns how many more pipes of 256 slots the user's quota allows. */
+static int large_pipes_left(void)
+{
+	for (int count = 0;; count++) {
+		int ends[2];
+
+		make_pipe(ends, 0);
+		if (fcntl(ends[0], F_SETPIPE_SZ, 256 * PAGE) < 0)
+			return count;
+	}
+}
+
+/* Reads quickly until yes has enlarged the pipe, and returns the pipe's size. */
+static int size_once_enlarged(int fd)
+{
+	for (int tries = 0; tries < 100 && must(fcntl(fd, F_GETPIPE_SZ)) == 16 * PAGE; tries++)
+		discard(fd, 8 * MIB);
+	return must(fcntl(fd, F_GETPIPE_SZ));
+}
+
 /* GNU 9.11 takes 128 slots of the user's 16384 for a pipeline. These lines take the most here. */
 TEST_F_TIMEOUT(yes, quota_lasts_for_128_pipelines_of_any_line, 900)
 {
@@ -29,16 +49,47 @@ TEST_F_TIMEOUT(yes, quota_lasts_for_128_pipelines_of_any_line, 900)
 	int ends[2];
 
 	become_nobody();
+	/* On a busy host, two emulated CPUs wake each other so slowly that no reader looks fast. */
+	stay_on_one_cpu();
 	for (int i = 0; i < 130; i++) {
 		make_pipe(ends, 0);
 		start_yes(line, ends[1], NULL);
+		ASSERT_LT(16 * PAGE, size_once_enlarged(ends[0]));
 		discard(ends[0], (variant->has_device ? 32 : 8) * MIB);
-		ASSERT_LT(16 * PAGE, fcntl(ends[0], F_GETPIPE_SZ));
 		/* The first few are as fast as ever. */
 		ASSERT_EQ(i < 8, fcntl(ends[0], F_GETPIPE_SZ) > 32 * PAGE);
 	}
-	make_pipe(ends, 0);
-	EXPECT_EQ(16 * PAGE, fcntl(ends[0], F_GETPIPE_SZ));
+	EXPECT_LE(1, large_pipes_left());
+}
+
+TEST_F_TIMEOUT(with_device, quota_lasts_for_128_pipelines_of_unix_sockets, 900)
+{
+	become_nobody();
+	for (int i = 0; i < 130; i++) {
+		int ends[2];
+
+		must(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends));
+		start_yes(DEFAULT, ends[1], NULL);
+		ASSERT_TRUE(delivers(ends[0], DEFAULT, 0, PAGE));
+	}
+	EXPECT_LE(8, large_pipes_left());
+}
+
+/* Each line would take over 128 slots of one page, both in the batch and in the staging pipe. */
+TEST_F_TIMEOUT(with_device, quota_lasts_for_slow_readers_of_huge_lines, 900)
+{
+	char *word = strndup(line_of(120000).bytes, 120000 - 1);
+	char *const argv[] = { "yes", word, word, word, word, word, NULL };
+
+	become_nobody();
+	for (int i = 0; i < 40; i++) {
+		int ends[2];
+
+		make_pipe(ends, 0);
+		start(in_tree("userspace/yes"), argv, ends[1], NULL);
+		ASSERT_TRUE(delivers(ends[0], line_of(120000), 0, PAGE));
+	}
+	EXPECT_LE(8, large_pipes_left());
 }
 
 TEST(the_ninth_pipeline_grows_once_the_others_have_ended)
@@ -47,10 +98,11 @@ TEST(the_ninth_pipeline_grows_once_the_others_have_ended)
 	int ends[9][2];
 
 	become_nobody();
+	stay_on_one_cpu();
 	for (int i = 0; i < 9; i++) {
 		make_pipe(ends[i], 0);
 		programs[i] = start_yes(DEFAULT, ends[i][1], NULL);
-		discard(ends[i][0], 32 * MIB);
+		ASSERT_LT(16 * PAGE, size_once_enlarged(ends[i][0]));
 	}
 	EXPECT_EQ(32 * PAGE, fcntl(ends[8][0], F_GETPIPE_SZ));
 	close(ends[0][0]);

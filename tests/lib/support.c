@@ -217,6 +217,14 @@ bool kernel_before(int major, int minor)
 	return strverscmp(names.release, version) < 0;
 }
 
+void stay_on_one_cpu(void)
+{
+	cpu_set_t cpus = {};
+
+	CPU_SET(must(sched_getcpu()), &cpus);
+	must(sched_setaffinity(0, sizeof(cpus), &cpus));
+}
+
 void become_nobody(void)
 {
 	if (geteuid())

@@ -81,6 +81,7 @@ pid_t fork_child(void);
 int status_of(pid_t pid);
 bool kernel_before(int major, int minor);
 void become_nobody(void);
+void stay_on_one_cpu(void);
 /* After this, no other test sees what this one mounts. */
 int isolate_mounts(void);
 void hide_device(const char *stand_in);

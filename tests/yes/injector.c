@@ -74,7 +74,9 @@ static struct traced_call *trace(struct call call, const void *site)
 
 static bool is_target(const struct fault *fault, struct call call)
 {
-	if (fault->call.name != call.name || fault->call.writes_output != call.writes_output)
+	if (fault->effect == NO_EFFECT || strcmp(fault->call.name, call.name))
+		return false;
+	if (fault->call.writes_output != call.writes_output)
 		return false;
 	if (fault->persists)
 		return call.number >= fault->call.number;

@@ -25,7 +25,7 @@ int fake_usleep(useconds_t us)
 	return 0;
 }
 
-/* The reader takes half a pipeful in @took microseconds. Returns how long the engine then sleeps. */
+/* The reader takes half a pipeful in @took microseconds. Returns the length of the nap. */
 static long long nap_after(struct nap *last, int took)
 {
 	clock_us = (long long)(last->time * 1e6 + 0.5) + took;

@@ -263,7 +263,7 @@ TEST_F(yes, dies_silently_when_the_reader_of_a_unix_socket_goes)
 
 		open_unix_stream(ends);
 		must(fcntl(ends[1], F_SETFL, flags));
-		/* With the socket full already, the first call is still waiting when it is reset. */
+		/* With the socket full, the first call is still waiting when it is reset. */
 		must(setsockopt(ends[1], SOL_SOCKET, SO_SNDBUF, &(int){ 128 * KIB }, sizeof(int)));
 		while (send(ends[1], allocate(PAGE), PAGE, MSG_DONTWAIT) > 0)
 			;

@@ -576,4 +576,20 @@ TEST_F_TIMEOUT(with_device, pipe_that_gets_large_buffers, TEST_SECONDS)
 					       sample_size(20, 5)));
 }
 
+/* With lines of two bytes, a short tee() into the staging pipe still ends at the end of a line. */
+TEST_F_TIMEOUT(with_device, large_buffers_that_are_staged_only_in_part, TEST_SECONDS)
+{
+	struct output output = { open_pipe, 250 * MIB, .skips_to_fault = true };
+	struct scenario scenario = { output, &callers[1], DEFAULT, fast_reader };
+	struct fault fault = { { "tee", .number = 1 }, MOVES_LESS, .limit = PAGE };
+	struct shared *shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
+				     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct tally tally = {};
+
+	ASSERT_NE(MAP_FAILED, shared);
+	shared->injection.from = 50 * MIB;
+	try_fault(&scenario, fault, shared, &tally);
+	EXPECT_TRUE(has_passed(tally));
+}
+
 TEST_HARNESS_MAIN

@@ -56,7 +56,8 @@ static void steer(struct stream *stream)
 		cut_short(transfer);
 	stream->length = transfer->stopping ? stream->position : transfer->length;
 	if (transfer->chunk)
-		stream->max_call_bytes = limit_to_chunk(stream->output, transfer->chunk, stream->position);
+		stream->max_call_bytes = limit_to_chunk(stream->output, transfer->chunk,
+							stream->position);
 }
 
 /* A seeded stream never repeats, so the engine has nothing to pass on by reference. */

@@ -63,7 +63,7 @@ int send_batch(struct batch *batch, struct stream *stream, size_t limit)
 {
 	int error;
 
-	if (batch->staging.pipe.slots)
+	if (is_staged(batch))
 		error = send_staged(batch, stream, limit);
 	else
 		error = send_repeated(batch, stream, limit);
@@ -72,5 +72,5 @@ int send_batch(struct batch *batch, struct stream *stream, size_t limit)
 
 	/* This happens after CRIU has restored the process, and cut the batch short. */
 	free_batch(batch);
-	return write_lines(stream, 0);
+	return write_until(stream, WRITE_SIZE, roundup(stream->position, stream->line.size));
 }

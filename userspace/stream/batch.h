@@ -5,7 +5,8 @@
  *
  * Correct output rests on two rules, and not on how the kernel lays out the pipe's buffers:
  *
- * 1. load.c reads the batch back, and rejects it unless it is the start of the stream.
+ * 1. load.c reads back the lines that it has loaded, and rejects them unless they are the start of
+ *    the stream. It repeats them with tee(), and counts only a repetition that is complete.
  * 2. batch.c calls tee() on the batch only when the output is at the start of a line.
  *
  * However many bytes a call then moves, they are the stream's next bytes.
@@ -26,17 +27,24 @@ struct staging {
 struct batch {
 	struct private_pipe pipe;
 	size_t size;		/* in bytes: a whole number of lines, or 0 if the batch is empty */
-	size_t buffers;		/* how many pipe buffers hold those bytes */
+	size_t buffers;		/* about how many pipe buffers hold those bytes */
 	bool from_device;
-	/* This is open only for a batch whose buffers may end in the middle of a line. */
+	/* Once a batch is loaded, this is open only if its buffers may end within a line. */
 	struct staging staging;
 };
+
+static inline bool is_staged(const struct batch *batch)
+{
+	return batch->staging.pipe.slots;
+}
 
 /*
  * load.c. The bytes come from @device, or from memory if that is -1. No buffer is larger than
  * @buffer_size, and a batch does not keep the module loaded. A failure gives an empty batch.
  */
 
+/* Returns whether a batch with buffers of @buffer_size can hold @line in a pipe of @slots. */
+bool line_fits(struct line line, size_t buffer_size, size_t slots);
 /* Fills about @buffers slots with references to the same few lines. */
 struct batch load_repeated(struct line line, int device, size_t buffer_size, size_t buffers);
 /* Cuts consecutive lines into about @buffers pieces, with no regard to where the lines end. */

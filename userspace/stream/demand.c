@@ -23,7 +23,7 @@ static const struct level {
 	[QUEUE_SHALLOW] = { MIB / 2, MIB, YESDEV_SMALL_BUFFER },
 	/* Some readers that copy allocate whatever FIONREAD reports, so that has a limit. */
 	[QUEUE_DEEP] = { 4 * MIB, 64 * MIB, YESDEV_SMALL_BUFFER },
-	/* Merely filling a deep queue, and a relay's pipe after it, must not be enough. */
+	/* This is more than it takes merely to fill a deep queue, and a relay's pipe after it. */
 	[QUEUE_LARGE_BUFFERS] = { 128 * MIB, 256 * MIB, YESDEV_SHARED_CACHE_MAX },
 };
 
@@ -35,7 +35,7 @@ struct demand new_demand(double time, uint64_t position)
 
 /*
  * Only a reader that is too fast to be copying gains from large buffers. A busy machine makes a
- * reader look slower, so it never makes one that copies look as if it spliced.
+ * reader look slower, which errs on the side of small buffers.
  */
 static double threshold(const struct demand *demand, enum queue_level level)
 {

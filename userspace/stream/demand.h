@@ -23,7 +23,8 @@ struct demand {
 	uint64_t recent_bytes;	/* the bytes sent, halved at regular intervals */
 	uint64_t position;	/* of the stream, at the last update */
 	double last_halving;	/* in seconds */
-	double copy_speed;	/* of this CPU in bytes a second, or INFINITY while that is unknown */
+	/* This CPU's, in bytes a second. Until it is known, INFINITY rules out the top level. */
+	double copy_speed;
 };
 
 struct demand new_demand(double time, uint64_t position);

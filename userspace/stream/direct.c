@@ -27,7 +27,7 @@ static ssize_t add_references(struct stream *stream, int pipe)
 	if (stream->device && *stream->device >= 0)
 		return splice(*stream->device, &offset, pipe, NULL, size, SPLICE_F_NONBLOCK);
 
-	/* A write() would add to the pipe's last buffer, and so exceed the caller's limit. */
+	/* Use vmsplice(), because a write() could enlarge the pipe's last buffer past the limit. */
 	for (count = 0; size && count < MAX_PARTS; count++) {
 		parts[count] = next_lines(stream, offset, WRITE_SIZE);
 		parts[count].iov_len = MIN(parts[count].iov_len, size);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Output to a file. Splicing is no faster there, so it gets a copy. */
+#include <fcntl.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,9 +11,9 @@
 #define MAX_PARTS	512
 
 /*
- * Write up to the end of a block, since the kernel zeroes what a write leaves of
- * a new page: 1.27x with huge pages, emulated. Stop at the last whole line before
- * it, so that another writer's bytes do not land inside one.
+ * When a write covers only part of a new page, the kernel first zeroes the rest. So write up to the
+ * end of a block, which is 1.27 times as fast on huge pages under emulation. Stop at the last whole
+ * line before that end, so that another writer's bytes cannot land inside a line.
  */
 static ssize_t write_block(struct stream *stream, uint64_t start, uint64_t block_size)
 {
@@ -33,13 +34,17 @@ static ssize_t write_block(struct stream *stream, uint64_t start, uint64_t block
 int fill_file(struct stream *stream)
 {
 	off_t offset = lseek(stream->output, 0, SEEK_CUR);
-	uint64_t start = offset - stream->position;	/* where in the file the stream began */
+	int flags = fcntl(stream->output, F_GETFL);
+	uint64_t start;		/* where in the file the stream began */
 	struct stat status;
 	int error = 0;
 
 	/* A terminal has no offset, and so no blocks. */
-	if (offset < 0 || fstat(stream->output, &status))
+	if (offset < 0 || flags < 0 || fstat(stream->output, &status))
 		return METHOD_FAILED;
+	if (flags & O_APPEND)
+		offset = status.st_size;
+	start = offset - stream->position;
 	while (should_continue(stream, error)) {
 		ssize_t written = write_block(stream, start, MAX(status.st_blksize, WRITE_SIZE));
 

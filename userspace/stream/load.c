@@ -16,15 +16,15 @@
 #define SOCKET_BUFFER	(32 << 10)
 /* Touching new memory is most of the cost of a load, so a batch is read back in small parts. */
 #define READ_BACK_SIZE	(8 << 10)
-/* Long lines take this many, so that two CPUs seldom contend for one reference count. */
+/* Long lines fill this many buffers, so that two CPUs seldom contend for one reference count. */
 #define DISTINCT_BUFFERS	16
-/* A reader on another CPU would run dry while more than this many were staged. */
+/* A reader on another CPU would run dry while more than this many buffers were staged. */
 #define STAGED_SLOTS	64
 #define TIMED_READS	8
 
 /*
  * Where a batch's buffers come from. Without the device, a buffer of more than a page comes from
- * a Unix socket, which gives the largest that there are: pages would be a third as fast.
+ * a Unix socket, the only other source of those. Single pages would be a third as fast.
  */
 struct source {
 	struct line line;
@@ -34,7 +34,7 @@ struct source {
 	/* The kernel cuts a splice to one page per free slot, so each buffer comes by this pipe. */
 	struct private_pipe inlet;
 	size_t buffer_size;
-	/* Copies of the line, with @buffer_size or READ_BACK_SIZE bytes after any offset in it. */
+	/* Copies of the line: enough for one write or one comparison to start anywhere in it. */
 	char *lines;
 };
 
@@ -48,6 +48,17 @@ static void close_source(struct source *source)
 	free(source->lines);
 }
 
+static size_t buffer_size_without_device(size_t buffer_size)
+{
+	return MIN(buffer_size, MAX(SOCKET_BUFFER, (size_t)getpagesize()));
+}
+
+/* A line that the device can serve always fits, so only the other source matters here. */
+bool line_fits(struct line line, size_t buffer_size, size_t slots)
+{
+	return line.size <= slots * buffer_size_without_device(buffer_size);
+}
+
 /* The caller closes the source, even if this fails. */
 static bool open_source(struct source *source, struct line line, int device, size_t buffer_size)
 {
@@ -56,7 +67,7 @@ static bool open_source(struct source *source, struct line line, int device, siz
 
 	*source = (struct source){ .line = line, .device = device };
 	if (device < 0)
-		buffer_size = MIN(buffer_size, MAX(SOCKET_BUFFER, page));
+		buffer_size = buffer_size_without_device(buffer_size);
 	if (!open_private_pipe(&source->inlet, howmany(buffer_size, page)))
 		return false;
 	source->buffer_size = MIN(buffer_size, source->inlet.slots * page);
@@ -121,6 +132,12 @@ static void fill(struct batch *batch, const struct source *source, size_t size)
 	}
 }
 
+/* We hold the write end too, so a read that blocked on an empty pipe would never return. */
+static bool make_reads_nonblocking(const struct private_pipe *pipe)
+{
+	return !fcntl(pipe->read_end, F_SETFL, O_NONBLOCK);
+}
+
 /* Reads a duplicate of the batch through its staging pipe, and compares every byte. */
 static bool is_correct(const struct batch *batch, const struct source *source)
 {
@@ -128,6 +145,8 @@ static bool is_correct(const struct batch *batch, const struct source *source)
 	char bytes[READ_BACK_SIZE];
 	size_t checked = 0;
 
+	if (!make_reads_nonblocking(copy))
+		return false;
 	if (tee(batch->pipe.read_end, copy->write_end, batch->size, SPLICE_F_NONBLOCK) !=
 	    (ssize_t)batch->size)
 		return false;
@@ -177,10 +196,11 @@ static struct batch load_one_buffer(const struct source *source)
  * Fills a pipe of @slots with references to the first @size bytes of @seed. Whatever a short tee()
  * leaves at the end lies past the batch's size, and so is never sent.
  */
-static struct batch repeat(const struct batch *seed, size_t size, size_t slots)
+static struct batch multiply(const struct batch *seed, size_t size, size_t slots)
 {
 	struct batch batch = { .from_device = seed->from_device };
-	size_t seed_buffers = howmany(size, howmany(seed->size, seed->buffers));
+	size_t average_buffer = howmany(seed->size, seed->buffers);
+	size_t seed_buffers = howmany(size, average_buffer);
 
 	if (!open_private_pipe(&batch.pipe, MAX(slots, seed_buffers)))
 		return (struct batch){};
@@ -197,7 +217,7 @@ static struct batch repeat(const struct batch *seed, size_t size, size_t slots)
 }
 
 /* A line that needs several buffers can be repeated too, but then the batch must be staged. */
-static struct batch repeat_lines(const struct source *source, size_t slots)
+static struct batch load_seed_and_multiply(const struct source *source, size_t slots)
 {
 	struct batch seed = {}, batch = {};
 	bool needs_staging;
@@ -211,7 +231,7 @@ static struct batch repeat_lines(const struct source *source, size_t slots)
 		slots = MIN(slots, STAGED_SLOTS);
 	}
 	if (seed.size)
-		batch = repeat(&seed, seed.size, slots);
+		batch = multiply(&seed, seed.size, slots);
 	free_batch(&seed);
 
 	if (batch.size && needs_staging &&
@@ -226,7 +246,7 @@ struct batch load_repeated(struct line line, int device, size_t buffer_size, siz
 	struct source source;
 
 	if (open_source(&source, line, device, buffer_size))
-		batch = repeat_lines(&source, buffers);
+		batch = load_seed_and_multiply(&source, buffers);
 	close_source(&source);
 	return batch;
 }
@@ -246,9 +266,11 @@ double measure_copy_speed(const struct batch *batch)
 {
 	static char bytes[YESDEV_SMALL_BUFFER];
 	size_t size = MIN(batch->size / batch->buffers, sizeof(bytes));
-	struct batch copies = repeat(batch, size, TIMED_READS);
+	struct batch copies = multiply(batch, size, TIMED_READS);
 	double fastest = 0;
 
+	if (copies.size && !make_reads_nonblocking(&copies.pipe))
+		free_batch(&copies);
 	/* Take the fastest read, to exclude page faults and interrupts. */
 	for (size_t i = 0; i < copies.buffers; i++) {
 		double start = now();

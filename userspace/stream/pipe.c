@@ -14,17 +14,21 @@
 
 #define PLAIN_START		(128 << 10)
 #define DEFAULT_PIPE_SLOTS	16
-/* Eight pipelines with this many large buffers each fit in the driver's limit. */
+/* Eight batches of this many large buffers leave half of the driver's limit for the queues. */
 #define CROWDED_SLOTS		64
 /* The reader may resize the pipe at any time, but asking for its size contends for its lock. */
 #define ROUNDS_PER_SIZE_CHECK	8
 /* A pipeline that was refused large pipes asks again after this many bytes. */
 #define CLAIM_INTERVAL		(1 << 30)
 
-/* A batch, and the pipe that it was loaded for. It is empty if the load failed. */
-struct fitted_batch {
-	struct batch batch;
+struct batch_shape {
 	size_t buffer_size, buffers;
+};
+
+/* A batch, and the shape that was asked of it. The batch is empty if the load failed. */
+struct loaded_batch {
+	struct batch batch;
+	struct batch_shape shape;
 };
 
 struct pipe_writer {
@@ -35,17 +39,18 @@ struct pipe_writer {
 	size_t output_slots;
 	size_t max_slots;		/* of any pipe that we make or enlarge */
 	uint64_t next_claim;		/* the position at which to ask for large pipes */
-	struct fitted_batch small, large;
+	/* The driver limits large buffers, so a batch of small ones is kept to fall back on. */
+	struct loaded_batch small, large;
 	/* A round sends one batch's worth of bytes, perhaps in many calls. */
-	struct fitted_batch *current;
+	struct loaded_batch *current;
 	unsigned int rounds;
 	uint64_t round_end;
 	enum queue_level round_level;
-	bool is_crowded;		/* the driver has once had no room for large buffers */
+	bool was_refused;		/* the driver has once had no room for large buffers */
 	uint32_t load_id;		/* of the module that we first asked for room, or 0 */
 };
 
-/* An uneven buffer must fit in the device's cache at any offset, and be no simple part of it. */
+/* An uneven buffer is smaller than the device's cache, and no simple fraction of it. */
 static size_t uneven_size(size_t buffer_size)
 {
 	size_t page = getpagesize();
@@ -54,49 +59,62 @@ static size_t uneven_size(size_t buffer_size)
 	return MAX(size - size % page, page);
 }
 
-static struct batch load_from(const struct stream *stream, int device, size_t buffer_size,
-			      size_t buffers)
+static struct batch load_from(const struct stream *stream, int device, struct batch_shape shape)
 {
 	if (stream->uneven)
-		return load_pieces(stream->line, device, uneven_size(buffer_size), buffers);
-	return load_repeated(stream->line, device, buffer_size, buffers);
+		return load_pieces(stream->line, device, uneven_size(shape.buffer_size),
+				   shape.buffers);
+	return load_repeated(stream->line, device, shape.buffer_size, shape.buffers);
 }
 
-static struct batch load(const struct stream *stream, size_t buffer_size, size_t buffers)
+static struct batch load(const struct stream *stream, struct batch_shape shape)
 {
 	struct batch batch;
 	int device;
 
 	if (stream->device)
-		return load_from(stream, *stream->device, buffer_size, buffers);
+		return load_from(stream, *stream->device, shape);
 	device = open_stream(stream->line, (struct yesdev_config){});
-	batch = load_from(stream, device, buffer_size, buffers);
+	batch = load_from(stream, device, shape);
 	if (device >= 0)
 		close(device);
 	return batch;
 }
 
-static void unload(struct fitted_batch *fitted)
+static void unload(struct loaded_batch *loaded)
 {
-	free_batch(&fitted->batch);
-	*fitted = (struct fitted_batch){};
+	free_batch(&loaded->batch);
+	*loaded = (struct loaded_batch){};
 }
 
-/* Reloads @fitted unless it suits @level already. A load that failed is not tried again. */
-static void fit(struct pipe_writer *writer, struct fitted_batch *fitted, enum queue_level level,
-		size_t max_buffers)
+static struct batch_shape shape_for(const struct pipe_writer *writer, enum queue_level level,
+				    size_t max_buffers)
 {
-	size_t buffer_size = buffer_size_for(level, writer->output_slots, getpagesize());
-	size_t buffers = MIN(writer->output_slots, max_buffers);
+	return (struct batch_shape){
+		.buffer_size = buffer_size_for(level, writer->output_slots, getpagesize()),
+		.buffers = MIN(writer->output_slots, max_buffers),
+	};
+}
+
+static bool has_shape(const struct loaded_batch *loaded, struct batch_shape shape)
+{
+	return loaded->shape.buffer_size == shape.buffer_size &&
+	       loaded->shape.buffers == shape.buffers;
+}
+
+/* A load that fails is not tried again until another shape is wanted. */
+static void reload_if_needed(struct pipe_writer *writer, struct loaded_batch *loaded,
+			     struct batch_shape shape)
+{
 	double start;
 
-	if (fitted->buffer_size == buffer_size && fitted->buffers == buffers)
+	if (has_shape(loaded, shape))
 		return;
 	start = now();
-	unload(fitted);
-	fitted->batch = load(writer->stream, buffer_size, buffers);
-	fitted->buffer_size = buffer_size;
-	fitted->buffers = buffers;
+	unload(loaded);
+	if (line_fits(writer->stream->line, shape.buffer_size, writer->max_slots))
+		loaded->batch = load(writer->stream, shape);
+	loaded->shape = shape;
 	discount_time(&writer->demand, now() - start);
 }
 
@@ -136,36 +154,40 @@ static size_t ask_for_room(struct pipe_writer *writer)
 }
 
 /*
- * The driver cannot refuse the references that tee() makes, so we ask it before each round. One
- * round may then exceed its limit by one batch. That is safe, because the driver also counts the
- * batch itself, whose buffers are in no reader's pipe.
+ * The driver cannot refuse the references that tee() makes, so we ask it for room before each
+ * round. A round may then take its count past the limit by one batch. But that count includes our
+ * batch, which is in no reader's pipe, so the readers' pipes together still stay within the limit.
  */
 static bool prepare_large_round(struct pipe_writer *writer)
 {
-	size_t buffers = writer->max_slots;
+	size_t max_buffers = writer->max_slots;
+	struct batch_shape shape;
 	size_t needed = 1;
 
-	if (writer->is_crowded)
-		buffers = MIN(buffers, CROWDED_SLOTS);
+	if (writer->was_refused)
+		max_buffers = MIN(max_buffers, CROWDED_SLOTS);
+	shape = shape_for(writer, QUEUE_LARGE_BUFFERS, max_buffers);
 	/* A new batch needs room both for itself and for one round. */
-	if (!writer->large.buffers)
-		needed = 2 * buffers * YESDEV_SHARED_CACHE_MAX;
-
+	if (!has_shape(&writer->large, shape)) {
+		unload(&writer->large);
+		needed = 2 * shape.buffers * YESDEV_SHARED_CACHE_MAX;
+	}
 	if (ask_for_room(writer) < needed) {
-		if (writer->large.buffers > CROWDED_SLOTS)
-			unload(&writer->large);
-		writer->is_crowded = true;
+		writer->was_refused = true;
 		return false;
 	}
-	fit(writer, &writer->large, QUEUE_LARGE_BUFFERS, buffers);
+	reload_if_needed(writer, &writer->large, shape);
 	return writer->large.batch.size;
 }
 
-static enum queue_level small_level(const struct pipe_writer *writer)
+static enum queue_level level_of_small_batch(const struct pipe_writer *writer)
 {
 	if (writer->demand.level == QUEUE_LARGE_BUFFERS)
 		return QUEUE_DEEP;
-	/* Pages of whole lines waste some room, but a stream that fits the pipe must go at once. */
+	/*
+	 * A stream that fits the pipe's nominal size must not wait for the reader. It might with
+	 * one page in each slot, because whole lines seldom fill a page exactly.
+	 */
 	if (writer->stream->length <= writer->output_slots * getpagesize())
 		return QUEUE_SHALLOW;
 	return writer->demand.level;
@@ -176,7 +198,7 @@ static void start_round(struct pipe_writer *writer)
 	struct stream *stream = writer->stream;
 	enum queue_level level = writer->demand.level;
 	bool is_deep = level == QUEUE_DEEP || level == QUEUE_LARGE_BUFFERS;
-	/* Even the largest uneven buffers stay in a CPU's cache, so any fast reader may have them. */
+	/* The largest uneven buffers still fit a CPU's cache, so any fast reader may have them. */
 	bool wants_large = stream->uneven ? is_deep : level == QUEUE_LARGE_BUFFERS;
 
 	if (is_deep)
@@ -184,8 +206,9 @@ static void start_round(struct pipe_writer *writer)
 	if (writer->rounds++ % ROUNDS_PER_SIZE_CHECK == 0 || level != writer->round_level)
 		writer->output_slots = count_slots(stream->output) ?: writer->output_slots;
 
-	fit(writer, &writer->small, small_level(writer), writer->max_slots);
-	/* Only the device has large buffers. They are ruled out until the copy speed is known. */
+	reload_if_needed(writer, &writer->small,
+			 shape_for(writer, level_of_small_batch(writer), writer->max_slots));
+	/* The top level needs this speed, and is of use only with the device's large buffers. */
 	if (is_deep && isinf(writer->demand.copy_speed) && writer->small.batch.from_device)
 		writer->demand.copy_speed = measure_copy_speed(&writer->small.batch);
 
@@ -198,11 +221,13 @@ static void start_round(struct pipe_writer *writer)
 	writer->round_end = stream->position + writer->current->batch.size;
 }
 
-/* A staging pipe must be emptied first, because its bytes may start in the middle of a line. */
 static bool round_is_over(const struct pipe_writer *writer)
 {
-	if (writer->current->batch.staging.size)
-		return false;
+	const struct batch *batch = &writer->current->batch;
+
+	/* A staged round ends exactly when the staging pipe is empty, however much that held. */
+	if (is_staged(batch))
+		return !batch->staging.size;
 	return writer->stream->position >= writer->round_end ||
 	       writer->demand.level != writer->round_level;
 }
@@ -213,11 +238,12 @@ static int send_some(struct pipe_writer *writer)
 	struct batch *batch = &writer->current->batch;
 	uint64_t start = stream->position;
 	size_t wanted = batch->staging.size ?: batch->size;
-	size_t pipeful = batch->size / batch->buffers * MIN(writer->output_slots, writer->max_slots);
+	size_t slots = MIN(writer->output_slots, writer->max_slots);
+	size_t pipeful = batch->size / batch->buffers * slots;
 	int error;
 
-	if (writer->current == &writer->large)
-		wanted = MIN(wanted, writer->round_end - start);
+	if (writer->current == &writer->large && !is_staged(batch))
+		wanted = writer->round_end - start;
 	if (writer->is_full)
 		nap(&writer->nap, start, pipeful);
 	error = send_batch(batch, stream, wanted);

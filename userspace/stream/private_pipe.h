@@ -8,7 +8,7 @@
 
 struct private_pipe {
 	int read_end, write_end;
-	size_t slots;		/* 0 if the pipe is not open */
+	size_t slots;		/* how many of the requested slots it has, or 0 if it is closed */
 };
 
 /* A limit, or the user's quota, may give the pipe fewer than @slots. */

@@ -2,13 +2,15 @@
 /* Output to a stream socket. Its send buffer bounds the queue, so one batch serves throughout. */
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "batch.h"
 #include "lib/io.h"
+#include "quota.h"
 
-/* Two CPUs then work on different pages. Half as much memory is slower. */
+/* With a batch this large, two CPUs work on different pages. Half as much is slower. */
 #define BATCH_SIZE		(512 << 10)
 /* TCP is 1.2 to 1.6 times as fast with buffers of this size as with single pages. */
 #define TCP_BUFFER		(32 << 10)
@@ -18,7 +20,7 @@
 #define UNIX_SEND_BUFFER	(896 << 10)
 
 /*
- * A TCP receiver delays its acknowledgement of one full segment until a second arrives. If the
+ * A TCP receiver delays its acknowledgment of one full segment until a second arrives. If the
  * send buffer has no room for a second, each call would then stall for 40 ms. But a segment that
  * is less than full is acknowledged as soon as it has been read.
  */
@@ -28,11 +30,24 @@ static bool needs_short_segments(const struct stream *stream)
 	       socket_option(stream->output, SO_SNDBUF) <= TWO_FULL_SEGMENTS;
 }
 
-static int send_pieces(struct stream *stream, size_t buffer_size)
+static struct batch load_for_socket(const struct stream *stream, size_t buffer_size)
 {
 	int device = stream->device ? *stream->device : -1;
-	struct batch batch = load_pieces(stream->line, device, buffer_size,
-					 BATCH_SIZE / buffer_size);
+	size_t buffers = BATCH_SIZE / buffer_size;
+	size_t max_slots = stream->max_slots ?: SMALL_PIPE_SLOTS;
+	bool wants_more_slots = buffers > max_slots ||
+				!line_fits(stream->line, buffer_size, max_slots);
+
+	if (wants_more_slots && !stream->max_slots && claim_large_pipes())
+		max_slots = LARGE_PIPE_SLOTS;
+	if (!line_fits(stream->line, buffer_size, max_slots))
+		return (struct batch){};
+	return load_pieces(stream->line, device, buffer_size, MIN(buffers, max_slots));
+}
+
+static int send_pieces(struct stream *stream, size_t buffer_size)
+{
+	struct batch batch = load_for_socket(stream, buffer_size);
 	int error = 0;
 
 	/* The kernel may enlarge the send buffer at any time. */
@@ -61,7 +76,7 @@ int fill_socket(struct stream *stream)
 	stream->is_unix_stream = socket_option(stream->output, SO_DOMAIN) == AF_UNIX;
 	if (stream->is_unix_stream)
 		enlarge_send_buffer(stream->output);
-	/* Nagle's algorithm would join short segments into full ones. A refusal costs only speed. */
+	/* Nagle's algorithm would join short segments into full ones. A refusal is harmless. */
 	if (needs_short_segments(stream))
 		setsockopt(stream->output, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
 	if (stream->max_call_bytes)

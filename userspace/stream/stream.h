@@ -23,15 +23,21 @@ struct stream {
 
 	/* Start with plain writes, because most readers leave before any set-up would pay. */
 	bool plain_start;
-	/* Let no pipe buffer hold whole lines, so that losing one buffer shifts all later bytes. */
+	/* Cut buffers with no regard to lines, so that losing one tends to shift later bytes. */
 	bool uneven;
-	/* Send at most this many bytes in one call. This rules out tee(), so it is slow. */
+	/* Pass at most this many bytes by reference in a call. That rules out tee(). */
 	size_t max_call_bytes;
 	/* Give no pipe more slots than this, and do not count the user's other pipelines. */
 	size_t max_slots;
-	/* Take the bytes from this /dev/yes, which serves @line, or from memory if it is -1. */
+	/*
+	 * This points to an open /dev/yes that serves @line, or to -1 to do without the device. If
+	 * it is NULL, the engine opens the device itself.
+	 */
 	const int *device;
-	/* This runs after each call to the output. It may lower @length or change @max_call_bytes. */
+	/*
+	 * This runs after each call to the output. It may lower @length, and change a
+	 * @max_call_bytes that was set from the start.
+	 */
 	void (*on_progress)(struct stream *stream);
 	void *context;
 
