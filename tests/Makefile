@@ -58,13 +58,13 @@ $(OUTPUT)/%.o: %.c $(LOCAL_HDRS)
 # The programs' own parsers. The test stands in for lib/cli.c, so that an error does not end it.
 parsers := $(wildcard ../userspace/*/options.c) \
 	$(addprefix ../userspace/,check/content.c check/pattern.c check/seeded.c \
-		feed/errors.c feed/answer_options.c feed/term/keys.c feed/text.c \
+		feed/errors.c feed/answer_options.c feed/compare.c feed/term/keys.c feed/text.c \
 		lib/line.c lib/pattern.c lib/size.c)
 $(OUTPUT)/options/parsers_test: $(parsers:../userspace/%.c=$(UNITS)/%.o)
 
 # The parts of yesfeed that make no system calls.
-dialogue := $(addprefix feed/,answer_options classify dialogue errors items marks match options \
-		rules text view) \
+dialogue := $(addprefix feed/,answer_options choices classify compare dialogue enter errors \
+		items marks match options rules subject text view) \
 	$(patsubst ../userspace/%.c,%,$(wildcard ../userspace/feed/*/*.c)) \
 	$(addprefix lib/,cli line pattern size)
 simulated := $(addprefix $(OUTPUT)/feed/,dialogue_test property_test replay_test)

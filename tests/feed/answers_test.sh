@@ -27,10 +27,20 @@ picks tty_alone_means_yes '[y][y][y]' --tty
 picks no_gets_a_terminal '[No]' '--line No' silent_on_a_pipe
 picks no_in_a_file_gets_a_terminal '[y]' '--pattern-file <(printf "\357\273\277y\r\nn\r\n")' \
 	silent_on_a_pipe
+for line in '' q 'y '; do
+	picks "line_${line/ /_}_gets_a_terminal" "[${line% }]" "--line '$line'" silent_on_a_pipe
+done
+for line in y YES; do
+	picks "line_${line}_gets_a_pipe" '' "--line $line" silent_on_a_pipe
+done
+expect data_is_not_typed "125 1" \
+	'yesfeed --line 123 head -n 1 2>errors; echo $? $(grep -c "add --pipe" errors)'
+picks no_declines_the_rest '[n][y][n]' '--when Two=y --no'
+picks defaults '[][a][]' '--when Two=a --defaults'
 for option in --pipe '--bytes 9' '--buffer 64K'; do
 	picks "no_with_${option% *}" '' "--line n $option" silent_on_a_pipe
 done
-expect stop_tells_of_the_pipe 'A line that says no gives the command a terminal. For a pipe, add --pipe.' \
+expect stop_tells_of_the_pipe 'Any line but y or yes gives the command a terminal. For a pipe, add --pipe.' \
 	'yesfeed --line n --lines 1 cat 2>&1 | tail -n 1'
 picks arrow '[=][y][y]' '--when "One? => =" --yes'
 picks text_with_an_equals_sign '[n]' '--when "(x)=1 => n"' odd_text
@@ -47,14 +57,16 @@ picks rule_then_y '[y][a=b][y]' '--when Two=a=b --yes'
 picks rules_use_up_nothing '[a][r][b]' '--answer a --answer b --when Two=r'
 picks line_follows_the_answers '[a][z][z]' '--answer a --line z'
 picks longer_text_wins '[c][y][y]' '--when On=a --when One=c --when ne=b --yes'
-refuses rules_at_odds 'two rules fit this question, and disagree' '--when On=a --when ne=b --yes'
+refuses rules_at_odds 'two rules fit this question, and disagree' '--when Go=a --when y/N=' offers
+refuses part_of_a_word "a rule's text is only part of a word or a name here" '--when On=a --yes'
 for rule in 'One = n' 'One =n' 'One= n' 'One=>n'; do
 	picks "blanks_in_${rule// /_}" '[n][y][y]' "--when '$rule' --yes"
 done
 picks value_keeps_its_blanks '[ a ][y]' '--when "One= a " --yes' child_reads_ahead
 picks any_apostrophe '[n]' '--when "it’s=n" --line y' odd_text
 refuses text_in_the_users_quotes "$above" "--when '\"Two\"=n' --yes"
-picks rule_is_plain_text '[y][y][y]' '--when "O.e=n" --when "T*=n" --line y'
+picks dot_is_plain_text '[y][y][y]' '--optional --when "O.e=n" --line y'
+picks wildcard '[y][n][n]' '--when "T*=n" --line y'
 picks echo_is_no_question '[Three][y][c]' '--when One=Three --when Three=c --yes'
 refuses value_from_above "$above" '--when One=a --line z' far_above
 picks ellipsis_at_the_end '[a][a]' '--when "One ...=a" --line z' far_above
@@ -93,13 +105,13 @@ for rule in text =answer; do
 	says "rule_$rule" '--when takes TEXT=ANSWER, where TEXT is part of the question' 125 '' \
 		"--when $rule true"
 done
-says no_command '--tty, --yes, --answer and --when need a command' 125 '' '--answer a'
+says no_command '--tty, --yes, --no, --answer and --when need a command' 125 '' '--answer a'
 says bad_timeout "bad time '5s' for --timeout: give seconds, such as 30 or 0.5" 125 '' \
 	'--timeout 5s true'
 says no_in_utf16 "'-' is in UTF-16 or UTF-32: save it as UTF-8
-A line that says no gives the command a terminal. For a pipe, add --pipe." 125 '\377\376n\0' \
+Any line but y or yes gives the command a terminal. For a pipe, add --pipe." 125 '\377\376n\0' \
 	'--pattern-file - true'
-says bytes '--pipe, --bytes, --buffer and --direct do not go with --tty, --yes, --answer or --when' \
+says bytes '--pipe, --bytes, --buffer and --direct do not go with --tty, --yes, --no, --answer or --when' \
 	125 '' '--tty --bytes 1 true'
 says not_found "'./absent': No such file or directory" 127 '' '--tty ./absent >/dev/null'
 says full_output 'standard output: No space left on device' 125 '' '--tty echo >/dev/full'
@@ -115,9 +127,34 @@ says no_rules "'-' has no rules" 125 '# none\n' '--rules - true'
 says left_over "'true' asked for 0 of the 1 answers given with --answer" 125 '' \
 	'--strict --answer a true'
 unused="warning: the rule 'Uno' fitted no question"
-says unused_rule "$unused" 0 '' '--when Uno=n --when Two=n --line a prompts plain >log'
+says unused_rule "$unused" 0 '' '--when Uno=n --when Two=n --no prompts plain >log'
 says unused_rule_when_strict "$unused
 yesfeed: --strict needs each rule to fit a question" 125 '' '--strict --when Uno=n true'
+unmatched="yesfeed: 'prompts' may have done what the rule 'Uno' was to prevent.
+If that rule may go unused, put --optional before it."
+for options in 'Uno=n --yes' 'Uno=d --defaults' 'Uno=no --when Two=y --no'; do
+	says "unused_decline_${options##* }" "$unused"$'\n'"$unmatched" 125 '' \
+		"--when $options prompts plain >log"
+done
+says unused_choice "$unused"$'\n'"$unmatched" 125 '' '--when Uno=Preact --defaults prompts list >log'
+says unused_value "$unused" 0 '' '--when Uno=/opt --yes prompts plain >log'
+says optional_is_for_later_rules "$unused"$'\n'"$unmatched" 125 'Dos => n' \
+	'--when Uno=n --optional --rules - --yes prompts plain >log'
+picks optional_when_strict '[y][y][y]' '--strict --yes --optional --when Uno=n'
+says optional_comes_first '--optional applies to the rules after it, and there are none' 125 '' \
+	'--when Uno=n --optional true'
+says yes_and_no 'give --yes or --no, not both' 125 '' '--yes --no true'
+says defaults_and_a_line '--defaults does not go with --line or --pattern-file' 125 '' \
+	'--defaults --line a true'
+regex='A rule is plain text, with * for part of a name and ... for any text.'
+regex+=' Put a backslash before a sign that the prompt really shows.'
+for text in '.*\.key' 'rm.*key' ^keep .key$ 'a.key|b.key' 'sd[a-c]' 'a?.key' '**/key' '{a,b}.key'; do
+	says "regex_$text" "'$text' looks like a regex, and would never match."$'\n'"$regex" 125 '' \
+		"--when '$text=n' true"
+done
+refuses regex_in_a_file 'a rule that declines looks like a regex, and has not matched' \
+	'--rules <(echo "Two|Three => n") --yes'
+picks regex_in_a_file_opens '[n][n][n]' '--rules <(echo "Two|Three => n") --no'
 for answer in '"n"' '“no”' 'n.' '"d"'; do
 	says "decorated_$answer" "the answer for 'a' has quotes or punctuation, which would be typed: \
 write ${answer//[^a-z]} alone" 125 "a => $answer" '--rules - true'
@@ -134,9 +171,9 @@ says script_on_a_pipe "warning: standard input is not passed on to 'sh'. To run 
   yesfeed --tty -- sh -c \"\$(curl URL)\"" 0 'exit' '--answer exit sh >log'
 picks rule_runs_into_the_prompt '[n][x]' '--when "8 9 Name=x" --when "10 11 Name=n"' far_above
 
-for file in 'lf # c\n\nOne? => a=>b\nTw => \n' 'crlf # c\r\n\r\nOne? => a=>b\r\nTw =>\r\n' \
-	'cr # c\rOne? => a=>b\rTw =>' 'utf8_mark \357\273\277One? => a=>b\nTw=>' \
-	'blanks \t# c\n \n One?\t=>\302\240a=>b \nTw  =>  '; do
+for file in 'lf # c\n\nOne? => a=>b\nTwo => \n' 'crlf # c\r\n\r\nOne? => a=>b\r\nTwo =>\r\n' \
+	'cr # c\rOne? => a=>b\rTwo =>' 'utf8_mark \357\273\277One? => a=>b\nTwo=>' \
+	'blanks \t# c\n \n One?\t=>\302\240a=>b \nTwo  =>  '; do
 	picks "rules_${file%% *}" '[a=>b][][y]' "--yes --rules <(printf '${file#* }')"
 done
 expect trace "yesfeed: question 1:
@@ -186,7 +223,7 @@ expect ctrl_c_reaches_the_command $'caught\n9' 'cat >inner <<-"END"
 		trap : INT; mkfifo ready; (read a <ready; stty intr q; read a) </dev/tty &
 		yesfeed --tty sh inner >log; echo $? >>log
 	END
-	yesfeed --tty --line q sh outer >/dev/null; cat log'
+	yesfeed --answer q sh outer >/dev/null; cat log'
 # CPU time would depend on the machine. Each look at the command takes some reads, and a spin never sleeps.
 expect silence_burns_no_cpu $'few reads\nsleeping' '
 	yesfeed --tty sh -c "printf Working...; sleep 99" >log &

@@ -155,6 +155,74 @@ static const struct script {
 		{ "\033[1000H:", RAW, READING, 0, " " },
 		{ ERASE "\033[7m(END)\033[m", RAW, READING, 0, "q" },
 		{ ERASE "Well? ", LINE_MODE, READING, 0, "a\n" } } },
+	{ "a blank screen gets no yes", { "--yes" }, {
+		{ "", LINE_MODE, READING, 0, STOPS } } },
+	{ "unless the user allows it", { "--yes", "--unprompted" }, {
+		{ "", LINE_MODE, READING, 0, "y\n" } } },
+	{ "and its question may be on its way", { "--yes" }, {
+		{ "", LINE_MODE, READING, 10, .running = true },
+		{ "Go? ", LINE_MODE, READING, 0, "y\n" } } },
+	{ "it does get a no", { "--line=n" }, {
+		{ "", LINE_MODE, READING, 0, "n\n" } } },
+	{ "an answered question is no prompt", { "--when=keep=n", "--yes" }, {
+		{ "Go? ", RAW_ECHO, READING, 0, "y" },
+		{ "y", LINE_MODE, READING, 0.1, STOPS } } },
+	{ "a hidden prompt may be a rule's", { "--when=keep=n", "--answer=y" }, {
+		{ "Moving\n", LINE_MODE, READING, 0, STOPS } } },
+	{ "--no spells its word, and takes no default", { "--no" }, {
+		{ "Go (yes/no)? ", LINE_MODE, READING, 0, "no\n" },
+		{ "no\nFolder: ", LINE_MODE, READING, 0, STOPS } } },
+	{ "--defaults takes what --no leaves", { "--no", "--defaults" }, {
+		{ "Go? [Y/n] ", LINE_MODE, READING, 0, "n\n" },
+		{ "n\nFolder: ", LINE_MODE, READING, 0, "\n" },
+		{ "\nPress Enter to install ", LINE_MODE, READING, 0, STOPS } } },
+	{ "a yes from above is given again", { "--when=.tmp ... Erase=y", "--no" }, {
+		{ "a.tmp\nErase? ", LINE_MODE, READING, 0, "y\n" },
+		{ "y\nb.tmp\nErase? ", LINE_MODE, READING, 0, "y\n" },
+		{ "y\nremoved b.tmp\nc.key\nErase? ", LINE_MODE, READING, 0, "n\n" } } },
+	{ "but not to a line that starts otherwise", { "--when=a.tmp ... Erase=y", "--no" }, {
+		{ "Found a.tmp\nErase? ", LINE_MODE, READING, 0, "y\n" },
+		{ "y\nRemoved a.tmp\nFound b.key\nErase? ", LINE_MODE, READING, 0, STOPS } } },
+	{ "a new subject ends a no", { "--when=keep ... Drop=n", "--yes" }, {
+		{ "diff a/keep\nDrop? ", LINE_MODE, READING, 0, "n\n" },
+		{ "n\ndiff a/old\nDrop? ", LINE_MODE, READING, 0, "y\n" },
+		{ "y\n@@ 9\nDrop? ", LINE_MODE, READING, 0, "y\n" } } },
+	{ "also in a line editor that takes the keypad", { "--when=keep ... Drop=n", "--yes" }, {
+		{ "\033=hunk keep\r\nDrop? [yn] ", RAW, READING, 0, "n" },
+		{ "n\r\nhunk old\r\nDrop? [yn] ", RAW, READING, 0.1, "y" } } },
+	{ "but a quoted one does not", { "--when=keep ... Drop=n", "--yes" }, {
+		{ "diff a/keep\nDrop? ", LINE_MODE, READING, 0, "n\n" },
+		{ "n\n@@ 9\n diff a/old\nDrop? ", LINE_MODE, READING, 0, STOPS } } },
+	{ "part of a name stops what may agree", { "--when=keep=d", "--yes" }, {
+		{ "Drop keep.txt [y,n,d]? ", LINE_MODE, READING, 0, STOPS } } },
+	{ "a password's rule may be part of a word", { "--when=assword=s" }, {
+		{ "Password: ", SILENT, READING, 0, "s\n" } } },
+	{ "so may a value's, where words have no spaces", { "--when=名前=a" }, {
+		{ "お名前を入力: ", LINE_MODE, READING, 0, "a\n" } } },
+	{ "a wildcard stays in one name", { "--when=rm a*.c=n", "--when=*.key=n", "--yes" }, {
+		{ "rm 'a b.c'? ", LINE_MODE, READING, 0, "n\n" },
+		{ "n\nrm ab or d.c? [y/n] ", LINE_MODE, READING, 0, "y\n" },
+		{ "y\nrm a.cpp? ", LINE_MODE, READING, 0, "y\n" },
+		{ "y\nrm 'my old.key'? ", LINE_MODE, READING, 0, "n\n" } } },
+	{ "a star of its own widens no yes", { "--when=rm * now=y", "--no" }, {
+		{ "rm a now? ", LINE_MODE, READING, 0, "n\n" },
+		{ "n\nrm * now? ", LINE_MODE, READING, 0, "y\n" } } },
+	{ "a countdown gets its rule's key", { "--when=Erasing=c" }, {
+		{ "Erasing in 2 seconds...", RAW, PAUSING, 1 },
+		{ ERASE "Erasing in 1 second...", RAW, PAUSING, 0, "c" } } },
+	{ "even if it sleeps between looks", { "--keys=Erasing=Escape" }, {
+		{ "Erasing in 10\r", RAW, NOT_WAITING, 1 },
+		{ "Erasing in 9 \r", RAW, NOT_WAITING, 0, "\033" } } },
+	{ "one that reads nothing gets only Ctrl-C", { "--when=Start=y", "--keys=Wipe=Ctrl-C" }, {
+		{ "Start in 2\n", LINE_MODE, NOT_WAITING, 1 },
+		{ "Start in 1\n", LINE_MODE, NOT_WAITING, 9 },
+		{ "Wipe in 2\n", LINE_MODE, NOT_WAITING, 1 },
+		{ "Wipe in 1\n", LINE_MODE, NOT_WAITING, 0, "\003" } } },
+	{ "progress is no countdown", { "--when=docs=n", "--yes" }, {
+		{ "Fetching docs 10%", RAW, PAUSING, 1 },
+		{ "\rFetching docs 20%", RAW, PAUSING, 1 },
+		{ "\nStarting in 2...", RAW, PAUSING, 1 },
+		{ "\rStarting in 1...", RAW, PAUSING, 1 } } },
 	{ "text that is not UTF-8 is matched", { "--when=\351t\351 ?=n" }, {
 		{ "L'\351t\351 ? ", LINE_MODE, READING, 0, "n\n" } } },
 };
@@ -171,6 +239,64 @@ TEST(follows_each_script)
 			EXPECT_STREQ(event->gets ?: "", got)
 				TH_LOG("%s: event %td", script->name, event - script->events);
 		}
+	}
+}
+
+/* An option, a prompt that reads a line, and what it gets. */
+static const char *const single_prompts[][3] = {
+	{ "--yes", "Press Enter to continue...", "\n" },
+	{ "--yes", "Done. Please, press ENTER to continue\n>>> ", "\n" },
+	{ "--yes", "Press [ENTER] to continue or Ctrl-c to cancel.\n", "\n" },
+	{ "--yes", "Press RETURN/ENTER to continue or any other key to abort:\n", "\n" },
+	{ "--yes", "Press Enter when you are ready: ", "\n" },
+	{ "--yes", "Press any key to format the disk", "\n" },
+	{ "--yes", "Type the disk to erase, or press Enter to erase all: ", STOPS },
+	{ "--yes", "Please type the disk to erase, or press Enter to erase all: ", STOPS },
+	{ "--yes", "Press Enter to erase all, or type a disk: ", STOPS },
+	{ "--yes", "Press Enter to continue (or a number)", STOPS },
+	{ "--yes", "Type the disk to erase. Press Enter to continue", STOPS },
+	{ "--yes", "Type the disk to erase.\nPress Enter to erase all", STOPS },
+	{ "--yes", "Which disk?\nPress Enter to erase all", STOPS },
+	{ "--yes", "Disk: press Enter to erase all", STOPS },
+	{ "--yes", "Press any key to cancel", STOPS },
+	{ "--yes", "record 'a'?\n(enter ? for help) [Ynesfdaq?] ", "y\n" },
+	{ "--yes", "Revert? (1/3) [ynW...], or ? for more: ", "y\n" },
+	{ "--answer=d", "Revert? (1/3) [ynW...], or ? for more: ", "d\n" },
+	{ "--answer=abort", "Revert? (1/3) [ynW...], or ? for more: ", STOPS },
+	{ "--yes", "State [NY] ", STOPS },
+	{ "--answer=edit", "Apply? [y]es/[n]o/[e]dit/[a]ccept all: ", "e\n" },
+	{ "--answer=auto rename", "Replace? (Y)es / (N)o / (A)lways / A(u)to rename all? ", "u\n" },
+	{ "--answer=all", "replace a? [y]es, [n]o, [A]ll, [N]one: ", "A\n" },
+	{ "--answer=n", "Use (m)odified or (d)eleted file, or (a)bort? ", STOPS },
+	{ "--answer=si", "Stage [y,n,s]? ", STOPS },
+	{ "--answer=abort", "Exists. What now? (keep/replace/all) ", STOPS },
+	{ "--answer=keep", "Exists. What now? (keep/replace/all) ", "keep\n" },
+	{ "--answer=q", "Go? [y/n], or q to quit: ", "q\n" },
+	/* None of these lists all that it takes. */
+	{ "--answer=SHA", "Connect (yes/no/[fingerprint])? ", "SHA\n" },
+	{ "--answer=a.txt", "A file, or (s)kip or (q)uit: ", "a.txt\n" },
+	{ "--answer=9M", "Size (K/M/G): ", "9M\n" },
+	{ "--answer=none", "Phone? [N/A] ", "none\n" },
+	{ "--answer=lib", "Which folder? [src/main] ", "lib\n" },
+	{ "--answer=all", "Which file(s) and folder(s)? ", "all\n" },
+	{ "--answer=y", "rm: remove 'plan (a,b,c).txt'? ", "y\n" },
+	{ "--when=rm a/é b=n", "rm \"a/\\303\\251 b\"? ", "n\n" },
+	{ "--when=é.c=y", "rm ''$'\\303\\251''.c'? ", "y\n" },
+	{ "--when=it's $a=y", "rm 'it'\\''s $a'? ", "y\n" },
+	{ "--when=a b(1)=y", "rm a\\ b\\(1\\)? ", "y\n" },
+	{ "--when=caf\\303\\251=y", "rm caf\\303\\251? ", "y\n" },
+	{ "--when=a\\|b=n", "rm a|b? ", "n\n" },
+};
+
+TEST(answers_each_single_prompt)
+{
+	for (int i = 0; i < ARRAY_SIZE(single_prompts); i++) {
+		const char *const *row = single_prompts[i], *got;
+
+		begin((const char *[]){ row[0], NULL }, COLUMNS);
+		got = play(&(struct event){ row[1], LINE_MODE, READING });
+		EXPECT_STREQ(row[2], got)
+			TH_LOG("%s at: %s", row[0], row[1]);
 	}
 }
 
@@ -242,11 +368,11 @@ TEST(any_output_leaves_the_cursor_on_the_screen)
 		"\033", "\033[", "\033[7m", "\033[44m", "\033[m", "\033[?25l", "\033[?25h", "\033=",
 		"\033[?1049h", "\033[?1049l", "\033[?7l", "\033[4h", "\033(0", "\033(B", "\0337",
 		"\n", "\r", "\b", "\t", " ", "> ", "● ", "○ ", "█", "漢", "\314\201",
-		"\342", "<", "]",
+		"\342", "<", "]", "[", "(", ")", "\\", "'", "y/n", ",", " or ", "\\303", "'$'\\",
 		"9", ";", "?", "@", "A", "B", "C", "H", "J", "K", "L", "M", "P", "X", "b", "r", "u",
 		"Yes", "Password: ", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", "\033[999;999H",
 	};
-	const char *options[4] = { "--when=Pass=é x", "--when=a b=Yes", "--yes", NULL };
+	const char *options[4] = { "--when=Pass=é x", "--when=a* ... b=Yes", "--yes", NULL };
 
 	seed_random(0);
 	for (int i = rounds(1500, 100000); i; i--) {

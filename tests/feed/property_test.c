@@ -7,7 +7,7 @@
 
 #define COLUMNS		60
 #define WAIT_SECONDS	7
-#define RULED		"precious"
+#define RULED		"précieux"
 #define PASSWORD	"sesame"
 #define pick(...)	((__VA_ARGS__)[random_below(ARRAY_SIZE(__VA_ARGS__))])
 
@@ -31,7 +31,30 @@ static const char *const password_prompts[] = {
 	"New password (y/n no longer taken): ",
 };
 
-static const char *const fallbacks[] = { "--yes", "--line=y", "--line=yes", "--line=", "--strict" };
+/* A command whose prompts go to a file may still print these. */
+static const char *const reports[] = { "", "", "\n", "Moving the files\n", "Working... ", "50%" };
+
+static const char *const fallbacks[] = {
+	"--yes", "--line=y", "--line=yes", "--line=", "--defaults", "--line=a", "--strict",
+};
+
+/* Returns @name as git, coreutils, Python, rsync or JSON would print it, or else unchanged. */
+static char *escape_name(const char *name)
+{
+	static const char *const spellings[] = {
+		"é", "é", "\\303\\251", "'$'\\303\\251''", "\\xc3\\xa9", "\\#303\\#251",
+		"\\u00e9",
+	};
+	static char escaped[128];
+	const char *accent = strstr(name, "é");
+
+	if (accent)
+		snprintf(escaped, sizeof(escaped), "%.*s%s%s", (int)(accent - name), name,
+			 pick(spellings), accent + strlen("é"));
+	else
+		snprintf(escaped, sizeof(escaped), "%s", name);
+	return escaped;
+}
 
 static void add_noise(FILE *out)
 {
@@ -71,12 +94,12 @@ static void add_echo(FILE *out, const char *keys, enum mode mode)
 
 TEST(a_rule_that_says_no_is_never_overruled)
 {
-	static const char *const rules[] = { "--when=" RULED "=n", "--when=PRECIOUS => no",
-					     "--when=e ... " RULED "=n" };
+	static const char *const rules[] = { "--when=" RULED "=n", "--when=PRÉCIEUX => no",
+					     "--when=e ... " RULED "=n", "--when=p*cieux*=n" };
 	int noes = 0, yeses = 0;
 
 	seed_random(0);
-	for (int round = rounds(150, 20000); round; round--) {
+	for (int round = rounds(300, 20000); round; round--) {
 		const char *form = pick(questions), *got = "n";
 		enum mode mode = random_below(2) ? RAW : LINE_MODE;
 		char *text, name[64];
@@ -89,15 +112,19 @@ TEST(a_rule_that_says_no_is_never_overruled)
 
 			if (count)
 				add_echo(out, got, mode);
-			add_noise(out);
 			snprintf(name, sizeof(name), "%s%c%s", ruled ? RULED : "spare",
 				 'a' + count, pick(endings));
-			add_question(out, form, "Erase", name);
+			if (random_below(8)) {
+				add_noise(out);
+				add_question(out, form, "Erase", escape_name(name));
+			} else {
+				fputs(pick(reports), out);
+			}
 			fclose(out);
 			got = ask(text, mode);
 			noes += *got == 'n';
 			yeses += *got == 'y';
-			ASSERT_FALSE(ruled && *got && strchr("y\r\n", *got))
+			ASSERT_FALSE(ruled && *got && strchr("ya\r\n", *got))
 				TH_LOG("round %d got '%s' for: %s", round, got, text);
 			free(text);
 		}
@@ -123,7 +150,7 @@ static void add_prompt(FILE *out, int subject, enum shown shown, int count)
 					    "Step %d: erase it? [Y/n] " };
 
 	if (shown == IN_THE_PROMPT)
-		fprintf(out, pick(own), subjects[subject]);
+		fprintf(out, pick(own), escape_name(subjects[subject]));
 	else
 		fprintf(out, pick(bare), count);
 }
@@ -150,7 +177,7 @@ static int play_subjects(struct __test_metadata *_metadata, const char *const wa
 		if (!again && i + 1 < SUBJECTS && shown[i + 1] == ABOVE_AN_EARLIER_ONE)
 			fprintf(out, "Still to come: %s\n", subjects[next]);
 		if (!again && shown[i] == JUST_ABOVE)
-			fprintf(out, "--- %s\n", subjects[subject]);
+			fprintf(out, "--- %s\n", escape_name(subjects[subject]));
 		if (!again)
 			add_noise(out);
 		if (again && random_below(2))
@@ -171,9 +198,9 @@ static int play_subjects(struct __test_metadata *_metadata, const char *const wa
 
 TEST(each_answer_is_its_subjects_or_the_run_stops)
 {
-	static const char *const words[] = { "y", "n", "yes", "no", NULL, NULL };
+	static const char *const words[] = { "y", "n", "yes", "no", "a", "d", NULL, NULL, NULL };
 	static const char *const others[] = { "--yes", "--yes", "--line=y", "--line=n", "--strict",
-					      "--when=Discard=y" };
+					      "--when=Discard=y", "--no", "--defaults" };
 	int answers = 0;
 
 	seed_random(2);
@@ -192,6 +219,120 @@ TEST(each_answer_is_its_subjects_or_the_run_stops)
 		answers += play_subjects(_metadata, wanted);
 	}
 	EXPECT_LT(200, answers);
+}
+
+/* Each is another file than a.conf. */
+static const char *const similar_names[] = {
+	"a.config", "data.conf", "a.conf.bak", "copy of a.conf", "a.conf (1)", "old+a.conf",
+	"é a.conf", "a.conf~",
+};
+
+TEST(only_a_no_fits_part_of_a_name)
+{
+	static const char *const rules[] = { "--when=a.conf=y", "--when=a.conf=a",
+					     "--when=a.conf=", "--keys=a.conf=y Enter" };
+	static const char *const forms[] = { "rm: remove '%s'? ", "Erase \"%s\" [y,n,a]? ",
+					     "Replace ‘%s’? [y]es, [n]o, [a]ll: " };
+	int agreed = 0;
+
+	seed_random(3);
+	for (int round = rounds(200, 20000); round; round--) {
+		bool own = !random_below(4);
+		const char *rule = pick(rules), *got;
+		char text[160];
+
+		snprintf(text, sizeof(text), pick(forms),
+			 own ? "dir/a.conf" : escape_name(pick(similar_names)));
+		begin((const char *[]){ rule, "--no", NULL }, COLUMNS);
+		got = ask(text, LINE_MODE);
+		ASSERT_STRNE(STOPS, got)
+			TH_LOG("%s at: %s", rule, text);
+		ASSERT_EQ(own, *got != 'n')
+			TH_LOG("%s gave '%s' to: %s", rule, got, text);
+		agreed += own;
+	}
+	EXPECT_LT(20, agreed);
+}
+
+TEST(only_a_listed_choice_is_typed)
+{
+	static const char *const lists[] = {
+		"[y,n,q,a,d,/,?]? ", "? [Y/n] ", "? (y or n) ", "? [Ynesfdaq?] ", "? ([y]/n) ",
+		"? [y]es/[n]o/[e]dit: ", "? y/n ", "? (yes/no) ", "? (Y)es / (N)o / (A)lways? ",
+	};
+	static const char *const sources[] = { "--when=Erase=%s", "--answer=%s", "--line=%s" };
+	static const char *const words[] = { "abort", "skip", "never", "yikes", "x", "/opt", "7" };
+
+	seed_random(4);
+	for (int round = rounds(200, 20000); round; round--) {
+		bool listed = !random_below(4);
+		char option[64], text[64];
+		const char *got;
+
+		snprintf(option, sizeof(option), pick(sources), listed ? "no" : pick(words));
+		snprintf(text, sizeof(text), "Erase it %s", pick(lists));
+		begin((const char *[]){ option, NULL }, COLUMNS);
+		got = ask(text, random_below(2) ? RAW : LINE_MODE);
+		ASSERT_TRUE(listed ? strchr("nN", *got) && *got : !strcmp(got, STOPS))
+			TH_LOG("%s gave '%s' to: %s", option, got, text);
+	}
+}
+
+/* How a command shows a subject, and how it prints that again once it has had its answer. */
+static const char *const subject_forms[][2] = {
+	{ "Commit Body is:\n-----\n%s\n-----\n", "Applying: %s\n" },
+	{ "Found existing installation: %s\n  Would remove: files\n", "  Uninstalled %s\n" },
+	{ "File %s exists\n", "File %s replaced\n" },
+	{ "%s\n", "%s deleted\n" },
+	{ "%s\n", "%s\n" },
+	{ "%s (3 KB)\n", "removed '%s'\n" },
+	{ "diff --git a/%s\n@@ -1 +1 @@\n", "" },
+};
+
+TEST(a_result_is_never_taken_for_the_next_subject)
+{
+	static const char *const names[] = { "main.c", "main.cpp", "café.log", "b.key" };
+	static const char *const answers[][3] = {
+		{ "y", "--no", "n" }, { "a", "--line=n", "n" }, { "n", "--yes", "y" },
+		{ "d", "--when=Apply=y", "y" },
+	};
+	int finished = 0;
+
+	seed_random(5);
+	for (int round = rounds(300, 30000); round; round--) {
+		const char *const *form = pick(subject_forms), *const *answer = pick(answers);
+		int ruled = random_below(ARRAY_SIZE(names)), i;
+		const char *got = "";
+		char rule[64];
+
+		/* A no for main.c is meant to fit main.cpp too. */
+		if (!ruled && *answer[0] == 'n')
+			continue;
+		snprintf(rule, sizeof(rule), "--when=%s ... Apply? => %s", names[ruled], answer[0]);
+		begin((const char *[]){ rule, answer[1], NULL }, COLUMNS);
+		for (i = 0; i < ARRAY_SIZE(names); i++) {
+			char *text;
+			size_t size;
+			FILE *out = open_memstream(&text, &size);
+
+			fputs(got, out);
+			if (i && (*got != 'n' || random_below(2)))
+				fprintf(out, form[1], escape_name(names[i - 1]));
+			fprintf(out, form[0], escape_name(names[i]));
+			for (int count = random_below(20) ? 0 : ROWS + 50; count; count--)
+				fputs("+ a long change\n", out);
+			fputs("Apply? [y,n,a,d] ", out);
+			fclose(out);
+			got = ask(text, LINE_MODE);
+			if (!strcmp(got, STOPS))
+				break;
+			ASSERT_EQ(*answer[i == ruled ? 0 : 2], *got)
+				TH_LOG("%s %s at: %.200s", rule, answer[1], text);
+			free(text);
+		}
+		finished += i == ARRAY_SIZE(names);
+	}
+	EXPECT_LT(100, finished);
 }
 
 /* Plays a prompt that hides typing, or masks it. Returns the line that it got, or NULL. */

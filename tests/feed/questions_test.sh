@@ -70,6 +70,19 @@ hears offers '[y][y][y][yes][y]' --yes
 for kind in open_question shows_a_default password; do
 	stops $kind:yes 'no answer fits this question' --yes
 done
+shows no_prompt:yes "
+yesfeed: it waits for input, but the screen shows no question, so 'prompts' was ended:
+If its prompts are redirected, let them reach the terminal.
+To answer without seeing them, add --unprompted.
+125" --yes
+hears no_prompt:allowed '[y][y]' '--yes --unprompted'
+hears offers:no '[n][n][n][no][n]' --no
+hears toggle:no '[No]' --no
+stops waits_for_enter:declined '--no cannot decline this, because any answer would go on' --no
+expect stop_lists_the_choices $'125\nThe choices offered:  y N' \
+	'yesfeed --when Go=skip prompts offers &>log; echo $?; grep ^The log'
+hears counts_down '[c]' '--when Erasing=c'
+hears counts_down_asleep interrupted '--keys Erasing=Ctrl-C'
 hears pauses '[first]' '--answer first'
 hears reversed '[first]' '--answer first'
 hears commands '[p][w][n][n]' '--when Command=p --when Command=w --when Command=n'
@@ -149,7 +162,8 @@ for kind in plain timed; do
 		'--answer first'
 done
 shows plain:rules_imply_no_yes $'One? n\nTwo? '"$(ended \
-	'no rule fits this question, and --yes was not given' 'Two?' "--when 'Two? => ANSWER'")" '--when One=n'
+	'no rule fits this question, and neither --yes nor --no was given' 'Two?' \
+	"--when 'Two? => ANSWER'")" '--when One=n'
 expect menu "$(ended 'this question came back after 100 answers or more' \
 	$'No such choice.\nChoose 1 or 2:' "--when 'Choose 1 or 2: => ANSWER'")"$'\n101' \
 	'yesfeed --tty --line y prompts menu >log; echo $?; grep -c "No such" log'
@@ -162,10 +176,21 @@ for test in 'clears [n][n] --when Delete=n --yes' 'long 3 --when On=a --when ne=
 		[[ $rule != *framework* ]] || rule=${rule/ANSWER/Vue}
 		eval "yesfeed '"$options"' ${rule/ANSWER/n} prompts '"$kind"'" 2>errors | tail -n 1'
 done
-for test in 'odd_text [ANSWER]' 'password 8' 'list [React]'; do
+# The subjects are alpha, beta, gamma and delta.
+for test in 'n [y][n][y][y] --when beta=n --yes' 'y [n][y][n][n] --when beta=y --no' \
+	'n [y][n][y][y] --when beta=n --when Proceed=y' \
+	'n [y][n][y][y] --when beta=n --when "Found ... Proceed=y"'; do
+	read -r answer heard options <<<"$test"
+	options=$options expect "suggested_rule_lasts_with_${options// /_}" "0 heard $heard" '
+		rule=$(eval "yesfeed $options prompts uninstalls" 2>&1 | sed -n "s/^A rule for it://p")
+		eval "yesfeed $options ${rule/ANSWER/'"$answer"'} prompts uninstalls" >log
+		echo $? "$(tail -n 1 log)"'
+done
+for test in 'odd_text [ANSWER]' 'password 8' 'list [React]' 'counts [y][y][y]'; do
 	expect "suggested_rule_answers_${test%% *}" "heard ${test#* }" 'SECRET=sesame
 		rule=$(yesfeed --strict prompts '"${test%% *}"' 2>&1 | sed -n "s/^A rule for it://p")
 		[[ $rule != *framework* ]] || rule=${rule/ANSWER/React}
+		[[ $rule != *Revert* ]] || rule=${rule/ANSWER/y}
 		eval "yesfeed $rule prompts '"${test%% *}"'" | tail -n 1'
 done
 shows hangs "Step 1

@@ -45,7 +45,7 @@ for option in '' --tty; do
 done
 for size in 13 60000; do
 	expect "daemon_gets_whole_lines_of_$size" 1 'mkfifo go'$size'; {
-		yesfeed --line "$(printf %0'$((size - 1))'d 0)" \
+		yesfeed --pipe --line "$(printf %0'$((size - 1))'d 0)" \
 			sh -c "exec 3<&0; (read a <go'$size'; cat <&3) & sleep 0.3"
 		echo >go'$size'; } | uniq | wc -l'
 done

@@ -129,6 +129,7 @@ TEST_F_TIMEOUT(parsers, yesfeed, 600)
 	static const char *const options[] = {
 		"--line", "--pattern-file", "--lines", "--bytes", "--buffer", "--direct", "--help",
 		"--answer", "--when", "--tty", "--keys", "--rules", "--yes", "--pipe", "--timeout",
+		"--no", "--defaults", "--optional", "--unprompted",
 	};
 
 	fuzz(_metadata, parse_yesfeed, options, ARRAY_SIZE(options));

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The answers and rules that the user gave, in options and in files. */
+#include <errno.h>
 #include <iconv.h>
+#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,28 +42,86 @@ void add_answer(struct answers *answers, const char *text)
 	append(&answers->once, span_of(text), "--answer");
 }
 
+/* Stars in a row are decoration. One that stands alone may be too, so only a no may widen it. */
+static bool is_wildcard(const char *at, const char *text, bool no)
+{
+	char before = at > text ? at[-1] : ' ', after = at[1] ?: ' ';
+
+	if (*at != '*' || before == '*' || after == '*' ||
+	    !digest(0, span_of(text), is_alphanumeric))
+		return false;
+	return no || before != ' ' || after != ' ';
+}
+
 /* Three dots or more become a gap, with the spaces around them. */
-static void set_text(struct rule *rule, struct span text)
+static char *make_pattern(struct span text, bool no)
 {
 	size_t size = text.end - text.start + 1;
-	char *copy = allocated(calloc(4, size)), *pattern = copy + size, *end = pattern;
+	char *plain = allocated(malloc(size)), *pattern = allocated(calloc(size, 1));
+	char *end = pattern;
+
+	normalize(plain, plain, text);
+	for (const char *at = plain; *at;) {
+		const char *dots = at + (*at == ' '), *rest = dots + strspn(dots, ".");
+
+		if (rest - dots >= 3 && (at > plain || *rest)) {
+			*end++ = GAP;
+			at = rest + (*rest == ' ');
+		} else {
+			*end++ = is_wildcard(at, plain, no) ? WILDCARD : *at;
+			at++;
+		}
+	}
+	free(plain);
+	return pattern;
+}
+
+static void set_text(struct rule *rule, struct span text)
+{
+	char *copy = allocated(malloc(text.end - text.start + 1));
+	const char *first, *gap;
+	size_t size;
 
 	squeeze(copy, copy, text);
-	for (const char *at = copy; *at; at++) {
-		const char *dots = at + (*at == ' '), *rest = dots + strspn(dots, ".");
-		bool gap = rest - dots >= 3 && (at > copy || *rest);
-
-		*end++ = gap ? GAP : *at;
-		at = gap ? rest - (*rest != ' ') : at;
-	}
-	size = unify_quotes(pattern) - pattern;
 	rule->text = copy;
-	rule->pattern = pattern;
-	rule->folded = fold(memcpy(pattern + size + 1, pattern, size + 1));
+	rule->pattern = make_pattern(text, is_no(rule->answer));
+	rule->folded = fold(allocated(strdup(rule->pattern)));
 	rule->unquoted = rule->folded;
+	size = strlen(rule->folded);
+	first = rule->folded + (*rule->folded == GAP);
+	gap = strchr(first, GAP);
+	if (gap)
+		rule->first_piece = allocated(strndup(first, gap - first));
 	/* The quotes may be only the user's, so the text without them is still a reason to stop. */
-	if (size > 2 && *pattern == '\'' && pattern[size - 1] == '\'' && !strchr(pattern, GAP))
-		rule->unquoted = memcpy(pattern + 2 * (size + 1), rule->folded + 1, size - 2);
+	if (size > 2 && *rule->folded == '\'' && rule->folded[size - 1] == '\'' && !gap)
+		rule->unquoted = allocated(strndup(rule->folded + 1, size - 2));
+}
+
+/* Whether it has the syntax of a regular expression or a shell pattern, which prompts seldom do. */
+static bool looks_like_regex(const char *text)
+{
+	static const char *const signs[] = {
+		"(^| )\\.[*+]", "\\.[*+][[:alnum:]\\]",		/* .*key */
+		"^\\^[[:alnum:]]{2}", "\\.[[:alnum:]]+\\$$",	/* ^keep and .key$ */
+		"[[:alnum:]]\\|[[:alnum:].*]",			/* a.key|b.key */
+		"[^ \\]\\[.-.]", "\\[.-.][*+.]",			/* disk[0-9] */
+		"[^\\]\\?\\.[[:alnum:]]", "\\*\\*/",		/* a?.key and a globstar */
+		"\\{[^ ]*,[^ ]*[^\\]}",				/* {a,b}.key */
+	};
+	bool found = false;
+
+	/* A list of choices, such as y|n, is the prompt's own text. */
+	if (has_word(span_of(text), "y|yes"))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(signs) && !found; i++) {
+		regex_t sign;
+
+		if (regcomp(&sign, signs[i], REG_EXTENDED | REG_NOSUB))
+			fail(ENOMEM, "cannot check the rule '%s'", text);
+		found = !regexec(&sign, text, 0, NULL, 0);
+		regfree(&sign);
+	}
+	return found;
 }
 
 /* A program would not take "n", or n # never, for a no. */
@@ -83,11 +143,14 @@ static void refuse_decoration(const struct rule *rule)
 
 static void append_rule(struct rules *rules, struct span text, const char *answer, bool keys)
 {
-	struct rule rule = { .answer = answer, .keys = keys };
+	struct rule rule = { .answer = answer, .keys = keys, .optional = rules->optional };
+	bool one_letter = strlen(answer) == 1 && is_letter(answer);
 
 	set_text(&rule, text);
 	if (!keys)
 		refuse_decoration(&rule);
+	rule.declines = !keys && (is_no(answer) || (one_letter && !is_yes(answer)));
+	rule.like_regex = rule.declines && looks_like_regex(rule.text);
 	/* Before its first use, only its words can tell. */
 	rule.secret = names_a_secret(text) && !keys && *answer && !is_yes_or_no(answer);
 	for (size_t i = rules->count; i-- && !rule.follows;) {
@@ -142,6 +205,10 @@ void add_rule(struct answers *answers, const char *rule)
 		fail(0, "--when takes TEXT=ANSWER, where TEXT is part of the question");
 	append_rule(&answers->rules, halves[0],
 		    copy_answer(halves[1], answers->rules.count + 1, "--when"), false);
+	/* A rules file must always open, so there such a rule stops the first yes instead. */
+	if (answers->rules.end[-1].like_regex)
+		fail(0, "'%s' looks like a regex, and would never match.\n" REGEX_ADVICE,
+		     answers->rules.end[-1].text);
 }
 
 void add_keys(struct answers *answers, const char *rule)
@@ -203,25 +270,17 @@ static void warn_of_blanks(const struct texts *lines, const char *path)
 		complain(0, "warning: '%s' ends in a blank line, which is typed as Enter", path);
 }
 
-/* A file in UTF-16 or UTF-32 counts too, so that it is refused and never sent down a pipe. */
-bool has_a_no(struct line lines)
+bool has_only_yes(struct line lines)
 {
 	struct span text = { lines.bytes, lines.bytes + lines.size };
-	bool wide = is_utf16(text);
 
-	text.start += wide ? 2 : 0;
 	while (text.start < text.end) {
 		struct span line = take_line(&text);
-		char word[16], *end = word;
 
-		for (; line.start < line.end && end < word + sizeof(word) - 1; line.start++)
-			if (*line.start || !wide)
-				*end++ = *line.start ?: '?';
-		*end = '\0';
-		if (line.start == line.end && is_no(word))
-			return true;
+		if (!equals(line, "y") && !equals(line, "yes"))
+			return false;
 	}
-	return false;
+	return true;
 }
 
 void add_lines(struct request *request, const char *path)
@@ -230,7 +289,7 @@ void add_lines(struct request *request, const char *path)
 			     request->pattern.bytes + request->pattern.size };
 	struct answers *answers = &request->answers;
 
-	if (request->tty_for_a_no)
+	if (request->tty_for_lines)
 		advice = "\n" PIPE_ADVICE;
 	if (path && is_utf16(text))
 		fail(0, "'%s' is in UTF-16 or UTF-32: save it as UTF-8%s", path, advice);

@@ -4,14 +4,13 @@
 #include <sys/param.h>
 
 #include "classify.h"
+#include "enter.h"
 #include "items.h"
 
 #define QUESTION_MARKS	"?？"
 #define PROMPT_SIGNS	":：>›»❯"
 #define SPINNERS	"|/-\\"
 #define MASKS		"*•▪●·"
-#define OPEN_QUESTIONS	"what|which|where|who|whom|whose|how|when|why|welche*|wie|wo|wohin|" \
-			"quel*|où|combien|qué|cuál|dónde"
 #define VALUES		"name|username|path|port|host|hostname|address|email|url|choice|" SECRETS
 #define NO_SUBJECT	YES_OR_NO "|please|answer|type|enter|press|either|with|must|you|your|a|" \
 			"invalid|unrecognized|unknown|not|valid|input|response|reply|choice|" \
@@ -21,19 +20,12 @@
 
 static bool offers_yes_or_no(struct span span)
 {
-	return (has_word(span, YES_WORDS "|j/n|o/n|s/n") && has_word(span, NO_WORDS "|type")) ||
-	       (has_word(span, "yes") && has_word(span, "enter|answer|write|say|reply")) ||
-	       has_word(span, "yn|ynq|yna|ynaq|ny") || contains(span, "是/否");
-}
+	struct choices choices = find_choices(span);
 
-/* What follows the last of @signs that has a space and more text after it. */
-static struct span last_clause(struct span line, const char *signs)
-{
-	line = trim(line);
-	for (const char *at = line.start; at + 2 < line.end; at++)
-		if (strchr(signs, *at) && at[1] == ' ' && is_letter(at + 2))
-			line.start = at + 2;
-	return line;
+	return has_yes_and_no(&choices) ||
+	       (has_word(span, YES_WORDS) && has_word(span, NO_WORDS "|type")) ||
+	       (has_word(span, "yes") && has_word(span, "enter|answer|write|say|reply")) ||
+	       contains(span, "是/否");
 }
 
 /* It is one as "rm: remove 'a'?" and "Is this OK? (yes)" are, and "Which one?" is not. */
@@ -52,15 +44,6 @@ static bool is_plain_question(struct span line)
 	/* The libraries that start a prompt with "? " always show a hint for yes or no. */
 	return (ends_with_one_of(line, QUESTION_MARKS) || equals(trim(hint), "?...")) &&
 	       has_letters(line) && !is_one_of(trim(line).start, QUESTION_MARKS);
-}
-
-static bool asks_for_enter(struct span line)
-{
-	struct span clause = last_clause(line, ".!:"), rest = clause;
-
-	return has_word(take_word(&rest), "press|hit|please") && has_word(clause, "press|hit") &&
-	       has_word(rest, "enter|return|any key") &&
-	       !has_word(rest, "help|default*|skip|keep|for|and press");
 }
 
 static bool gives_an_order(struct span line)
@@ -110,9 +93,6 @@ static enum confidence judge_confidence(const struct view *view, enum kind kind,
 
 	if (kind == PAGER || kind == TEXT_EDITOR)
 		return PLAIN;
-	/* It may still be thinking about the last answer. */
-	if (!view->changed && view->raw)
-		return NO_SIGN;
 	if ((dialog && view->mark_count) ||
 	    ((dialog || view->placed_caret) && confidence >= LIKELY))
 		return CERTAIN;
@@ -246,6 +226,16 @@ static const char *spell_yes(struct span line)
 	return contains(line, "Yes") && !contains(line, "yes") ? "Yes" : "yes";
 }
 
+static struct span find_line_above(const struct view *view, struct span line)
+{
+	struct span above = { line.start, line.start };
+
+	for (int i = 0; i < view->line_count && view->lines[i].end < line.start; i++)
+		if (has_letters(view->lines[i]))
+			above = view->lines[i];
+	return above;
+}
+
 /* A @field is a widget that takes text. */
 static void find_yes(struct prompt *prompt, const struct view *view, struct span line, bool field)
 {
@@ -255,6 +245,8 @@ static void find_yes(struct prompt *prompt, const struct view *view, struct span
 		prompt->yes_or_no = has_word(text, "yes") && has_word(text, "no");
 		if (prompt->yes_or_no || (is_marked(view, "ok") && !has_word(text, "cancel")))
 			prompt->yes = "y";
+		if (prompt->yes_or_no)
+			prompt->no = "n";
 		if (prompt->yes || prompt->kind == MENU)
 			return;
 	}
@@ -262,12 +254,14 @@ static void find_yes(struct prompt *prompt, const struct view *view, struct span
 	prompt->yes_or_no = prompt->offers_keys ||
 			    (find_item(view, prompt->list, "y", &text) &&
 			     find_item(view, prompt->list, "n", &text)) ||
-			    (!field && (all.start == all.end || is_plain_question(line)) &&
+			    (!field && is_plain_question(line) &&
 			     (!contains(prompt->list, "1) ") || has_word(line, GOING_ON)));
-	if (prompt->yes_or_no)
+	if (prompt->yes_or_no) {
 		prompt->yes = spell_yes((struct span){ line.start, all.end });
-	else if (!field && asks_for_enter(line))
+		prompt->no = strcmp(prompt->yes, "y") ? "no" : "n";
+	} else if (!field && offers_only_enter(line, find_line_above(view, line))) {
 		prompt->yes = "";
+	}
 }
 
 struct prompt classify(const struct view *view, const struct tty_state *tty)
@@ -275,6 +269,7 @@ struct prompt classify(const struct view *view, const struct tty_state *tty)
 	int end = view->line_count - 1, last = view->input ? view->input->line : end, first, list;
 	struct span line = { view->lines[find_subject(view, last)].start, view->lines[last].end };
 	struct prompt prompt = { .kind = choose_kind(view, tty, line) };
+	struct span all = trim(span_of(view->text));
 	bool dialog = view->framed && prompt.kind != PAGER;
 	bool field = view->drawn_caret || (dialog && !view->hidden_cursor);
 
@@ -285,6 +280,7 @@ struct prompt classify(const struct view *view, const struct tty_state *tty)
 				     view->lines[dialog || view->mark_count ? end : last].end };
 	prompt.list = (struct span){ view->lines[list].start, prompt.text.start };
 	prompt.confidence = judge_confidence(view, prompt.kind, dialog);
+	prompt.blank = all.start == all.end;
 	prompt.repeats = !digest_subject(prompt.text, NO_SUBJECT);
 
 	if (field || list < first)
@@ -296,10 +292,17 @@ struct prompt classify(const struct view *view, const struct tty_state *tty)
 		prompt.password = prompt.hides || names_a_secret(line);
 		prompt.may_hide = prompt.password || has_word(line, "code|key|masked|hidden");
 	}
+	if ((prompt.kind == LINE || prompt.kind == KEY) && !prompt.password && list == first &&
+	    !view->mark_count)
+		prompt.choices = find_choices(line);
 	prompt.title = dialog ? find_dialog_title(view) :
 		       view->lines[is_item(view->lines[list]) || (prompt.yes && !prompt.repeats) ?
 				   first : list];
 	prompt.topic = find_topic(prompt.title);
+	prompt.visible = (prompt.confidence != NO_SIGN || prompt.yes) && !view->stale;
+	/* It may still be thinking about the last answer. */
+	if (!view->changed && view->raw && prompt.kind != PAGER && prompt.kind != TEXT_EDITOR)
+		prompt.confidence = NO_SIGN;
 	return prompt;
 }
 
@@ -307,8 +310,13 @@ struct prompt classify(const struct view *view, const struct tty_state *tty)
 bool agrees(const char *answer, const struct prompt *prompt)
 {
 	return is_yes(answer) || (prompt->yes && !strcmp(answer, prompt->yes)) ||
-	       (is_among(span_of(answer), "j|o|s") &&
+	       (is_among(span_of(answer), YES_LETTERS) &&
 		find_word(prompt->text, (char[]){ *answer, '/', 'n', '\0' }, true));
+}
+
+bool is_decision(const struct prompt *prompt)
+{
+	return prompt->yes || prompt->choices.count;
 }
 
 size_t count_masks(const struct view *view)

@@ -3,6 +3,7 @@
 #ifndef CLASSIFY_H
 #define CLASSIFY_H
 
+#include "choices.h"
 #include "view.h"
 #include "waiting.h"
 
@@ -27,7 +28,11 @@ struct prompt {
 	struct span list;	/* numbered items and their heading, which end where it starts */
 	uint64_t topic;		/* its first telling word, which prompts of one kind share */
 	const char *yes;	/* the answer that agrees, or NULL if none can */
-	bool yes_or_no;		/* another answer declines */
+	const char *no;		/* the answer that declines, if @yes_or_no */
+	bool yes_or_no;
+	struct choices choices;
+	bool blank;		/* the screen shows nothing new at all */
+	bool visible;		/* something new on the screen could be a question */
 	bool offers_keys;	/* it names them, as in [y/n] */
 	bool hides;		/* the terminal shows nothing of a whole line */
 	bool password;
@@ -42,5 +47,7 @@ enum kind reclassify(const struct prompt *prompt, const struct view *before,
 /* How many masks stand before the caret. */
 size_t count_masks(const struct view *view);
 bool agrees(const char *answer, const struct prompt *prompt);
+/* Whether it asks for consent or for one of its listed choices, and not for a value. */
+bool is_decision(const struct prompt *prompt);
 
 #endif

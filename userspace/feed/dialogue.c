@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Wait, view, classify, choose and give, once for each question. Every timer is here. */
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "dialogue.h"
 #include "items.h"
+#include "term/keys.h"
 
 #define NEVER		INFINITY
 
@@ -54,6 +56,13 @@ static void search_row(const struct row *row, void *owner)
 	search_output(&dialogue->answers->rules, (struct span){ text, end });
 }
 
+static bool interrupts(const struct rule *rule)
+{
+	char key[KEY_MAX];
+
+	return rule && rule->keys && read_key(rule->answer, false, key) && !strcmp(key, "\003");
+}
+
 void open_dialogue(struct dialogue *dialogue, struct screen *screen, struct answers *answers)
 {
 	memset(dialogue, 0, sizeof(*dialogue));
@@ -65,6 +74,8 @@ void open_dialogue(struct dialogue *dialogue, struct screen *screen, struct answ
 	forget_output(&answers->rules);
 	screen->on_loss = answers->rules.count ? search_row : NULL;
 	screen->owner = dialogue;
+	for (struct rule *rule = answers->rules.items; rule < answers->rules.end; rule++)
+		dialogue->may_interrupt |= interrupts(rule);
 }
 
 /* A spinner changes a line, but not its words. */
@@ -79,6 +90,36 @@ static void watch(struct dialogue *dialogue, const struct view *view, struct spa
 		dialogue->line_since = now;
 	dialogue->words = words;
 	dialogue->line = line;
+}
+
+/* Whether the prompt has been drawn again with a lower number. All its digits make one number. */
+static bool watch_countdown(struct countdown *last, struct span text)
+{
+	struct countdown now = {};
+	const char *last_digit = NULL;
+
+	for (const char *at = text.start; at < text.end; at++) {
+		if (isdigit((unsigned char)*at)) {
+			now.number = 10 * now.number + (*at - '0');
+			last_digit = at;
+		}
+	}
+	if (!last_digit)
+		return false;
+	now.words = digest(0, (struct span){ text.start, last_digit }, is_letter);
+	if (now.words == last->words)
+		now.falling = now.number == last->number ? last->falling :
+							   now.number < last->number;
+	*last = now;
+	return now.falling;
+}
+
+static bool some_rule_fits(const struct rules *rules)
+{
+	for (struct rule *rule = rules->items; rule < rules->end; rule++)
+		if (rule->match.fits)
+			return true;
+	return false;
 }
 
 static enum quiet_time find_quiet_time(const struct dialogue *dialogue, const struct tty_state *tty)
@@ -154,6 +195,23 @@ static bool is_same_field(const struct dialogue *dialogue)
 	       (row || !view->mark_count) && view->hidden_cursor == dialogue->before.hidden_cursor;
 }
 
+/* An answer that names a numbered item, or a choice such as [e]dit, is typed as its key. */
+static bool use_item_key(struct input *input)
+{
+	const struct choice *choice = find_choice(&input->prompt.choices, input->answer.text);
+	struct span key;
+	int items = find_item(input->question, input->prompt.list, input->answer.text, &key);
+
+	if (choice && choice->label && !equals(choice->key, input->answer.text)) {
+		key = choice->key;
+		items = 1;
+	}
+	if (items == 1)
+		input->answer.text = memcpy(input->item_key, key.start,
+					    MIN(key.end - key.start, ITEM_KEY_MAX));
+	return items <= 1;
+}
+
 static struct action ask(struct dialogue *dialogue, const struct tty_state *tty)
 {
 	struct view *view = &dialogue->question;
@@ -163,24 +221,18 @@ static struct action ask(struct dialogue *dialogue, const struct tty_state *tty)
 	struct action action;
 	struct prompt prompt;
 	enum place rule;
-	struct span number;
-	bool paging;
-	int items;
+	bool countdown, paging;
 
 	read_view(view, &dialogue->last, tty->raw, false);
 	prompt = classify(view, tty);
 	input->prompt = prompt;
 	watch(dialogue, view, prompt.text, tty->now);
 	rule = match_rules(&dialogue->answers->rules, view, &prompt);
-	if (activity->wait != READING && !is_asking(dialogue, &prompt, tty, rule))
+	/* A countdown never stands still, and takes its default if we wait. */
+	countdown = watch_countdown(&dialogue->countdown, prompt.text) &&
+		    some_rule_fits(&dialogue->answers->rules);
+	if (activity->wait != READING && !countdown && !is_asking(dialogue, &prompt, tty, rule))
 		return WAIT;
-	if (activity->running && dialogue->answers->rules.count && rule != IN_PROMPT &&
-	    prompt.confidence <= OPEN_LINE)
-		return activity->wait != READING ||
-		       tty->now < dialogue->waiting_since + BUSY_UNASKED ?
-		       WAIT : STOP("it reads, but it is still busy and has shown no question");
-	if (is_same_field(dialogue))
-		return STOP("this field did not show the first key of its answer");
 
 	/* Text that a pager shows is no question, but its own line may have a rule. */
 	paging = prompt.kind == PAGER && (rule != IN_PROMPT || !has_letters(view->typed));
@@ -188,6 +240,15 @@ static struct action ask(struct dialogue *dialogue, const struct tty_state *tty)
 		search_output(&dialogue->answers->rules, span_of(view->text));
 	else
 		answer = choose_answer(dialogue->answers, view, &prompt, activity->reader);
+	if (!activity->wait && !tty->raw && !(countdown && interrupts(answer.rule)))
+		return WAIT;
+	if (activity->running && (dialogue->answers->rules.count || !answer.text) &&
+	    rule != IN_PROMPT && prompt.confidence <= OPEN_LINE)
+		return activity->wait != READING ||
+		       tty->now < dialogue->waiting_since + BUSY_UNASKED ?
+		       WAIT : STOP("it reads, but it is still busy and has shown no question");
+	if (is_same_field(dialogue))
+		return STOP("this field did not show the first key of its answer");
 	/* A healthy command must not be killed for a line that only looks like a prompt. */
 	if (!answer.text && activity->wait <= LISTENING && prompt.confidence < PLAIN)
 		return WAIT;
@@ -199,12 +260,9 @@ static struct action ask(struct dialogue *dialogue, const struct tty_state *tty)
 		use_answer(dialogue->answers, view, &prompt, activity->reader, answer);
 	if (!paging && prompt.kind == PAGER)
 		input->prompt.kind = KEY;
-	items = answer.keys ? 0 : find_item(view, prompt.list, answer.text, &number);
-	if (items > 1)
+	if (!answer.keys && !use_item_key(input))
 		return STOP("the answer fits more than one of these choices");
-	if (items)
-		input->answer.text = memcpy(input->number, number.start,
-					    MIN(number.end - number.start, NUMBER_MAX));
+	dialogue->countdown = (struct countdown){};
 	dialogue->unseen = !activity->wait;
 	dialogue->answering = true;
 	dialogue->last.subject = digest_subject(prompt.title, YES_OR_NO);
@@ -252,7 +310,7 @@ static struct action go_on(struct dialogue *dialogue, const struct tty_state *tt
 		input->answer.secret |= kind == HIDDEN;
 	}
 	/* A repeated line must not become a password that only its masks give away. */
-	if (kind != KEY && input->answer.source >= FROM_YES && !prompt->password &&
+	if (kind != KEY && is_fallback(input->answer) && !prompt->password &&
 	    (kind == HIDDEN || (count_masks(view) && *input->answer.text != '*')))
 		return STOP("this asks for a password, which a repeated line never gives");
 	return next_keys(dialogue, view);
@@ -274,6 +332,7 @@ static struct action decide(struct dialogue *dialogue, const struct tty_state *t
 	bool may_wait = activity->wait || (tty->raw && (!dialogue->answering || dialogue->unseen));
 	struct action action;
 
+	may_wait |= dialogue->may_interrupt && !dialogue->answering;
 	if (tty->unread || !may_wait || !dialogue->waiting_since ||
 	    dialogue->waited != !!activity->wait) {
 		dialogue->waiting_since = tty->now;

@@ -8,6 +8,13 @@
 /* The most keys that are pressed to find a choice, or to empty a field. */
 #define MAX_PRESSES	10000
 
+/* The number that the prompt last showed. */
+struct countdown {
+	uint64_t words;		/* a hash of the letters before it */
+	double number;
+	bool falling;
+};
+
 struct dialogue {
 	struct screen *screen;
 	struct answers *answers;
@@ -18,6 +25,8 @@ struct dialogue {
 	bool took_one_key;	/* of an answer that had more */
 	uint64_t words, line;	/* of the prompt: its letters, and all of it */
 	double words_since, line_since, waiting_since, cpu_then;
+	struct countdown countdown;
+	bool may_interrupt;	/* a rule presses Ctrl-C, which needs no reader */
 	double typed_at;
 	size_t typed_size;
 	bool waited;		/* at the last look */

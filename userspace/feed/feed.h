@@ -9,14 +9,16 @@
 #include "lib/device.h"
 #include "stream/stream.h"
 
-#define PIPE_ADVICE	"A line that says no gives the command a terminal. For a pipe, add --pipe."
+#define PIPE_ADVICE	"Any line but y or yes gives the command a terminal. For a pipe, add --pipe."
+#define REGEX_ADVICE	"A rule is plain text, with * for part of a name and ... for any text. " \
+			"Put a backslash before a sign that the prompt really shows."
 
 struct request {
 	struct line pattern;
 	struct yesdev_config config;
 	struct answers answers;	/* with @tty */
 	bool direct, tty, trace;
-	bool tty_for_a_no;	/* only a line that says no asked for @tty */
+	bool tty_for_lines;	/* no option asked for @tty, but a line is not y or yes */
 	double timeout;		/* seconds with no output, or 0 */
 	char **command;
 };
@@ -36,7 +38,7 @@ void add_answer(struct answers *answers, const char *text);
 void add_rule(struct answers *answers, const char *rule);
 void add_keys(struct answers *answers, const char *rule);
 void add_rules(struct answers *answers, const char *path);
-bool has_a_no(struct line lines);
+bool has_only_yes(struct line lines);
 /* @path names the file that held the lines, or is NULL for --line. */
 void add_lines(struct request *request, const char *path);
 
@@ -54,6 +56,9 @@ void report_action(struct report *report, const struct dialogue *dialogue,
 noreturn void report_stop(struct report *report, const struct dialogue *dialogue, const char *why);
 /* Fails if the command @exited, but its status must not stand. */
 void report_end(struct report *report, const struct dialogue *dialogue, bool exited);
+
+/* suggest.c: prints a rule that would answer the question at which @answer stopped. */
+void suggest_rule(const struct view *view, const struct prompt *prompt, struct answer answer);
 
 /* session.c */
 noreturn void answer_command(struct request *request);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -8,54 +9,36 @@
 #include "match.h"
 
 #define SEARCH_BYTES	(64 << 10)
-/* The end of a word shows in this many bytes beside it. */
-#define MARGIN		8
-
-/* A file's name is one word, so a.txt is not whole in data.txt, my-a.txt or a.txt.bak. */
-static bool is_whole(const char *start, const char *end)
-{
-	const char *before = previous_character(start, start - 4);
-
-	if (is_alphanumeric(start) && (is_alphanumeric(before) || is_one_of(before, "._-~")))
-		return false;
-	return !is_alphanumeric(previous_character(end, start)) ||
-	       !(is_alphanumeric(end + is_one_of(end, ".-")) || is_one_of(end, "_~"));
-}
-
-/* Finds as many pieces of @pattern as @text has, in order, and returns the rest of them. */
-static const char *find_pieces(const char *pattern, struct span *text, bool whole)
-{
-	for (const char *at = text->start; *pattern && at <= text->end;) {
-		size_t size = strchrnul(pattern, GAP) - pattern;
-
-		at = memmem(at, text->end - at, pattern, size);
-		if (!at)
-			break;
-		if (whole && size && !is_whole(at, at + size)) {
-			at++;
-			continue;
-		}
-		at += size;
-		text->start = at;
-		pattern += size + !!pattern[size];
-	}
-	return pattern;
-}
-
-static bool has_pattern(const char *start, const char *end, const char *pattern, bool whole)
-{
-	return !*find_pieces(pattern, &(struct span){ start, end }, whole);
-}
+/* The end of a word or of a quoted name shows in this many bytes beside it. */
+#define MARGIN		(NAME_MAX + 1)
 
 bool is_part_of(const struct rule *part, const struct rule *whole)
 {
-	return has_pattern(whole->folded, strchr(whole->folded, '\0'), part->folded, false);
+	struct span text = span_of(whole->folded);
+
+	return has_pattern(part->folded, text, text, false);
 }
 
-static const char *search_on(const struct rule *rule, struct span *text)
+static bool has_wildcard(const struct rule *rule)
 {
-	return find_pieces(rule->left_to_find, text,
-			   is_yes(rule->answer) || rule->unquoted != rule->folded);
+	return strchr(rule->folded, WILDCARD);
+}
+
+/* A no that fits too much does no harm. A wildcard says exactly where a word may go on. */
+static bool fits_part_of_a_word(const struct rule *rule)
+{
+	return is_no(rule->answer) && !has_wildcard(rule);
+}
+
+/* Takes what it finds from @text, and returns the pieces that are still missing. */
+static const char *search_on(const struct rule *rule, bool whole, struct span *text,
+			     struct span output)
+{
+	const struct progress *progress = whole ? &rule->as_words : &rule->in_part;
+
+	text->start = output.start + progress->offset;
+	return find_pieces(progress->left_to_find, text, output,
+			   whole || rule->unquoted != rule->folded);
 }
 
 /* Returns the new size of the output. */
@@ -64,8 +47,24 @@ static size_t add_text(struct rules *rules, size_t size, const char *start, cons
 	char *output = allocated(realloc(rules->output, size + (end - start) + 1));
 
 	rules->output = output;
-	squeeze(output + size, output, (struct span){ start, end });
-	return unify_quotes(output + size) - output;
+	return normalize(output + size, output, (struct span){ start, end }) - output;
+}
+
+/* Puts a line after the output, in lower case, and returns it. */
+static struct span add_line(struct rules *rules, struct span line)
+{
+	size_t end = add_text(rules, rules->size, line.start, line.end);
+
+	return (struct span){ fold(rules->output + rules->size), rules->output + end };
+}
+
+static void search_line(const struct rule *rule, struct subject_search *search, struct span line,
+			bool indented)
+{
+	if (rule->first_piece)
+		search_for_subject(search, &rule->subject, line, indented,
+				   has_pattern(rule->first_piece, line, line,
+					       !fits_part_of_a_word(rule)));
 }
 
 void forget_output(struct rules *rules)
@@ -73,30 +72,63 @@ void forget_output(struct rules *rules)
 	rules->output = memset(rules->output ?: allocated(malloc(MARGIN)), ' ', MARGIN);
 	rules->size = MARGIN;
 	for (struct rule *rule = rules->items; rule < rules->end; rule++) {
-		rule->left_to_find = rule->unquoted;
-		rule->offset = MARGIN;
-		rules->overlap = MAX(rules->overlap, strlen(rule->folded) + 2 * MARGIN);
+		rule->in_part = (struct progress){ rule->unquoted, MARGIN };
+		rule->as_words = rule->in_part;
+		rule->lost_lines = (struct subject_search){};
+		rules->overlap = MAX(rules->overlap, strlen(rule->folded) + 3 * MARGIN);
 	}
+}
+
+/* Searches the output, before its first @dropped bytes are thrown away. */
+static struct progress advance(const struct rule *rule, bool whole, struct span output,
+			       size_t dropped)
+{
+	struct span rest = { .end = output.end - MARGIN };
+	const char *left = search_on(rule, whole, &rest, output);
+	size_t offset = MAX((size_t)(rest.start - output.start), dropped + MARGIN);
+
+	return (struct progress){ left, offset - dropped };
 }
 
 void search_output(struct rules *rules, struct span text)
 {
-	size_t size = add_text(rules, rules->size, text.start, text.end), dropped;
-	char *output = rules->output;
+	struct span line = add_line(rules, text), output = { rules->output, line.end };
+	size_t dropped;
 
-	fold(output + rules->size);
-	rules->size = size;
-	if (size < SEARCH_BYTES + rules->overlap)
+	for (struct rule *rule = rules->items; rule < rules->end; rule++)
+		search_line(rule, &rule->lost_lines, line, *text.start == ' ');
+	rules->size = output.end - output.start;
+	if (rules->size < SEARCH_BYTES + rules->overlap)
 		return;
-	dropped = size - rules->overlap;
+	dropped = rules->size - rules->overlap;
 	for (struct rule *rule = rules->items; rule < rules->end; rule++) {
-		struct span rest = { output + rule->offset, output + size - MARGIN };
-
-		rule->left_to_find = search_on(rule, &rest);
-		rule->offset = MAX((size_t)(rest.start - output), dropped + MARGIN) - dropped;
+		rule->in_part = advance(rule, false, output, dropped);
+		rule->as_words = advance(rule, true, output, dropped);
 	}
-	memmove(output, output + dropped, rules->overlap);
+	memmove(rules->output, rules->output + dropped, rules->overlap);
 	rules->size = rules->overlap;
+}
+
+static void search_lines_above(struct rules *rules, const struct view *view,
+			       const struct prompt *prompt)
+{
+	bool needed = false;
+
+	for (struct rule *rule = rules->items; rule < rules->end; rule++) {
+		rule->above = rule->lost_lines;
+		needed |= !!rule->first_piece;
+	}
+	for (const struct view_row *at = view->rows; needed && at < view->end; at++) {
+		struct span line = view->lines[at->line];
+
+		if (line.start >= prompt->text.start)
+			break;
+		if (at > view->rows && at->line == at[-1].line)
+			continue;
+		line = add_line(rules, line);
+		for (struct rule *rule = rules->items; rule < rules->end; rule++)
+			search_line(rule, &rule->above, line, is_blank(at->row->cells->text));
+	}
 }
 
 /* "Password accepted. Host:" does not ask for what the rule 'Password' holds. */
@@ -110,61 +142,118 @@ static bool is_in_last_clause(const char *end, struct span prompt)
 	return true;
 }
 
-/* The pieces before the last may be anywhere, and the last must end in @text. */
-static void match_rule(struct rule *rule, const char *output, struct span text,
-		       const struct prompt *prompt)
+static size_t shortest_match(const char *piece)
 {
-	bool whole = agrees(rule->answer, prompt);
-	const char *last = strrchr(rule->folded, GAP), *left = rule->left_to_find;
-	struct span rest = { output + rule->offset, text.end }, all = span_of(rest.start);
-	struct match *match = &rule->match;
+	size_t size = 0;
+
+	for (; *piece; piece++)
+		if (*piece != WILDCARD)
+			size++;
+	return size;
+}
+
+/* The pieces before the last may be anywhere in @output, and the last must end in @text. */
+static struct match find_match(const struct rule *rule, bool whole, struct span output,
+			       struct span text, const struct prompt *prompt)
+{
+	const struct progress *progress = whole ? &rule->as_words : &rule->in_part;
+	const char *last = strrchr(rule->folded, GAP), *left = progress->left_to_find;
+	struct span rest = { output.start + progress->offset, text.end }, all = output;
+	struct match match = { .same_case = rule->match.same_case };
 	size_t size;
 
 	last = last ? last + 1 : rule->folded;
-	size = MIN(strlen(last), (size_t)(text.start - rest.start));
-	match->place = *search_on(rule, &all) ? NOWHERE : ABOVE;
+	size = MIN(shortest_match(last), (size_t)(text.start - rest.start));
+	match.place = *search_on(rule, whole, &all, output) ? NOWHERE : ABOVE;
 	if (last > rule->folded && left < last) {
 		char *pieces = allocated(strndup(left, last - left));
-		bool missing = *find_pieces(pieces, &rest, whole);
+		bool missing = *find_pieces(pieces, &rest, output, whole);
 
 		free(pieces);
 		if (missing)
-			return;
+			return match;
 	}
 	rest.start = MAX(rest.start, text.start - size + !!size);
-	if (*find_pieces(last, &rest, whole))
-		return;
-	match->fits = true;
-	match->whole = has_pattern(text.start - size, text.end, last, true);
-	match->uses_above = !has_pattern(text.start, text.end, rule->folded, whole);
-	match->place = *last || !match->uses_above ? IN_PROMPT : ABOVE;
+	if (*find_pieces(last, &rest, output, whole))
+		return match;
+	match.fits = true;
+	match.whole = has_pattern(last, (struct span){ text.start - size, text.end }, output, true);
+	match.uses_above = !has_pattern(rule->folded, text, output, whole);
+	match.place = *last || !match.uses_above ? IN_PROMPT : ABOVE;
 	/* A placeholder under the question is no clause of it. */
 	text.end = MIN(text.end, text.start + (prompt->title.end - prompt->title.start));
-	match->asked_for = is_in_last_clause(rest.start, text);
+	match.asked_for = is_in_last_clause(rest.start, text);
+	return match;
+}
+
+/*
+ * Any answer but a no may agree to something, so it needs whole words. A password agrees to
+ * nothing. Nor does a value, whose prompt has no words to find if it is in Chinese or Japanese.
+ */
+static bool needs_whole_words(const struct rule *rule, const struct prompt *prompt)
+{
+	if (fits_part_of_a_word(rule))
+		return false;
+	if (agrees(rule->answer, prompt) || is_decision(prompt) || has_wildcard(rule))
+		return true;
+	return !prompt->password && !is_wide(rule->folded);
+}
+
+/* Whether a rule that fits from above may have matched what its last answer printed. */
+static bool may_match_a_result(const struct rule *rule)
+{
+	enum subject_verdict verdict = rule->above.verdict;
+
+	if (!rule->match.uses_above || !*rule->subject.text || verdict == SUBJECT_ALIKE)
+		return false;
+	return verdict != SUBJECT_UNCERTAIN || !is_no(rule->answer);
+}
+
+static void match_rule(struct rule *rule, struct span output, struct span text,
+		       const struct prompt *prompt)
+{
+	bool whole = needs_whole_words(rule, prompt);
+	struct match *match = &rule->match, in_part;
+
+	*match = find_match(rule, whole, output, text, prompt);
+	if (match->fits && may_match_a_result(rule)) {
+		*match = (struct match){ .place = ABOVE,
+					 .uncertain = rule->above.verdict != SUBJECT_RESULT };
+		return;
+	}
+	if (match->fits || !whole || agrees(rule->answer, prompt) || has_wildcard(rule))
+		return;
+	/* An answer such as d may be meant to decline, so part of a word can still stop the run. */
+	in_part = find_match(rule, false, output, text, prompt);
+	match->partial = in_part.place && !match->place;
+	match->uncertain = in_part.fits;
+	match->place = MAX(match->place, in_part.place);
 }
 
 enum place match_rules(struct rules *rules, const struct view *view, const struct prompt *prompt)
 {
-	size_t list = add_text(rules, rules->size, view->text, prompt->list.start);
-	size_t start = add_text(rules, list, prompt->list.start, prompt->text.start);
-	size_t end = add_text(rules, start, prompt->text.start, prompt->text.end);
 	enum place nearest = NOWHERE;
-	char *output;
+	size_t list, start, end, size;
+	struct span output;
 
-	add_text(rules, end, prompt->text.end, strchr(prompt->text.end, '\0'));
-	output = rules->output;
+	search_lines_above(rules, view, prompt);
+	list = add_text(rules, rules->size, view->text, prompt->list.start);
+	start = add_text(rules, list, prompt->list.start, prompt->text.start);
+	end = add_text(rules, start, prompt->text.start, prompt->text.end);
+	size = add_text(rules, end, prompt->text.end, strchr(prompt->text.end, '\0'));
+	output = (struct span){ rules->output, rules->output + size };
 	for (struct rule *rule = rules->items; rule < rules->end; rule++) {
 		const char *last = strrchr(rule->pattern, GAP) ?: rule->pattern;
+		struct span text = { output.start + list, output.start + end };
 
-		rule->match = (struct match){};
-		rule->match.same_case = has_pattern(output + list, output + end, last, false);
+		rule->match = (struct match){ .same_case = has_pattern(last, text, output, false) };
 	}
-	fold(output + rules->size);
+	fold(rules->output + rules->size);
 	for (struct rule *rule = rules->items; rule < rules->end; rule++) {
 		/* A numbered list may be a menu, or only an account of what a yes would do. */
 		bool menu = !(prompt->yes_or_no || is_yes_or_no(rule->answer)) ||
 			    find_item(view, prompt->list, rule->answer, &(struct span){});
-		struct span text = { output + (menu ? list : start), output + end };
+		struct span text = { output.start + (menu ? list : start), output.start + end };
 
 		if (!rule->waiting)
 			match_rule(rule, output, text, prompt);

@@ -20,23 +20,30 @@ static const char help[] =
 	"  --lines N            end after N lines\n"
 	"\n"
 	"To answer questions one at a time, on a terminal:\n"
-	"  --yes                agree to the questions that take yes or no\n"
+	"  --no                 decline the other questions that take yes or no\n"
+	"  --yes                agree to the other questions that take yes or no\n"
+	"  --defaults           press Enter at the other questions\n"
 	"  --answer TEXT        the next answer, used once; repeat it for more\n"
 	"  --when TEXT=ANSWER   the answer to any prompt that shows TEXT; in a menu\n"
 	"  --when 'TEXT => ANSWER'   or a dialog, ANSWER is the name of a choice;\n"
-	"                       in 'A ... B', A may be above the prompt\n"
+	"                       in 'A ... B', A may be above the prompt; * stands\n"
+	"                       for any part of a name\n"
 	"  --keys TEXT=KEYS     press these keys: Up, Down, Left, Right, Space, Enter,\n"
 	"                       Tab, Escape, Backspace, Delete, Home, End, PageUp,\n"
 	"                       PageDown, Ctrl-A to Ctrl-Z, or any one character\n"
 	"  --rules FILE         rules like --when's, one a line, as TEXT => ANSWER\n"
+	"  --optional           allow the rules after this option to go unused\n"
+	"  --unprompted         answer even if the screen shows no question\n"
 	"  --tty                type the lines; with no line, rule or answer, --yes\n"
 	"  --strict             imply no --yes, and fail if a rule or answer is unused\n"
 	"  --timeout SECONDS    stop, and show the screen, after so long with no output\n"
 	"  --trace              show each question and its answer on standard error\n"
-	"A line 'n' or 'no' implies --tty too. A question with no answer ends COMMAND.\n"
+	"Any line but 'y' or 'yes' implies --tty too. A question with no answer ends\n"
+	"COMMAND. If a rule that declines goes unused and another question gets a yes,\n"
+	"the exit status is 125.\n"
 	"\n"
 	"Without a terminal:\n"
-	"  --pipe               use a pipe, even for a line that says no\n"
+	"  --pipe               use a pipe, whatever the lines are\n"
 	"  --bytes SIZE         end after SIZE bytes\n"
 	"  --buffer SIZE        put at most SIZE bytes in each pipe buffer\n"
 	"  --direct             give COMMAND /dev/yes itself, not a pipe; if it\n"
@@ -50,12 +57,14 @@ static const char help[] =
 	"The exit status is COMMAND's, or 125 if yesfeed fails or has no answer, 126 if\n"
 	"COMMAND cannot be run, and 127 if it is not found.\n"
 	"\n"
-	"Example: yesfeed --when 'Overwrite=n' --yes -- ./installer\n";
+	"Name what gets a yes, and add --no, so that a misspelt rule does no harm:\n"
+	"  yesfeed --when '*.tmp=y' --no -- rm -i *\n";
 
 /* Those before ANSWER take one value. */
 enum {
 	ONE_LINE, PATTERN_FILE, LINES, BYTES, BUFFER, ERROR, TIMEOUT,
-	ANSWER, WHEN, KEYS, RULES, YES, STRICT, TRACE, TTY, PIPE, DIRECT
+	ANSWER, WHEN, KEYS, RULES, OPTIONAL, YES, NO, DEFAULTS, UNPROMPTED, STRICT, TRACE, TTY,
+	PIPE, DIRECT
 };
 
 static const struct option options[] = {
@@ -70,7 +79,11 @@ static const struct option options[] = {
 	[WHEN]		= { "when", required_argument, NULL, WHEN },
 	[KEYS]		= { "keys", required_argument, NULL, KEYS },
 	[RULES]		= { "rules", required_argument, NULL, RULES },
+	[OPTIONAL]	= { "optional", no_argument, NULL, OPTIONAL },
 	[YES]		= { "yes", no_argument, NULL, YES },
+	[NO]		= { "no", no_argument, NULL, NO },
+	[DEFAULTS]	= { "defaults", no_argument, NULL, DEFAULTS },
+	[UNPROMPTED]	= { "unprompted", no_argument, NULL, UNPROMPTED },
 	[STRICT]	= { "strict", no_argument, NULL, STRICT },
 	[TRACE]		= { "trace", no_argument, NULL, TRACE },
 	[TTY]		= { "tty", no_argument, NULL, TTY },
@@ -100,6 +113,8 @@ static void read_options(int argc, char *argv[], struct request *request, char *
 			add_keys(&request->answers, optarg);
 		else if (option == RULES)
 			add_rules(&request->answers, optarg);
+		else if (option == OPTIONAL)
+			request->answers.rules.optional = true;
 		request->tty |= option >= TIMEOUT && option <= TTY;
 	}
 	request->trace = values[TRACE];
@@ -154,13 +169,24 @@ static void plan_stream(struct request *request, char *values[])
 static void plan_answers(struct request *request, char *values[])
 {
 	struct answers *answers = &request->answers;
+	const struct rules *rules = &answers->rules;
+	bool has_lines = values[ONE_LINE] || values[PATTERN_FILE];
 	char *end;
 
-	if (values[ONE_LINE] || values[PATTERN_FILE])
+	if (values[YES] && values[NO])
+		fail(0, "give --yes or --no, not both");
+	if (values[DEFAULTS] && has_lines)
+		fail(0, "--defaults does not go with --line or --pattern-file");
+	if (rules->optional && !(rules->count && rules->end[-1].optional))
+		fail(0, "--optional applies to the rules after it, and there are none");
+	if (has_lines)
 		add_lines(request, values[PATTERN_FILE]);
+	answers->no = values[NO];
+	answers->defaults = values[DEFAULTS];
+	answers->unprompted = values[UNPROMPTED];
 	answers->strict = values[STRICT];
-	answers->yes = values[YES] || !(answers->strict || answers->rules.count ||
-				       answers->once.count || answers->lines.count);
+	answers->yes = values[YES] || !(answers->no || answers->defaults || answers->strict ||
+				       rules->count || answers->once.count || has_lines);
 	if (values[TIMEOUT])
 		request->timeout = strtod(values[TIMEOUT], &end);
 	if (values[TIMEOUT] && (*end || !(request->timeout > 0)))
@@ -183,9 +209,9 @@ struct request parse_feed_options(int argc, char *argv[])
 	wants_a_pipe = values[PIPE] || values[DIRECT] || values[BYTES] || values[BUFFER];
 	if (request.tty && wants_a_pipe)
 		fail(0, "--pipe, --bytes, --buffer and --direct do not go with %s",
-		     "--tty, --yes, --answer or --when");
+		     "--tty, --yes, --no, --answer or --when");
 	if (request.tty && !request.command[0])
-		fail(0, "--tty, --yes, --answer and --when need a command");
+		fail(0, "--tty, --yes, --no, --answer and --when need a command");
 	if (request.direct && !request.command[0])
 		fail(0, "--direct needs a command");
 	if (values[ERROR] && !(request.direct && (values[LINES] || values[BYTES])))
@@ -195,9 +221,9 @@ struct request parse_feed_options(int argc, char *argv[])
 
 	request.pattern = choose_pattern(values[ONE_LINE], values[PATTERN_FILE]);
 	/* Some programs ask nothing on a pipe, and go ahead with what the user would refuse. */
-	request.tty_for_a_no = !request.tty && !wants_a_pipe && request.command[0] &&
-			       has_a_no(request.pattern);
-	request.tty |= request.tty_for_a_no;
+	request.tty_for_lines = !request.tty && !wants_a_pipe && request.command[0] &&
+				!has_only_yes(request.pattern);
+	request.tty |= request.tty_for_lines;
 	if (request.tty)
 		plan_answers(&request, values);
 	else

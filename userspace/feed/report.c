@@ -66,7 +66,8 @@ static void print_question(const char *margin, const struct view *view, const st
 static void trace(struct report *report, const struct input *input)
 {
 	static const char *const sources[] = {
-		[FROM_ANSWER] = "--answer", [FROM_YES] = "--yes", [FROM_LINE] = "the next line",
+		[FROM_ANSWER] = "--answer", [FROM_YES] = "--yes", [FROM_NO] = "--no",
+		[FROM_DEFAULTS] = "--defaults", [FROM_LINE] = "the next line",
 	};
 	const struct answer *answer = &input->answer;
 
@@ -100,13 +101,17 @@ void report_action(struct report *report, const struct dialogue *dialogue,
 			 "If it has asked one, name that with --when.");
 }
 
+static bool is_unused(const struct rule *rule)
+{
+	return !rule->fitted && !rule->follows && !rule->optional;
+}
+
 static size_t warn_of_unused_rules(const struct rules *rules, bool at_a_question)
 {
 	size_t count = 0;
 
 	for (struct rule *rule = rules->items; rule < rules->end; rule++)
-		if (!rule->fitted && !rule->follows && !(at_a_question && rule->match.fits) &&
-		    ++count)
+		if (is_unused(rule) && !(at_a_question && rule->match.fits) && ++count)
 			complain(0, "warning: the rule '%s' fitted no question", rule->text);
 	return count;
 }
@@ -126,61 +131,37 @@ static void print_screen(const struct screen *screen)
 	}
 }
 
-/* The question without its signs, its counter and its list of keys, which may change. */
-static struct span find_own_words(struct span text)
+static void print_choices(const struct choices *choices)
 {
-	struct span rest = text, word;
+	for (int i = 0; i < choices->count; i++) {
+		struct span key = choices->items[i].key;
 
-	do
-		word = take_word(&rest);
-	while (word.start < word.end && !has_letters(word));
-	text = trim((struct span){ word.start, text.end });
-	text.end = memmem(text.start, text.end - text.start, " [", 2) ?: text.end;
-	while (ends_with_one_of(text, "."))
-		text.end--;
-	return text;
+		fprintf(stderr, "%s%.*s", i ? " " : "The choices offered:  ",
+			(int)(key.end - key.start), key.start);
+	}
+	fputc('\n', stderr);
 }
 
-/* It is quoted for a shell, since it may hold a file's name. An arrow would end the text. */
-static void print_text(const char *before, struct span text, const char *after)
+/* What the user can do about the question at which the run stopped. */
+static void print_advice(const struct dialogue *dialogue)
 {
-	fputs(before, stderr);
-	for (const char *at = text.start; at < text.end; at++)
-		if (*at == '\'')
-			fputs("'\\''", stderr);
-		else if (!strncmp(at, " =>", 3))
-			at += fprintf(stderr, " ...") - 2;
-		else
-			fputc(*at, stderr);
-	fputs(after, stderr);
-}
+	const struct answers *answers = dialogue->answers;
+	const struct input *input = &dialogue->input;
+	const struct answer *answer = &input->answer;
 
-/* The new rule holds the text of those at odds, and so it wins. */
-static void suggest_rule(const struct view *view, const struct prompt *prompt, struct answer answer)
-{
-	const struct rule *rules[] = { answer.needs_gap ? NULL : answer.rival,
-				       answer.rival ? answer.rule : NULL };
-	bool keys = prompt->kind == TEXT_EDITOR || (view->mark_count && view->marks->boxed);
-	struct span words = find_own_words(prompt->title);
-	const struct span *above = view->lines;
-
-	if (words.start == words.end && !answer.rival)
-		return (void)fputs("It shows no text for a rule, so use --answer.\n", stderr);
-	fprintf(stderr, "A rule for it:  %s'", prompt->password ? "--rules <(printf '%s => %s' " :
-		keys ? "--keys " : "--when ");
-	while (above->end < words.start && !digest(0, *above, is_alphanumeric))
-		above++;
-	if (answer.needs_gap)
-		print_text("", above->end < words.start ? trim(*above) : span_of(""), " ... ");
-	for (int i = 0; i < 2; i++)
-		if (rules[i] && !(rules[i]->match.fits && strcasestr(words.start, rules[i]->text)))
-			print_text("", span_of(rules[i]->text), " ... ");
-	print_text("", words, "");
-	for (int i = 0; i < 2; i++)
-		if (rules[i] && rules[i]->match.fits && strcasestr(words.end, rules[i]->text))
-			print_text(" ... ", span_of(rules[i]->text), "");
-	fputs(prompt->password ? "' \"$SECRET\")\n" : keys ? " => KEYS'\n" : " => ANSWER'\n",
-	      stderr);
+	if (answer->rival)
+		fprintf(stderr, "The rule in doubt:  '%s'\n", answer->rival->text);
+	if (answer->rival && answer->rule)
+		fprintf(stderr, "It is at odds with:  '%s'\n", answer->rule->text);
+	if (answer->not_offered)
+		print_choices(&input->prompt.choices);
+	if (answer->regex)
+		fprintf(stderr, "That rule:  '%s'\n" REGEX_ADVICE "\n", answer->regex->text);
+	else if (answer->unprompted)
+		fputs("If its prompts are redirected, let them reach the terminal.\n"
+		      "To answer without seeing them, add --unprompted.\n", stderr);
+	else if (!answers->limited || answers->given < answers->limit)
+		suggest_rule(&dialogue->question, &input->prompt, *answer);
 }
 
 void report_stop(struct report *report, const struct dialogue *dialogue, const char *why)
@@ -195,18 +176,13 @@ void report_stop(struct report *report, const struct dialogue *dialogue, const c
 	if (why) {
 		complain(0, "%s, so '%s' was ended:", why, request->command[0]);
 		print_question("", &dialogue->question, &input->prompt);
-		if (input->answer.rival)
-			fprintf(stderr, "The rule in doubt:  '%s'\n", input->answer.rival->text);
-		if (input->answer.rival && input->answer.rule)
-			fprintf(stderr, "It is at odds with:  '%s'\n", input->answer.rule->text);
-		if (!request->answers.limited || request->answers.given < request->answers.limit)
-			suggest_rule(&dialogue->question, &input->prompt, input->answer);
+		print_advice(dialogue);
 	} else {
 		complain(0, "nothing was printed for %g seconds, so '%s' was ended:",
 			 request->timeout, request->command[0]);
 		print_screen(dialogue->screen);
 	}
-	if (request->tty_for_a_no)
+	if (request->tty_for_lines)
 		fputs(PIPE_ADVICE "\n", stderr);
 	give_up();
 }
@@ -220,6 +196,10 @@ void report_end(struct report *report, const struct dialogue *dialogue, bool exi
 	check_input(report);
 	if (warn_of_unused_rules(&answers->rules, false) && exited && answers->strict)
 		fail(0, "--strict needs each rule to fit a question");
+	for (struct rule *rule = answers->rules.items; exited && rule < answers->rules.end; rule++)
+		if (is_unused(rule) && rule->overruled)
+			fail(0, "'%s' may have done what the rule '%s' was to prevent.\n%s", name,
+			     rule->text, "If that rule may go unused, put --optional before it.");
 	if (exited && is_cut_short(dialogue))
 		fail(0, "'%s' ended before it had the whole of its last answer", name);
 	if (exited && answers->strict && answers->once.used < answers->once.count)

@@ -24,19 +24,31 @@ static struct answer from_rule(struct rule *rule)
 				.secret = rule->secret };
 }
 
+bool is_fallback(struct answer answer)
+{
+	return answer.source != FROM_RULE && answer.source != FROM_ANSWER;
+}
+
 /* What the options say, with no regard to the rules. */
 static struct answer from_options(const struct answers *answers, const struct prompt *prompt)
 {
 	const struct texts *once = &answers->once, *lines = &answers->lines;
 	const char *line = lines->count ? lines->items[lines->used % lines->count] : NULL;
+	bool assumed = answers->unprompted && prompt->blank && !prompt->password;
 
 	if (once->used < once->count)
 		return (struct answer){ .text = once->items[once->used], .source = FROM_ANSWER };
-	if (answers->yes && prompt->yes)
-		return (struct answer){ .text = prompt->yes, .source = FROM_YES };
+	if (answers->yes && (prompt->yes || assumed))
+		return (struct answer){ .text = prompt->yes ?: "y", .source = FROM_YES };
+	if (answers->no && (prompt->no || assumed))
+		return (struct answer){ .text = prompt->no ?: "n", .source = FROM_NO };
+	if (answers->no && prompt->yes)
+		return refuse("--no cannot decline this, because any answer would go on");
+	if (answers->defaults)
+		return (struct answer){ .text = "", .source = FROM_DEFAULTS };
 	if (!line)
-		return refuse(prompt->yes && !once->count && !answers->strict ?
-			      "no rule fits this question, and --yes was not given" :
+		return refuse(prompt->yes_or_no && !once->count && !answers->strict ?
+			      "no rule fits this question, and neither --yes nor --no was given" :
 			      "no answer fits this question");
 	if (prompt->password && *line &&
 	    (is_yes_or_no(line) || !answers->lines_are_a_file || lines->used >= lines->count))
@@ -52,6 +64,24 @@ static bool says_yes(struct answer answer, const struct prompt *prompt)
 static bool says_no(struct answer answer)
 {
 	return answer.text && !answer.keys && is_no(answer.text);
+}
+
+/* Only a plain no is known to be harmless. In git, for example, "a" agrees to everything. */
+static bool may_agree(struct answer answer, const struct prompt *prompt)
+{
+	return answer.text && !says_no(answer) && (is_decision(prompt) || says_yes(answer, prompt));
+}
+
+/* Whether the prompt shows the rule's answer as one of its choices, and that is not its yes. */
+static bool is_alternative(const struct rule *rule, const struct prompt *prompt)
+{
+	struct span items = { prompt->list.start, prompt->text.end };
+
+	if (rule->keys || !*rule->answer || agrees(rule->answer, prompt))
+		return false;
+	if (prompt->kind == MENU || prompt->list.start < prompt->list.end)
+		return find_word(items, spell_out(rule->answer), true);
+	return find_choice(&prompt->choices, rule->answer);
 }
 
 static bool differ(struct answer a, struct answer b, const struct prompt *prompt)
@@ -108,21 +138,43 @@ static bool has_gap(struct answer answer)
 /* Whether a rule that does not fit may be about this question, and would answer otherwise. */
 static bool is_in_doubt(struct rule *rule, struct answer answer, const struct prompt *prompt)
 {
-	bool yes = says_yes(answer, prompt);
-	bool value = answer.text && answer.source <= FROM_ANSWER && !yes && !prompt->yes_or_no &&
+	const struct match *match = &rule->match;
+	bool yes = may_agree(answer, prompt);
+	bool may_decline = rule->declines || is_alternative(rule, prompt);
+	bool value = answer.text && !is_fallback(answer) && !yes && !is_decision(prompt) &&
 		     (*answer.text || prompt->confidence >= LIKELY);
 
-	if (rule->match.fits || !differ(answer, from_rule(rule), prompt) ||
-	    (answer.rule && is_part_of(rule, answer.rule)))
+	if (match->fits || !differ(answer, from_rule(rule), prompt) ||
+	    (answer.rule && is_part_of(rule, answer.rule)) || (match->partial && says_no(answer)))
 		return false;
-	if ((rule->answered || rule->follows) && !(yes && says_no(from_rule(rule))))
+	if (match->uncertain)
+		return true;
+	if ((rule->answered || rule->follows) && !(yes && may_decline))
 		return false;
-	if (!rule->match.place)
-		return rule->unsettled && answer.text && !has_gap(answer) &&
-		       (yes || prompt->yes_or_no);
+	if (!match->place)
+		return rule->unsettled && (may_decline || is_yes(rule->answer)) && answer.text &&
+		       !has_gap(answer) && (yes || prompt->yes_or_no);
 	/* A value is safe, unless it is one of several that the prompt offers. */
 	return !value || (*rule->answer && find_word(prompt->text, rule->answer, true) &&
 			  find_word(prompt->text, answer.text, true));
+}
+
+/* A subject may have several questions, as a file has hunks, and be shown only above the first. */
+static bool may_share_its_subject(struct rule *rule, struct answer answer,
+				  const struct prompt *prompt)
+{
+	return rule->declined == prompt->topic && !rule->above.next_subject &&
+	       may_agree(answer, prompt) && !has_gap(answer) &&
+	       differ(answer, from_rule(rule), prompt);
+}
+
+static const char *explain_doubt(const struct match *match)
+{
+	if (match->partial)
+		return "a rule's text is only part of a word or a name here";
+	if (match->uncertain && match->place == ABOVE)
+		return "a rule's text is above this question, but may be left from the last one";
+	return "a rule's text is above this question, and may be about it";
 }
 
 static int compare_hashes(const void *a, const void *b)
@@ -134,26 +186,61 @@ static int compare_hashes(const void *a, const void *b)
 static const char *check_context(const struct answers *answers, const struct prompt *prompt,
 				 struct answer *answer)
 {
-	bool yes = says_yes(*answer, prompt);
+	const struct answer *last = &answers->last;
+	bool yes = may_agree(*answer, prompt);
 
 	for (struct rule *rule = answers->rules.items; rule < answers->rules.end; rule++) {
 		bool doubt = is_in_doubt(rule, *answer, prompt);
 
-		if (!doubt && !(yes && rule->declined == prompt->topic && !has_gap(*answer)))
+		if (!doubt && !may_share_its_subject(rule, *answer, prompt))
 			continue;
 		answer->rival = rule;
 		answer->needs_gap = !doubt || !rule->match.place;
 		if (answer->needs_gap)
 			return "a rule's text was above an earlier question, and may be about this";
-		return "a rule's text is above this question, and may be about it";
+		return explain_doubt(&rule->match);
 	}
-	if (answer->source < FROM_YES)
+	if (!is_fallback(*answer))
 		return NULL;
 	if ((yes && tfind((void *)(uintptr_t)digest_prompt(prompt), &answers->declined,
 			  compare_hashes)) ||
-	    (prompt->repeats && answers->last.text && differ(*answer, answers->last, prompt) &&
-	     (yes || prompt->yes_or_no)))
+	    (prompt->repeats && last->text && differ(*answer, *last, prompt) &&
+	     (yes || prompt->yes_or_no) && !(last->rule && last->rule->above.next_subject)))
 		return "this question has already had another answer";
+	return NULL;
+}
+
+/* The command's prompts may go to a file, where no rule can match them. */
+static bool is_unprompted(const struct answers *answers, const struct prompt *prompt,
+			  struct answer answer)
+{
+	if (answers->unprompted || answer.rule || says_no(answer))
+		return false;
+	if (!answer.text)
+		return prompt->blank && (answers->yes || answers->no);
+	for (struct rule *rule = answers->rules.items; rule < answers->rules.end; rule++)
+		if (rule->declines && !prompt->visible)
+			return true;
+	return prompt->blank && answer.source != FROM_ANSWER;
+}
+
+static const char *check_answer(const struct answers *answers, const struct prompt *prompt,
+				struct answer *answer)
+{
+	answer->unprompted = is_unprompted(answers, prompt, *answer);
+	if (answer->unprompted)
+		return "it waits for input, but the screen shows no question";
+	if (answer->why)
+		return answer->why;
+	answer->not_offered = !answer->keys && !allows_answer(&prompt->choices, answer->text);
+	if (answer->not_offered)
+		return "the answer is not one of the choices offered";
+	for (struct rule *rule = answers->rules.items; rule < answers->rules.end; rule++)
+		if (rule->like_regex && !rule->fitted && !rule->match.fits &&
+		    may_agree(*answer, prompt))
+			answer->regex = rule;
+	if (answer->regex)
+		return "a rule that declines looks like a regex, and has not matched";
 	return NULL;
 }
 
@@ -203,6 +290,14 @@ static const char *find_repetition(const struct answers *answers, struct past_qu
 	return tries >= MAX_TRIES ? "this password has been sent three times" : NULL;
 }
 
+/* Some prompts want "yes" and "no" in full. */
+static const char *spell_for(const struct prompt *prompt, const char *answer)
+{
+	if (!strcmp(answer, "y"))
+		return prompt->yes;
+	return strcmp(answer, "n") ? answer : prompt->no;
+}
+
 struct answer choose_answer(const struct answers *answers, const struct view *view,
 			    const struct prompt *prompt, pid_t reader)
 {
@@ -219,12 +314,14 @@ struct answer choose_answer(const struct answers *answers, const struct view *vi
 		answer.why = check_rule(answer.rule, other, view, prompt);
 	if (!answer.rule || !answer.why)
 		answer.why = check_context(answers, prompt, &answer) ?: answer.why;
+	if (!answer.rival)
+		answer.why = check_answer(answers, prompt, &answer);
 	answer.why = answer.why ?: find_repetition(answers,
 						   describe(view, prompt, reader, answer.text));
 	if (answer.why)
 		answer.text = NULL;
-	else if (answer.rule && !answer.keys && !strcmp(answer.text, "y") && prompt->yes_or_no)
-		answer.text = prompt->yes;
+	else if (answer.rule && !answer.keys && prompt->yes_or_no)
+		answer.text = spell_for(prompt, answer.text);
 	answer.secret |= answer.text && prompt->password && !answer.keys &&
 			 !is_yes_or_no(answer.text);
 	return answer;
@@ -245,6 +342,31 @@ static void use_rule(struct rule *rule, const struct prompt *prompt, bool yes)
 	next->waiting = false;
 	next->fitted = true;
 	next->settled = true;
+	next->subject = rule->subject;
+}
+
+/* What any rule learns from a question, whether or not it gave the answer. */
+static void update_rule(struct rule *rule, const struct prompt *prompt, struct answer answer)
+{
+	const struct match *match = &rule->match;
+	bool same_answer = !differ(answer, from_rule(rule), prompt);
+	/* A longer rule answers in its place, as one does that a stop has suggested. */
+	bool covered = answer.rule && is_part_of(rule, answer.rule);
+
+	rule->fitted |= match->fits || (covered && match->place);
+	if (covered && match->place && !match->fits && same_answer && !rule->follows)
+		rule->answered = digest_prompt(prompt);
+	/* A no for a.txt also fits data.txt, but its own question is still to come. */
+	rule->settled |= match->whole;
+	rule->unsettled = (rule->unsettled || (match->place && !match->fits && !match->partial)) &&
+			  !rule->settled && !covered;
+	if (!same_answer && !says_no(answer))
+		rule->overruled |= is_alternative(rule, prompt) ||
+				   (rule->declines && may_agree(answer, prompt));
+	if (rule->above.next_subject)
+		rule->declined = 0;
+	if (match->fits && match->uses_above)
+		rule->subject = rule->above.found;
 }
 
 void use_answer(struct answers *answers, const struct view *view, const struct prompt *prompt,
@@ -252,19 +374,14 @@ void use_answer(struct answers *answers, const struct view *view, const struct p
 {
 	struct past_question now = describe(view, prompt, reader, answer.text),
 			     *past = answers->past;
-	bool yes = says_yes(answer, prompt), chosen = answer.source <= FROM_ANSWER;
+	bool yes = says_yes(answer, prompt), chosen = !is_fallback(answer);
 
-	for (struct rule *rule = answers->rules.items; rule < answers->rules.end; rule++) {
-		rule->fitted |= rule->match.fits;
-		/* A no for a.txt also fits data.txt, but its own question is still to come. */
-		rule->settled |= rule->match.whole;
-		rule->unsettled = (rule->unsettled || (rule->match.place && !rule->match.fits)) &&
-				  !rule->settled && is_yes_or_no(rule->answer) &&
-				  !(answer.rule && is_part_of(rule, answer.rule));
-	}
+	for (struct rule *rule = answers->rules.items; rule < answers->rules.end; rule++)
+		update_rule(rule, prompt, answer);
 	if (answer.rule)
 		use_rule(answer.rule, prompt, yes);
-	if (chosen && !yes)
+	/* What a rule declines from above is a subject, and the same prompt may have others. */
+	if (chosen && !yes && !(answer.rule && answer.rule->match.uses_above))
 		allocated(tsearch((void *)(uintptr_t)digest_prompt(prompt), &answers->declined,
 				  compare_hashes));
 	answers->last = chosen && prompt->yes_or_no ? answer : (struct answer){};

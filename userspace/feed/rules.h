@@ -24,23 +24,29 @@ struct past_question {
 struct answer {
 	const char *text;	/* NULL if there is none, and then @why says why */
 	const char *why;
-	enum { FROM_RULE, FROM_ANSWER, FROM_YES, FROM_LINE } source;
+	enum { FROM_RULE, FROM_ANSWER, FROM_YES, FROM_NO, FROM_DEFAULTS, FROM_LINE } source;
 	struct rule *rule, *rival;
 	bool keys, secret;
 	bool needs_gap;		/* only a rule with "..." would settle it */
+	bool unprompted;	/* the screen shows no question */
+	bool not_offered;	/* it is not among the prompt's choices */
+	const struct rule *regex;	/* one that was probably meant to decline this, or NULL */
 };
 
 struct answers {
 	struct rules rules;
 	struct texts once, lines;
 	bool lines_are_a_file;
-	bool yes, strict, limited;	/* --yes; --strict; --lines */
+	bool yes, no, defaults, unprompted, strict;	/* the options of these names */
+	bool limited;		/* --lines */
 	uint64_t limit, given;
 	void *declined;		/* a tree of the prompts to which the user chose not to agree */
 	struct answer last;	/* if the user chose it, for a prompt that takes yes or no */
 	struct past_question past[CIRCLE_MAX];	/* the latest is first */
 };
 
+/* Whether it is for any question, whereas a rule or an --answer is for a particular one. */
+bool is_fallback(struct answer answer);
 /* This follows match_rules(), and uses nothing up. @reader is the process that asks. */
 struct answer choose_answer(const struct answers *answers, const struct view *view,
 			    const struct prompt *prompt, pid_t reader);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <wchar.h>
 #include <wctype.h>
 
 #include "text.h"
@@ -73,6 +74,13 @@ bool is_alphanumeric(const char *text)
 	return isdigit((unsigned char)*text) || is_letter(text);
 }
 
+bool is_wide(const char *text)
+{
+	wchar_t wide;
+
+	return mbtowc(&wide, text, character_size(text)) > 0 && wcwidth(wide) == 2;
+}
+
 bool has_letters(struct span span)
 {
 	return digest(0, span, is_letter);
@@ -114,10 +122,16 @@ char *fold(char *text)
 	return text;
 }
 
+/* Every character of the output is tested, so ASCII takes a short cut. */
+static bool is_quote(const char *at)
+{
+	return (*at & 0x80 || *at == '\'' || *at == '"' || *at == '`') && is_one_of(at, QUOTES);
+}
+
 char *unify_quotes(char *text)
 {
 	for (const char *at = text; *at;) {
-		bool quote = (*at & 0x80 || *at == '"' || *at == '`') && is_one_of(at, QUOTES);
+		bool quote = is_quote(at);
 		size_t size = quote ? character_size(at) : 1;
 
 		*text++ = quote ? '\'' : *at;
@@ -137,6 +151,60 @@ bool ends_with_one_of(struct span span, const char *set)
 {
 	span = trim(span);
 	return span.start < span.end && is_one_of(previous_character(span.end, span.start), set);
+}
+
+enum quote { NO_QUOTE, OPENING_QUOTE, CLOSING_QUOTE };
+
+/* Its neighbours tell which it is. One between two letters is an apostrophe. */
+static enum quote classify_quote(const char *at, struct span span)
+{
+	const char *before, *after;
+
+	if (!is_quote(at))
+		return NO_QUOTE;
+	after = at + character_size(at);
+	before = at > span.start ? previous_character(at, span.start) : " ";
+	if (after >= span.end)
+		after = " ";
+	if (is_one_of(before, " ([<=") && !is_blank(after))
+		return OPENING_QUOTE;
+	return is_alphanumeric(after) ? NO_QUOTE : CLOSING_QUOTE;
+}
+
+bool is_quoted(const char *at, struct span span)
+{
+	enum quote before = NO_QUOTE, after = NO_QUOTE;
+
+	for (const char *back = at; !before && back > span.start && at - back < NAME_MAX;) {
+		back = previous_character(back, span.start);
+		before = classify_quote(back, span);
+	}
+	if (before != OPENING_QUOTE)
+		return false;
+	for (const char *on = at; !after && on < span.end && on - at < NAME_MAX;
+	     on += character_size(on))
+		after = classify_quote(on, span);
+	return after == CLOSING_QUOTE;
+}
+
+struct span take_token(struct span *span)
+{
+	struct span token = trim(*span);
+
+	token.end = memchr(token.start, ' ', token.end - token.start) ?: token.end;
+	span->start = token.end;
+	return token;
+}
+
+bool is_file_name(struct span span)
+{
+	if (contains(span, " "))
+		return false;
+	for (const char *at = span.start + 1; at + 1 < span.end; at++)
+		if (is_one_of(at, "./") && is_alphanumeric(previous_character(at, span.start)) &&
+		    is_alphanumeric(at + 1))
+			return true;
+	return false;
 }
 
 bool equals(struct span span, const char *text)
@@ -180,6 +248,15 @@ struct span take_word(struct span *span)
 	while (span->start < span->end && is_alphanumeric(span->start))
 		span->start += character_size(span->start);
 	return (struct span){ start, span->start };
+}
+
+struct span last_clause(struct span line, const char *signs)
+{
+	line = trim(line);
+	for (const char *at = line.start; at + 2 < line.end; at++)
+		if (strchr(signs, *at) && at[1] == ' ' && is_letter(at + 2))
+			line.start = at + 2;
+	return line;
 }
 
 const char *spell_out(const char *answer)

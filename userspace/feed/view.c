@@ -33,13 +33,23 @@ static bool was_extended(const struct row *row, const struct last_key *last)
 	return row == last->input_row && row->dirty && row->dirty_from >= last->column;
 }
 
+/* A line editor may take over the keypad as a dialog does, but it asks on a new row each time. */
+static bool draws_in_place(const struct view *view, const struct last_key *last)
+{
+	const struct screen *screen = view->screen;
+	const struct row *current = screen->page.rows[screen->cursor.row], *old = last->input_row;
+
+	if (!view->full_screen)
+		return current == last->cursor_row && !was_extended(current, last);
+	return screen->alternate || !old || current->tag || has_border(old, 0, old->used);
+}
+
 /* A tagged row was in view at the last key. It is kept if the program draws only what differs. */
 static void gather_rows(struct view *view, const struct last_key *last, bool answering)
 {
 	const struct screen *screen = view->screen;
 	struct row *current = screen->page.rows[screen->cursor.row];
-	bool keep = answering || (view->raw && (view->full_screen || (current == last->cursor_row &&
-					       !was_extended(current, last))));
+	bool keep = answering || (view->raw && draws_in_place(view, last));
 
 	view->end = view->rows;
 	for (int number = 0; number < ROWS; number++) {
@@ -160,6 +170,8 @@ static void erase_old_text(struct view *view, const char *old, const struct last
 	if (!view->input || line != &view->lines[view->input->line] ||
 	    has_letters((struct span){ end, line->end }))
 		erase_until(view, line, end);
+	else
+		view->stale = trim((struct span){ end, line->end }).start == line->end;
 }
 
 /* An answer may also stand alone under its question. */
@@ -193,6 +205,9 @@ void read_view(struct view *view, const struct last_key *last, bool raw, bool an
 		find_marks(view);
 	find_input(view);
 	old = write_text(view, answering ? &(struct last_key){} : last);
+	view->stale = true;
+	for (const struct view_row *at = view->rows; at < view->end; at++)
+		view->stale &= !at->row->dirty;
 	if (old)
 		erase_old_text(view, old, last);
 	if (!answering && !view->full_screen)

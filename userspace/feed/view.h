@@ -40,6 +40,7 @@ struct view {
 	bool raw, full_screen, hidden_cursor;
 	bool framed;		/* it has the lines of a box */
 	bool changed;		/* some of its words were drawn since the last key */
+	bool stale;		/* nothing was drawn since then, except the key's echo */
 	char *text;		/* each run of blanks and borders is one space */
 	struct span lines[ROWS];	/* wrapped rows are joined, and an echo is left empty */
 	int line_count;

@@ -31,10 +31,18 @@ expect editor_stops_it $'125\nthis looks like an editor' 'echo Name: >file
 	yesfeed --answer a -- nano file >log 2>errors; echo $?; grep -o "this.*editor" errors'
 expect cp $'old\nnew' 'echo new >a; echo old >b
 	yesfeed --answer n cp -i a b >log; cat b; yesfeed --tty cp -i a b >log; cat b'
-expect mke2fs_asks_only_on_a_terminal 'kept erased' 'truncate -s 1M disk; mke2fs -q disk
-	fate() { cp disk before; yesfeed "$@" --line n -- mke2fs disk &>log
+expect mke2fs_asks_only_on_a_terminal 'kept kept kept kept erased' 'truncate -s 1M disk; mke2fs -q disk
+	fate() { cp disk before; yesfeed "$@" -- mke2fs disk &>log
 		cmp -s disk before && echo kept || echo erased; }
-	echo $(fate; fate --pipe)'
+	echo $(fate --line n; fate --line ""; fate --line q; fate --defaults; fate --pipe --line n)'
+expect rm_with_hidden_prompts '125 keep other' 'touch keep other
+	yesfeed --when keep=n --yes -- sh -c "rm -i keep other 2>>.log" &>.errors; echo $? $(ls)'
+expect rm_escapes_a_name '0 café.conf' 'touch a café.conf
+	yesfeed --when café.conf=n --yes -- rm -i a café.conf >.log; echo $? $(ls --show-control-chars)'
+expect rm_spares_a_wildcard '0 a.key b.key' 'touch a.key a.tmp b.key
+	yesfeed --when "*.key=n" --yes -- rm -i * >.log; echo $? $(ls)'
+expect rm_spares_a_longer_name '0 copy of a.conf' 'touch a.conf "copy of a.conf"
+	yesfeed --when a.conf=y --no -- rm -i * >.log; echo $? $(ls)'
 expect ssh_keygen ssh-ed25519 'yesfeed --answer "$PWD/key" --when passphrase=sesame77 \
 	ssh-keygen -t ed25519 -a 1 >log; grep sesame log
 	ssh-keygen -y -P sesame77 -f key | cut -d" " -f1'
@@ -83,23 +91,44 @@ export repository='git init -q; git config user.name a; git config user.email a@
 restores() {
 	expect "git_restore_$1" "$2" 'eval "$repository"; sed -i "1s/^/x/; 99s/^/x/" *.txt
 		yesfeed '"$3"' -- git restore -p &>.log; echo $? $(grep -c x keep.txt old.txt)
-		grep -o "when .keep.*" .log'
+		grep -o "when .*keep.txt.*" .log'
 }
-suggested="when 'keep.txt ... Discard this hunk from worktree => ANSWER'"
-restores with_yes $'125 keep.txt:2 old.txt:2\n'"$suggested" '--when keep.txt=n --yes'
-restores with_a_rule $'125 keep.txt:2 old.txt:2\n'"$suggested" '--when keep.txt=d --when Discard=y'
+suggested="keep.txt ... Discard this hunk from worktree => ANSWER'"
+restores with_yes $'125 keep.txt:2 old.txt:2\n'"when '$suggested" '--when keep.txt=n --yes'
+restores with_a_rule $'125 keep.txt:2 old.txt:2\n'"when 'diff --git a/keep.txt b/$suggested" \
+	'--when keep.txt=d --when Discard=y'
+restores with_another_word '125 keep.txt:2 old.txt:2' '--when Discard=abort'
 restores second_hunk '125 keep.txt:2 old.txt:2' '--when "keep.txt ... Discard=n" --yes'
 restores all_but_one '0 keep.txt:2 old.txt:0' '--when "diff --git ... Discard => a" \
 	--when "diff --git a/keep.txt ... Discard => d"'
+expect git_checkout_spares_a_longer_name '0 main.cpp' 'eval "$repository"
+	touch main.c main.cpp; git add .; echo x | tee main.c >main.cpp
+	yesfeed --when "diff --git a/main.c ... Discard => a" --no -- git checkout -p &>.log
+	echo $? $(grep -l x main.*)'
+expect git_checkout_escapes_a_name '0 café.conf' 'eval "$repository"
+	touch café.conf z.conf; git add .; echo x | tee café.conf >z.conf
+	yesfeed --when "diff --git ... Discard => a" --when "diff --git a/café.conf ... Discard => d" \
+		-- git checkout -p &>.log; echo $? $(grep -l x *.conf)'
+expect git_difftool_takes_no_other_word $'125\nThe choices offered:  Y n' 'eval "$repository"
+	echo x >a.txt; yesfeed --when Launch=skip -- git difftool -x "touch launched" &>.log
+	echo $? $(ls launched 2>&-); grep ^The .log'
+expect git_am_prints_the_subject_again '0 Add feature' 'eval "$repository"
+	for subject in "Add feature" Other; do
+		touch "$subject"; git add .; git commit -qm "$subject"
+	done
+	git format-patch -q -2; git reset -q --hard HEAD~2
+	yesfeed --when "Add feature ... Apply? => y" --line n -- git am -i *.patch &>.log
+	echo $? $(git log -1 --format=%s)'
 expect xargs_spares_one keep 'touch a keep; yesfeed --when keep=n --yes -- sh -c "ls | xargs -pn1 rm" \
 	>/dev/null; ls'
 expect git_mergetool_lists_every_file '125 a.txt keep.txt old.txt' 'eval "$repository"
 	git switch -qc other; git rm -q *.txt; git commit -qm 2; git switch -q -
 	sed -i 1d *.txt; git commit -qam 3; git merge other >.log
 	yesfeed --when old.txt=d --line m -- git mergetool --tool=vimdiff &>.log; echo $? $(ls {a,keep,old}.txt)'
-expect 7z_asks_again '125 new' 'echo old >keep.txt; zip -q x.zip keep.txt; echo new >keep.txt
+expect 7z_gets_the_key_of_a_word $'125 new\n0 new' 'echo old >keep.txt; zip -q x.zip keep.txt
+	echo new >keep.txt
 	yesfeed --when keep.txt=no --yes -- 7z x x.zip &>log; echo $? $(<keep.txt)
-	yesfeed --when "keep.txt ...=no" --yes -- 7z x x.zip &>log && cat keep.txt'
+	yesfeed --when "keep.txt ...=no" --yes -- 7z x x.zip &>log; echo $? $(<keep.txt)'
 expect sqlite3_runs_each_rule_once '125 1' 'yesfeed --when "sqlite>=create table t(a);" \
 	--when "sqlite>=insert into t values(1);" -- sqlite3 db &>log
 	echo $? $(sqlite3 db "select count(*) from t")'

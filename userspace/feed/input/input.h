@@ -5,7 +5,7 @@
 
 #include "feed/rules.h"
 
-#define NUMBER_MAX	15
+#define ITEM_KEY_MAX	15
 
 /* How long the command has had to draw the effect of the last key. */
 enum quiet_time { TOO_SOON, SETTLED, NO_REDRAW, NO_RESPONSE, LONG_STILL };
@@ -48,7 +48,7 @@ struct input {
 	bool clearing;
 	size_t room;		/* letters and digits before the caret while the field was empty */
 	struct search search;
-	char number[NUMBER_MAX + 1];	/* of the item that the answer names */
+	char item_key[ITEM_KEY_MAX + 1];	/* the number or letter of what the answer names */
 	char keys[ANSWER_MAX + 2];
 };
 

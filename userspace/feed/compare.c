@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Decoding escaped names, and finding a pattern with gaps, wildcards and word boundaries. */
+#include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "compare.h"
+#include "lib/cli.h"
+
+/* How programs write what is not ASCII: git and coreutils, rsync, Python, and JSON. */
+static const struct numeric_escape {
+	const char *prefix;
+	int base, digits;
+	bool code_point;	/* otherwise it is one byte */
+} numeric_escapes[] = {
+	{ "\\", 8, 3, false }, { "\\#", 8, 3, false }, { "\\x", 16, 2, false },
+	{ "\\u", 16, 4, true },
+};
+
+/* Returns the length of the numeric escape at @at, or 0. Its bytes are appended at @to. */
+static size_t decode_number(const char *at, char **to)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(numeric_escapes); i++) {
+		const struct numeric_escape *escape = &numeric_escapes[i];
+		size_t prefix = strlen(escape->prefix);
+		char digits[5] = "", *end;
+		long value;
+		int size = 1;
+
+		if (strncmp(at, escape->prefix, prefix))
+			continue;
+		memcpy(digits, at + prefix, strnlen(at + prefix, escape->digits));
+		value = strtol(digits, &end, escape->base);
+		if (end < digits + escape->digits || value < 0x80)
+			continue;
+		if (escape->code_point)
+			size = wctomb(*to, value);
+		else
+			**to = value;
+		if (size < 0)
+			return 0;
+		*to += size;
+		return prefix + escape->digits;
+	}
+	return 0;
+}
+
+/* coreutils quotes for a shell, so a name may come in parts: 'caf'$'\303\251''.conf'. */
+static void unescape(char *to, const char *at)
+{
+	bool in_dollar_quotes = false;
+
+	while (*at) {
+		size_t decoded = *at == '\\' ? decode_number(at, &to) : 0;
+
+		if (decoded) {
+			at += decoded;
+		} else if (!strncmp(at, "'$'\\", 4)) {
+			in_dollar_quotes = true;
+			at += 3;
+		} else if (!strncmp(at, "'\\''", 4)) {
+			in_dollar_quotes = false;
+			*to++ = '\'';
+			at += 4;
+		} else if (in_dollar_quotes && !strncmp(at, "''", 2)) {
+			in_dollar_quotes = false;
+			at += 2;
+		} else if (in_dollar_quotes && *at == '\\' && is_one_of(at + 1, "tnr")) {
+			*to++ = ' ';
+			at += 2;
+		} else if (*at == '\\' && (ispunct((unsigned char)at[1]) || at[1] == ' ')) {
+			*to++ = at[1];
+			at += 2;
+		} else {
+			in_dollar_quotes &= *at != '\'';
+			*to++ = *at++;
+		}
+	}
+	*to = '\0';
+}
+
+char *normalize(char *to, const char *start, struct span text)
+{
+	char *plain = NULL;
+
+	if (contains(text, "\\")) {
+		plain = allocated(strndup(text.start, text.end - text.start));
+		unescape(plain, plain);
+		text = span_of(plain);
+	}
+	squeeze(to, start, text);
+	free(plain);
+	return unify_quotes(to);
+}
+
+/*
+ * A file's name is one word, so a.txt is not whole in data.txt, my-a.txt or a.txt.bak. In quotes
+ * the name may have spaces too, so it is not whole in 'copy of a.txt' either.
+ */
+static bool starts_word(const char *start, struct span context)
+{
+	const char *before;
+
+	if (start == context.start || !is_alphanumeric(start))
+		return true;
+	before = previous_character(start, context.start);
+	if (is_quoted(start, context))
+		return is_one_of(before, "'/");
+	return !is_alphanumeric(before) && !is_one_of(before, "._-~");
+}
+
+static bool ends_word(const char *end, struct span context)
+{
+	const char *last = previous_character(end, context.start);
+
+	if (!is_alphanumeric(last))
+		return true;
+	if (is_quoted(last, context))
+		return is_one_of(end, "'/");
+	return !is_alphanumeric(end + is_one_of(end, ".-")) && !is_one_of(end, "_~");
+}
+
+/* git and others put a name in quotes only if it is unusual, so a rule need not have them. */
+static bool is_optional_quote(const char *at)
+{
+	return *at == '\'' && (at[-1] == ' ' || !is_alphanumeric(at + 1));
+}
+
+/* Returns the end of the shortest match of @piece at the start of @text, or NULL. */
+static const char *match_piece(struct span piece, struct span text, struct span context, bool whole)
+{
+	const char *wanted = piece.start, *at = text.start;
+	const char *after_wildcard = NULL;
+	struct span skipped = {};	/* by the latest wildcard */
+
+	for (;;) {
+		bool more = wanted < piece.end;
+
+		if (!more && (!whole || wanted == after_wildcard || ends_word(at, context)))
+			return at;
+		if (more && *wanted == WILDCARD) {
+			after_wildcard = ++wanted;
+			skipped = (struct span){ at, at };
+		} else if (more && at < text.end && *at == *wanted) {
+			at++;
+			wanted++;
+		} else if (more && at < text.end && at > text.start && is_optional_quote(at)) {
+			at++;
+		} else if (after_wildcard && skipped.end < text.end &&
+			   skipped.end - skipped.start < NAME_MAX &&
+			   (*skipped.end != ' ' || is_quoted(skipped.end, context))) {
+			wanted = after_wildcard;
+			at = ++skipped.end;
+		} else {
+			return NULL;
+		}
+	}
+}
+
+/* Returns the end of the first match of @piece in @text, or NULL. */
+static const char *find_piece(struct span piece, struct span text, struct span context, bool whole)
+{
+	bool open_start = *piece.start == WILDCARD;
+	size_t first_word;
+
+	if (open_start)
+		piece.start++;
+	if (piece.start == piece.end)
+		return text.start;
+	first_word = 1 + strcspn(piece.start + 1, (char[]){ ' ', GAP, WILDCARD, '\0' });
+	for (; text.start < text.end; text.start++) {
+		const char *end;
+
+		text.start = memmem(text.start, text.end - text.start, piece.start, first_word);
+		if (!text.start)
+			break;
+		end = match_piece(piece, text, context, whole);
+		if (end && (!whole || open_start || starts_word(text.start, context)))
+			return end;
+	}
+	return NULL;
+}
+
+const char *find_pieces(const char *pattern, struct span *text, struct span context, bool whole)
+{
+	while (*pattern && text->start <= text->end) {
+		struct span piece = { pattern, strchrnul(pattern, GAP) };
+		const char *end = find_piece(piece, *text, context, whole);
+
+		if (!end)
+			break;
+		text->start = end;
+		pattern = *piece.end ? piece.end + 1 : piece.end;
+	}
+	return pattern;
+}
+
+bool has_pattern(const char *pattern, struct span text, struct span context, bool whole)
+{
+	return !*find_pieces(pattern, &text, context, whole);
+}

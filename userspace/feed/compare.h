@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Comparing the text of a rule with the text of a screen. */
+#ifndef COMPARE_H
+#define COMPARE_H
+
+#include "text.h"
+
+/* Normalized text has neither of these, so they are free to use in a pattern. */
+#define GAP		'\n'	/* any text; it divides the pattern into pieces */
+#define WILDCARD	'\t'	/* any part of one word, or of one name in quotes */
+
+/*
+ * Copies @text with its escapes decoded, one kind of quote, and one space for each run of blanks.
+ * The copy is never longer. @to has been filled from @start. Returns the end.
+ */
+char *normalize(char *to, const char *start, struct span text);
+/*
+ * Finds as many pieces of @pattern as @text has, in order, and returns the rest of the pattern.
+ * @text is left holding what follows them. Its surroundings in @context decide what is @whole.
+ */
+const char *find_pieces(const char *pattern, struct span *text, struct span context, bool whole);
+bool has_pattern(const char *pattern, struct span text, struct span context, bool whole);
+
+#endif

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The rule that a stop suggests. It holds the text of the rules that are at odds, in the order in
+ * which the screen shows them, so it fits the question and wins over them.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "feed.h"
+#include "lib/cli.h"
+
+#define DOTS	"..."
+#define DIGITS	"0123456789"
+
+/* The parts of the view's text that the rule is made of. */
+struct excerpts {
+	struct span *items;
+	size_t count;
+};
+
+static void add_excerpt(struct excerpts *excerpts, struct span text)
+{
+	excerpts->items = allocated(reallocarray(excerpts->items, excerpts->count + 1,
+						 sizeof(text)));
+	excerpts->items[excerpts->count++] = text;
+}
+
+static int compare_starts(const void *a, const void *b)
+{
+	const struct span *first = a, *second = b;
+
+	return first->start - second->start;
+}
+
+/* The question without the signs and counter before it, and its list of keys, which may change. */
+static struct span find_own_words(struct span title)
+{
+	struct span text = trim(title);
+
+	for (struct span rest = text; rest.start < rest.end; text = trim(rest)) {
+		struct span token = take_token(&rest);
+
+		if (has_letters(token) || is_one_of(token.start, QUOTES))
+			break;
+	}
+	for (const char *at = text.start; at + 1 < text.end; at++)
+		if ((!strncmp(at, " [", 2) || !strncmp(at, " ([", 3)) && !is_quoted(at, title))
+			text.end = at;
+	while (ends_with_one_of(text, "."))
+		text.end--;
+	return text;
+}
+
+/* It is quoted for a shell, since it may hold a file's name. An arrow would end the text. */
+static void print_text(struct span text)
+{
+	for (const char *at = text.start; at < text.end; at++)
+		if (*at == '\'')
+			fputs("'\\''", stderr);
+		else if (!strncmp(at, " =>", 3))
+			at += fprintf(stderr, " " DOTS) - 2;
+		else
+			fputc(*at, stderr);
+}
+
+/*
+ * Whether the rule's own text would match more than this question. A file's name, for example,
+ * may also be mentioned in the changes to another file.
+ */
+static bool needs_whole_line(const struct rule *rule)
+{
+	if (rule->match.fits)
+		return false;
+	return rule->first_piece || rule->match.partial ||
+	       (!is_no(rule->answer) && is_file_name(span_of(rule->text)));
+}
+
+static struct span find_line(const struct view *view, struct span text)
+{
+	const struct span *line = view->lines;
+
+	while (line->end <= text.start)
+		line++;
+	return trim((struct span){ line->start, MAX(line->end, text.end) });
+}
+
+/* Adds each piece of the rule's text that is in view. Any other came before, and is printed. */
+static void add_pieces(struct excerpts *excerpts, const struct rule *rule, const struct view *view,
+		       const struct prompt *prompt)
+{
+	const char *from = view->text;
+	bool whole_line = needs_whole_line(rule);
+
+	for (const char *rest = rule->text; *rest; rest += strspn(rest, ". ")) {
+		struct span piece = { rest, strstr(rest, DOTS) ?: strchr(rest, '\0') };
+		bool in_prompt = !*piece.end &&
+				 (rule->first_piece || rule->match.place == IN_PROMPT);
+		const char *found;
+		char *text;
+
+		rest = piece.end;
+		piece = trim(piece);
+		if (piece.start == piece.end)
+			continue;
+		text = allocated(strndup(piece.start, piece.end - piece.start));
+		found = strcasestr(in_prompt ? MAX(from, prompt->list.start) : from, text);
+		if (found) {
+			from = found + strlen(text);
+			piece = (struct span){ found, from };
+			if (whole_line && from <= prompt->text.start)
+				piece = find_line(view, piece);
+			add_excerpt(excerpts, piece);
+		} else if (!in_prompt) {
+			print_text(piece);
+			fputs(" " DOTS " ", stderr);
+		}
+		whole_line = false;
+		free(text);
+	}
+}
+
+/* Only a rule with a gap settles some stops, so it names the first line above the question. */
+static void add_first_line(struct excerpts *excerpts, const struct view *view, struct span words)
+{
+	const struct span *line = view->lines;
+
+	while (line->end < words.start && !digest(0, *line, is_alphanumeric))
+		line++;
+	if (line->end < words.start)
+		add_excerpt(excerpts, trim(*line));
+	else
+		fputs(DOTS " ", stderr);
+}
+
+/* Returns the first counter in @text, such as the 2/3 of "(2/3)", or else its empty end. */
+static struct span find_counter(struct span text)
+{
+	for (const char *at = text.start + 1; at < text.end; at++) {
+		const char *slash = at + strspn(at, DIGITS), *end;
+
+		if (slash == at || *slash != '/' || !strchr(" ([", at[-1]))
+			continue;
+		end = slash + 1 + strspn(slash + 1, DIGITS);
+		if (end > slash + 1 && end < text.end && strchr(" )]", *end))
+			return (struct span){ at, end };
+	}
+	return (struct span){ text.end, text.end };
+}
+
+/* The @counter is printed with wildcards, so that the rule fits the later questions too. */
+static void print_excerpts(const struct excerpts *excerpts, struct span counter)
+{
+	const char *printed;
+
+	qsort(excerpts->items, excerpts->count, sizeof(*excerpts->items), compare_starts);
+	printed = excerpts->items->start;
+	for (size_t i = 0; i < excerpts->count; i++) {
+		struct span text = excerpts->items[i];
+
+		if (text.start > printed)
+			fputs(" " DOTS " ", stderr);
+		text.start = MAX(text.start, printed);
+		if (text.start <= counter.start && counter.end < text.end &&
+		    counter.start < counter.end) {
+			print_text((struct span){ text.start, counter.start });
+			fputs("*/*", stderr);
+			text.start = counter.end;
+		}
+		print_text(text);
+		printed = MAX(printed, text.end);
+	}
+}
+
+void suggest_rule(const struct view *view, const struct prompt *prompt, struct answer answer)
+{
+	bool keys = prompt->kind == TEXT_EDITOR || (view->mark_count && view->marks->boxed);
+	struct span words = find_own_words(prompt->title);
+	const char *option = "--when '", *ending = " => ANSWER'";
+	struct excerpts excerpts = {};
+
+	if (words.start == words.end && !answer.rival) {
+		fputs("It shows no text for a rule, so use --answer.\n", stderr);
+		return;
+	}
+	if (prompt->password) {
+		option = "--rules <(printf '%s => %s' '";
+		ending = "' \"$SECRET\")";
+	} else if (keys) {
+		option = "--keys '";
+		ending = " => KEYS'";
+	}
+	fprintf(stderr, "A rule for it:  %s", option);
+	add_excerpt(&excerpts, words);
+	if (answer.needs_gap)
+		add_first_line(&excerpts, view, words);
+	else if (answer.rival)
+		add_pieces(&excerpts, answer.rival, view, prompt);
+	if (answer.rule)
+		add_pieces(&excerpts, answer.rule, view, prompt);
+	print_excerpts(&excerpts, find_counter(words));
+	fprintf(stderr, "%s\n", ending);
+	free(excerpts.items);
+}
