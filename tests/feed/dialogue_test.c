@@ -210,7 +210,10 @@ static const struct script {
 	{ "a countdown gets its rule's key", { "--when=Erasing=c" }, {
 		{ "Erasing in 2 seconds...", RAW, PAUSING, 1 },
 		{ ERASE "Erasing in 1 second...", RAW, PAUSING, 0, "c" } } },
-	{ "even if it sleeps between looks", { "--keys=Erasing=Escape" }, {
+	{ "or stops, if the rule's text is above it", { "--when=the wipe=c" }, {
+		{ "Press c to cancel the wipe.\nStarting in 3...", RAW, PAUSING, 1 },
+		{ "\rStarting in 2...", RAW, PAUSING, 0, STOPS } } },
+	{ "it gets its key even if it sleeps", { "--keys=Erasing=Escape" }, {
 		{ "Erasing in 10\r", RAW, NOT_WAITING, 1 },
 		{ "Erasing in 9 \r", RAW, NOT_WAITING, 0, "\033" } } },
 	{ "one that reads nothing gets only Ctrl-C", { "--when=Start=y", "--keys=Wipe=Ctrl-C" }, {

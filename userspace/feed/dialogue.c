@@ -114,10 +114,11 @@ static bool watch_countdown(struct countdown *last, struct span text)
 	return now.falling;
 }
 
-static bool some_rule_fits(const struct rules *rules)
+/* Whether a rule fits, or one that is still unused has its text above and so stops the run. */
+static bool concerns_a_rule(const struct rules *rules)
 {
 	for (struct rule *rule = rules->items; rule < rules->end; rule++)
-		if (rule->match.fits)
+		if (rule->match.fits || (rule->match.place && !rule->answered))
 			return true;
 	return false;
 }
@@ -230,7 +231,7 @@ static struct action ask(struct dialogue *dialogue, const struct tty_state *tty)
 	rule = match_rules(&dialogue->answers->rules, view, &prompt);
 	/* A countdown never stands still, and takes its default if we wait. */
 	countdown = watch_countdown(&dialogue->countdown, prompt.text) &&
-		    some_rule_fits(&dialogue->answers->rules);
+		    concerns_a_rule(&dialogue->answers->rules);
 	if (activity->wait != READING && !countdown && !is_asking(dialogue, &prompt, tty, rule))
 		return WAIT;
 
