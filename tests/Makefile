@@ -71,7 +71,8 @@ simulated := $(addprefix $(OUTPUT)/feed/,dialogue_test property_test replay_test
 $(simulated): $(OUTPUT)/feed/player.o
 $(simulated) $(OUTPUT)/feed/render: $(dialogue:%=$(UNITS)/%.o)
 
-$(OUTPUT)/feed/waiting_test: $(patsubst %,$(UNITS)/%.o,feed/calls feed/waiting lib/processes)
+$(OUTPUT)/feed/waiting_test: $(patsubst %,$(UNITS)/%.o,feed/calls feed/waiting lib/cli \
+	lib/processes)
 
 $(OUTPUT)/bench/statistics_test: $(patsubst %,$(UNITS)/%.o,bench/estimate bench/statistics lib/cli)
 $(OUTPUT)/bench/statistics_test: LDLIBS += -lm

@@ -56,6 +56,20 @@ static void give(const char *next, size_t size)
 	}
 }
 
+/* Returns how many of these bytes come before a line grows past $LIMIT. */
+static size_t count_fitting(size_t size)
+{
+	size_t limit = atol(getenv("LIMIT") ?: "65536");
+	static size_t line_length;
+
+	for (size_t i = 0; i < size; i++) {
+		line_length = bytes[i] == '\n' ? 0 : line_length + 1;
+		if (line_length > limit)
+			return i;
+	}
+	return size;
+}
+
 static int splice_through_a_pipe(void)
 {
 	ssize_t got, put;
@@ -93,6 +107,8 @@ int main(int argc, char *argv[])
 			memmove(bytes, bytes + 3, size -= 3);
 		if (has("overflow") && __builtin_add_overflow(total, size, &total))
 			break;
+		if ((has("long-line") || has("long-line-error")) && count_fitting(size) < size)
+			return has("long-line-error");
 		first = false;
 		if (has("sparse") && !*bytes && !memcmp(bytes, bytes + 1, size) && size > 1 &&
 		    lseek(STDOUT_FILENO, size, SEEK_CUR) > 0)

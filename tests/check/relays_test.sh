@@ -60,14 +60,22 @@ expect memory_is_flat flat 'peak() { yescheck --bytes $1 sh -c "cat; grep VmHWM 
 
 reports input '1.00 MiB intact' 0 'yesfeed --bytes 1M | yescheck'
 reports endless_input '1.00 MiB intact' 0 'yes | yescheck --bytes 1M'
-reports input_of_any_bytes '5 B intact, share by reference unknown' 0 \
-	'printf "\0\377" >pattern; printf "\0\377\0\377\0" | yescheck --pattern-file pattern'
+reports input_of_any_bytes '4 B intact, share by reference unknown' 0 \
+	'printf "\0\377" >pattern; printf "\0\377\0\377" | yescheck --pattern-file pattern'
 reports input_from_a_file '4 B intact, share by reference unknown' 0 \
 	'printf "y\ny\n" >file; yescheck <file'
 reports wrong_input 'wrong bytes at offset 4' 1 '{ echo y; echo y; yes n; } | yescheck'
 reports short_input 'ended early: 2 bytes missing at offset 2' 1 'echo y | yescheck --bytes 4'
+mid_line='The input ends in the middle of a line. If it should, give --bytes'
+reports input_ends_inside_a_line "ended early: 1 byte missing at offset 5
+$mid_line 5." 1 'yes | head -c 5 | yescheck'
+reports input_may_end_inside_a_line_at_its_length '5 B intact' 0 'yes | head -c 5 | yescheck --bytes 5'
+reports file_ends_inside_a_pattern "ended early: 2 bytes missing at offset 4
+$mid_line 4." 1 'printf abc >pattern; printf abca >file; yescheck --pattern-file pattern <file'
+reports input_ends_after_a_line_of_the_pattern '6 B intact' 0 \
+	'printf "a\nb\n" >pattern; printf "a\nb\na\n" | yescheck --pattern-file pattern'
 reports empty_input 'ended early: 2 bytes missing at offset 0' 1 'yescheck </dev/null'
-reports ctrl_c_ends_the_input '2 B intact' 0 'mkfifo in; exec 3<>in; echo y >&3; yescheck <in &
+reports ctrl_c_ends_the_input '3 B intact' 0 'mkfifo in; exec 3<>in; printf "y\ny" >&3; yescheck <in &
 	while read -t 0 <&3; do sleep 0.1; done; sleep 0.5; kill -INT $!; wait $!'
 expect signal_ends_the_wait_for_a_daemon 1 'yescheck sh -c "
 	(sleep 0.5; kill \$PPID; while sleep 0.1; do echo; done) &" >log; echo $?'
@@ -91,6 +99,11 @@ fails closed_input 'standard input: Bad file descriptor' '<&-'
 fails folder_as_input 'standard input: Is a directory' '</'
 fails closed_output 'standard output: Bad file descriptor' 'cat >&-'
 fails full_output 'standard output: No space left on device' '--bytes 1 cat >/dev/full'
+expect lack_of_descriptors_is_no_verdict '0 125' 'for limit in {4..20}; do
+	(ulimit -Sn $limit; exec yescheck --bytes 1M cat) &>log
+	status=$?; ((status == 0)) || grep -q "Too many open files" log || cat log
+	echo $status; done | sort -u | xargs'
+reports commands_own_125_is_a_verdict 'the command failed: exit status 125' 1 "$one sh -c 'exit 125'"
 expect help_and_version $'Usage:\nyescheck' \
 	'for option in --help --version; do yescheck $option | sed -n "1s/ .*//p"; done'
 # It sleeps in splice() with a pipe locked, whenever its socket is full or empty.
@@ -106,6 +119,8 @@ done
 reports copying_relay '1.00 MiB intact, 0% by reference, 100% copied' 0 "$one pv -q -C"
 reports relay_that_copies_a_part '1.00 MiB intact, 75% by reference, 25% copied' 0 \
 	"$one sh -c 'dd bs=256K count=1 iflag=fullblock status=none; pv -q'"
+reports own_copy_is_not_the_relays '1.00 MiB intact, share by reference unknown' 0 \
+	"strace -f -b execve -o calls -P /dev/yes -e inject=splice:error=ENOMEM $one pv -q 2>log"
 reports our_yes '1.00 GiB intact, >99% by reference, the rest unknown' 0 'yes | yescheck --bytes 1G'
 reports no_module '1.00 MiB intact, share by reference unknown' 0 \
 	"unshare -rm sh -c 'mount -t tmpfs none /dev; $one pv -q'"

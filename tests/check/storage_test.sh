@@ -75,6 +75,18 @@ expect endless_excess 'ran on: at least N bytes too many at offset 0' \
 	'yes | yescheck --verify --bytes 0 | sed "s/least [0-9]*/least N/"'
 expect plain_run_takes_a_seed 'true true' 'for length in "" --bytes=1000; do
 	yescheck --json --seed 3 $length cat | jq .intact; done | xargs'
+# tests/long/storage tests these on real block devices.
+expect failed_writeback_is_reported $'yescheck: standard output: Input/output error\n125' \
+	'strace -o calls -e inject=fsync:error=EIO yescheck --emit --bytes 1M >file; echo $?'
+expect read_error_has_a_place 'yescheck: standard input: cannot read the 1048576 bytes at offset '\
+$'1048576: Input/output error\n125' 'yescheck --emit --bytes 3M >file
+	strace -o calls -P "$PWD/file" -e inject=pread64:error=EIO:when=2 \
+		yescheck --verify --bytes 3M <file; echo $?'
+expect stream_may_start_anywhere_in_a_file '1.91 MiB intact' \
+	'{ echo header; yescheck --emit --bytes 2000003; } >file
+	{ read -r; yescheck --verify --bytes 2000003; } <file | cut -d, -f1'
+expect input_stays_usable_for_the_next_reader rest \
+	'printf "y\ny\nrest\n" >file; { yescheck --bytes 4 >log; read -r line; echo $line; } <file'
 expect bad_seed $'yescheck: --seed takes a whole number from 0 to 18446744073709551614, not \'1K\'
 125' 'yescheck --emit --bytes 1 --seed 1K; echo $?'
 finish

@@ -28,11 +28,27 @@ expect full_output $'yescheck: cannot pass the stream on: No space left on devic
 	'{ echo y | yescheck --tap >/dev/full; echo $?; } 2>&1 | tail -n 2'
 expect goes_with_nothing_else 'yescheck: --tap does not go with --json' 'yescheck --tap --json'
 
+# fails_with NAME CALL ERROR REPORT [WHEN]: the call fails, on the device only.
+fails_with() {
+	expect "$1" "$4" ": | strace -o calls -P /dev/yes -e inject=$2:error=$3:when=${5:-1} \
+		yescheck --tap; echo \$?"
+}
+no_share='tap: 0 B, share by reference unknown'
+fails_with missing_device /^open ENOENT "$no_share: the module is not loaded"$'\n0'
+fails_with forbidden_device /^open EACCES "$no_share: cannot open /dev/yes: Permission denied"$'\n0'
+fails_with no_descriptor_for_the_device /^open EMFILE \
+	$'yescheck: cannot open /dev/yes: Too many open files\n125'
+
 skip_reason=${YESDEV_NO_MODULE:+it needs the module}
 expect finds_the_stage_that_copies $'a: 1.00 MiB, 100% by reference from /dev/yes
 b: 1.00 MiB, 100% by reference from /dev/yes
 c: 1.00 MiB, 0% by reference from /dev/yes' 'yescheck --bytes 1M sh -c "yescheck --tap=a | pv -q |
 	yescheck --tap=b | pv -qC | yescheck --tap=c" 2>&1 >/dev/null | sort'
+fails_with module_without_a_sink ioctl ENOTTY "$no_share: the module is too old"$'\n0' 2
+fails_with forbidden_sink ioctl EPERM \
+	"$no_share: cannot open the sink of /dev/yes: Operation not permitted"$'\n0' 2
+fails_with no_descriptor_for_the_sink ioctl EMFILE \
+	$'yescheck: cannot open the sink of /dev/yes: Too many open files\n125' 2
 expect copies_nothing_itself '100% by reference' \
 	'yescheck --bytes 1M yescheck --tap 2>&- | grep -o "100% by reference"'
 

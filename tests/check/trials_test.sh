@@ -66,6 +66,27 @@ alone full-disk 'full disk FAILED'
 alone sparse 'zeros FAILED'
 alone idle 'idle FAILED'
 alone delay 'round trips noted'
+alone long-line 'long lines FAILED'
+
+for limit in 4096 65536 1048576; do
+	expect "line_over_${limit}_is_named" "[\"failed\",$((limit + 1))]" "LIMIT=$limit \
+		yescheck --json --trials=long-lines faulty long-line |
+		jq -c '.trials[0] | [.outcome, .line_length]'"
+done
+expect refusing_a_long_line_is_no_failure \
+	$'long lines           gave up, with status 1, at a line of 65537 bytes\n0' \
+	'yescheck --trials=long-lines faulty long-line-error; echo $?'
+cause='jq -c ".trials[0] | [.line_length, .usual_cause]"'
+expect size_limit_is_not_blamed_on_lines \
+	'[null,"the size of the stream, since short lines fail in the same way."]' \
+	"yescheck --json --trials=long-lines head -c 3M | $cause"
+expect line_limit_is_not_blamed_on_holes \
+	'[1048447,"a run of zeros is a long line, and one of letters fails too."]' \
+	"yescheck --json --trials=zeros faulty long-line | $cause"
+expect lack_of_descriptors_is_no_verdict '0 125' 'for limit in {4..20}; do
+	(ulimit -Sn $limit; exec yescheck --trials=stopped,read-error,held faulty none) &>log
+	status=$?; ((status == 0)) || grep -q "Too many open files" log || cat log
+	echo $status; done | sort -u | xargs'
 
 expect note_fails_only_a_trial_that_is_named '0 1 noted' 'skip=$(yescheck --list | grep -v round |
 	xargs | tr " " ,); yescheck --trials --skip=$skip dd obs=1K >log; a=$?

@@ -14,14 +14,24 @@
 
 #define SPLICE_SIZE	(1 << 30)
 
+/* Both are optional, but a lack of descriptors must not pass for a missing module. */
+static void open_device_and_sink(struct checker *checker)
+{
+	checker->device = open_stream(checker->content.pattern, (struct yesdev_config){});
+	if (checker->device >= 0)
+		checker->sink = ioctl(checker->device, YESDEV_OPEN_SINK, 0);
+	if (checker->sink < 0 && is_out_of_resources(errno))
+		fail(errno, "cannot open %s", YESDEV_PATH);
+}
+
 void open_checker(struct checker *checker, struct content content, bool with_device)
 {
 	memset(checker, 0, offsetof(struct checker, bytes));
 	checker->content = content;
 	checker->device = -1;
+	checker->sink = -1;
 	if (with_device && content.seed == UNKNOWN)
-		checker->device = open_stream(content.pattern, (struct yesdev_config){});
-	checker->sink = ioctl(checker->device, YESDEV_OPEN_SINK, 0);
+		open_device_and_sink(checker);
 	checker->splicing = checker->sink >= 0;
 	if (pipe2(checker->aside, O_CLOEXEC))
 		fail(errno, "cannot make a pipe");
@@ -36,22 +46,34 @@ void close_checker(struct checker *checker)
 	close(checker->aside[1]);
 }
 
-static bool comes_next(const struct checker *checker, size_t size)
+static bool comes_next(const struct checker *checker, const char *bytes, size_t size)
 {
 	struct scratch scratch;
 
-	return !memcmp(checker->bytes,
-		       content_at(&checker->content, checker->received, size, &scratch), size);
+	return !memcmp(bytes, content_at(&checker->content, checker->received, size, &scratch),
+		       size);
+}
+
+void check_bytes(struct checker *checker, const char *bytes, size_t size)
+{
+	while (size) {
+		size_t part = MIN(size, SPAN);
+
+		if (checker->wrong.count || !comes_next(checker, bytes, part))
+			note_bytes(&checker->wrong, &checker->content, checker->received, bytes,
+				   part);
+		checker->received += part;
+		bytes += part;
+		size -= part;
+	}
 }
 
 static ssize_t read_and_compare(struct checker *checker, int input, uint64_t limit)
 {
 	ssize_t got = read(input, checker->bytes, MIN(limit, SPAN));
 
-	if (got > 0 && (checker->wrong.count || !comes_next(checker, got)))
-		note_bytes(&checker->wrong, &checker->content, checker->received, checker->bytes,
-			   got);
-	checker->received += MAX(got, 0);
+	if (got > 0)
+		check_bytes(checker, checker->bytes, got);
 	return got;
 }
 
@@ -128,6 +150,17 @@ static uint64_t find_change_in_cache(struct checker *checker, size_t size)
 	return UNKNOWN;
 }
 
+uint64_t read_sink_count(int sink)
+{
+	uint64_t count;
+
+	errno = 0;
+	count = count_referenced(sink);
+	if (count == UNKNOWN && is_out_of_resources(errno))
+		fail(errno, "cannot read the count of bytes that came by reference");
+	return count;
+}
+
 void finish_checking(struct checker *checker, struct result *result)
 {
 	uint64_t changed = find_change_in_cache(checker, YESDEV_SHARED_CACHE_MAX);
@@ -136,7 +169,7 @@ void finish_checking(struct checker *checker, struct result *result)
 	if (changed == UNKNOWN)
 		changed = find_change_in_cache(checker, YESDEV_SMALL_BUFFER);
 	/* The share is known only if the driver has seen every byte. */
-	result->referenced = checker->splicing ? count_referenced(checker->sink) : UNKNOWN;
+	result->referenced = checker->splicing ? read_sink_count(checker->sink) : UNKNOWN;
 	if (changed == UNKNOWN) {
 		diagnose(&checker->wrong, &checker->content, checker->received, result);
 		return;

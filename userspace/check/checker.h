@@ -26,8 +26,12 @@ struct checker {
 
 void open_checker(struct checker *checker, struct content content, bool with_device);
 void close_checker(struct checker *checker);
+/* Checks the next @size bytes of the stream, which the caller has read. */
+void check_bytes(struct checker *checker, const char *bytes, size_t size);
 /* Takes @limit bytes at most, and returns as read() does. */
 ssize_t check_some(struct checker *checker, int input, uint64_t limit);
+/* As count_referenced(), but running out of descriptors is fatal. */
+uint64_t read_sink_count(int sink);
 /* @result has the totals. It gets the share by reference, and the fault. */
 void finish_checking(struct checker *checker, struct result *result);
 

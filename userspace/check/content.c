@@ -15,7 +15,8 @@ struct content repeating_content(struct line pattern, bool self_locating)
 	char *copies = allocated(malloc(pattern.size + SPAN));
 
 	repeat_line(pattern, copies, pattern.size + SPAN);
-	return (struct content){ pattern, copies, UNKNOWN, self_locating };
+	return (struct content){ .pattern = pattern, .copies = copies, .seed = UNKNOWN,
+				 .self_locating = self_locating };
 }
 
 struct content seeded_content(uint64_t seed)

@@ -19,12 +19,17 @@
 /* The most that is read and compared at once. */
 #define SPAN		(32 << 10)
 #define TEXT_SIZE	86
+/* The size of an ordinary line, with its newline. */
+#define LINE_SIZE	64
+/* The size of a stream that has a line of @length bytes, its newline, and a line on each side. */
+#define AROUND_LINE(length)	((length) + 1 + 2 * LINE_SIZE)
 
 struct content {
 	struct line pattern;	/* empty if there is a seed */
 	const char *copies;	/* of the pattern: enough for a SPAN from any place */
 	uint64_t seed;		/* or UNKNOWN */
 	bool self_locating;	/* a short run of bytes tells its own offset */
+	uint64_t line_length;	/* of its one long line, without the newline, or 0 */
 };
 
 struct origin {
@@ -54,6 +59,7 @@ struct origin read_sector_start(const char *bytes);
 struct content make_letters(uint64_t length);
 struct content make_binary(uint64_t length);
 struct content make_text(uint64_t length);
+struct content make_long_line(uint64_t length);
 struct content make_zeros(uint64_t length);
 struct content make_noise(uint64_t length);
 

@@ -4,6 +4,7 @@
  * half-close need one, since many proxies close both halves when one ends.
  */
 #include <errno.h>
+#include <sys/ioctl.h>
 #include <sys/param.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -13,21 +14,18 @@
 #include "lib/thread.h"
 #include "proxy.h"
 
-#define REPLY_SIZE	1000
+#define REQUEST_SIZE	1000
+/* A reply takes a proxy several reads. */
+#define REPLY_SIZE	(REQUEST_SIZE + 3 * PERIOD)
 /* An echo may answer before the proxy has seen the half-close, unless much is on its way. */
 #define ECHOED_SIZE	(2 << 20)
 #define LATE_SECONDS	3
 /* An end of file follows the last byte at once, so we wait no longer for bytes in its place. */
 #define END_WAIT_MS	50
-#define CROWD		MAX_LEGS
-#define GREETING_SIZE	(2 * SECTOR)
-
-static const struct result held_back = { .unjudged = "it holds bytes back until a half ends" };
-
-static enum direction outward(const struct proxy *proxy)
-{
-	return proxy->request->listen ? TO_SERVER : TO_ECHO;
-}
+#define GREETING_SIZE	100
+/* The client waits this long for the greeting. Time in which the proxy runs counts a tenth. */
+#define GREETING_MS	4000
+#define LOOK_MS		10
 
 static struct result send_bytes(struct proxy *proxy, enum direction direction, uint64_t length,
 				enum closing closing)
@@ -100,20 +98,24 @@ static struct result blame_half_close(struct result result)
 	return result;
 }
 
-static struct result half_close(struct proxy *proxy, uint64_t length, int delay)
+/* If all of the @reply has arrived, the server ends its half too, and the client must see that. */
+static struct result end_reply(struct proxy *proxy, struct result reply)
+{
+	if (is_intact(&reply) && !proxy->first.unstuck)
+		return blame_half_close(send_bytes(proxy, TO_CLIENT, 0, MUST_BE_HEARD));
+	return blame_half_close(reply);
+}
+
+static struct result half_close(struct proxy *proxy, uint64_t length)
 {
 	struct result result;
 
 	if (!proxy->request->listen)
 		return blame_half_close(send_bytes(proxy, TO_ECHO, ECHOED_SIZE, MUST_BE_HEARD));
 	result = send_bytes(proxy, TO_SERVER, length, MUST_BE_HEARD);
-	if (is_intact(&result)) {
-		sleep(delay);
-		result = send_bytes(proxy, TO_CLIENT, REPLY_SIZE, STAYS_OPEN);
-	}
-	if (is_intact(&result) && !proxy->first.unstuck)
-		result = send_bytes(proxy, TO_CLIENT, 0, MUST_BE_HEARD);
-	return blame_half_close(result);
+	if (!is_intact(&result))
+		return blame_half_close(result);
+	return end_reply(proxy, send_bytes(proxy, TO_CLIENT, REPLY_SIZE, STAYS_OPEN));
 }
 
 static bool is_about_half_close(const struct result *result)
@@ -132,7 +134,7 @@ struct result send_both_ways_and_half_close(struct proxy *proxy)
 		if (proxy->first.client < 0)
 			fail(errno, "cannot connect again, to try a half-close");
 	}
-	end = half_close(proxy, proxy->first.server < 0 ? REPLY_SIZE : 0, 0);
+	end = half_close(proxy, proxy->first.server < 0 ? REQUEST_SIZE : 0);
 	if (!is_intact(&end) && !is_about_half_close(&end))
 		return end;
 	bytes.ending = end.ending;
@@ -142,15 +144,50 @@ struct result send_both_ways_and_half_close(struct proxy *proxy)
 
 struct result reply_after_half_close(struct proxy *proxy)
 {
-	return half_close(proxy, proxy->request->length, 0);
+	return half_close(proxy, proxy->request->length);
 }
 
+/*
+ * To close the connection before the reply, or to reset it, is a policy that the client can see.
+ * Part of the reply and then a clean end is data loss. So is a reply that vanishes while the
+ * connection stays open.
+ */
 struct result reply_late(struct proxy *proxy)
 {
-	struct result result = half_close(proxy, proxy->request->length, LATE_SECONDS);
+	struct result result = send_bytes(proxy, TO_SERVER, proxy->request->length, MUST_BE_HEARD);
 
-	proxy->may_fail = true;
-	return is_about_half_close(&result) ? (struct result){ .noteworthy = true } : result;
+	if (!is_intact(&result))
+		return blame_half_close(result);
+	proxy->provoked = true;
+	sleep(LATE_SECONDS);
+	result = send_bytes(proxy, TO_CLIENT, REPLY_SIZE, STAYS_OPEN);
+	if (result.fault != ENDED_EARLY || result.ending)
+		return end_reply(proxy, result);
+	if (!proxy->first.unstuck && (!result.received || result.was_reset))
+		return (struct result){ .noteworthy = true };
+	return result;
+}
+
+/*
+ * A new client resets its connection, and the server still replies, which gives the proxy SIGPIPE.
+ * Only the proxy's survival is judged, so these results are of no interest.
+ */
+static void reset_new_client(struct proxy *proxy)
+{
+	struct result request;
+	int error;
+
+	hang_up(proxy);
+	proxy->first.client = connect_client(proxy);
+	if (proxy->first.client < 0)
+		return;
+	request = send_bytes(proxy, TO_SERVER, REQUEST_SIZE, STAYS_OPEN);
+	if (!is_intact(&request))
+		return;
+	send_bytes(proxy, TO_SERVER, 0, RESETS);
+	error = write_all(proxy->first.server, proxy->request->content.pattern.bytes, REQUEST_SIZE);
+	if (error && error != EPIPE && error != ECONNRESET)
+		fail(error, "cannot send the stream");
 }
 
 struct result reset_server(struct proxy *proxy)
@@ -160,12 +197,15 @@ struct result reset_server(struct proxy *proxy)
 	if (!is_intact(&result))
 		return result;
 	if (proxy->first.unstuck)
-		return held_back;
-	proxy->may_fail = true;
+		return HELD_BACK;
+	proxy->provoked = true;
 	result = send_bytes(proxy, TO_CLIENT, 0, RESETS);
 	if (result.ending == WAS_RESET)
-		return (struct result){};
-	result.noteworthy = true;
+		result = (struct result){};
+	else
+		result.noteworthy = true;
+	if (is_intact(&result) && proxy->request->proxy_serves_again)
+		reset_new_client(proxy);
 	return result;
 }
 
@@ -190,46 +230,45 @@ struct result send_to_our_echo(struct proxy *proxy)
 	return send_bytes(proxy, TO_ECHO, proxy->request->length, STAYS_OPEN);
 }
 
-/* Connection number N carries the stream of seed N, counted from 1. */
-static struct result send_on_each(struct proxy *proxy, struct connection *connections, int first,
-				  int count, enum direction direction, uint64_t length)
+/* Returns whether the greeting, or the end of the connection, has reached the silent client. */
+static bool await_greeting(struct proxy *proxy)
 {
-	struct leg legs[CROWD];
+	struct pollfd client = { proxy->first.client, POLLRDHUP, 0 };
+	int unread;
 
-	for (int i = 0; i < count; i++) {
-		legs[i] = (struct leg){ .proxy = proxy, .connection = &connections[first + i],
-					.direction = direction };
-		open_leg(&legs[i], seeded_content(first + i + 1), length, STAYS_OPEN);
+	for (int waited = 0; waited < GREETING_MS; waited += read_usage().running ? 1 : LOOK_MS) {
+		/* Any bytes at the server are the proxy's own, and will fail the request. */
+		if (proxy->first.server < 0)
+			proxy->first.server = poll_server(proxy, 0);
+		if (poll(&client, 1, LOOK_MS) < 0 || ioctl(client.fd, FIONREAD, &unread))
+			fail(errno, "cannot wait for the greeting");
+		if (unread >= GREETING_SIZE || client.revents)
+			return true;
 	}
-	return run_legs(legs, count);
+	return false;
 }
 
-struct result send_in_a_crowd(struct proxy *proxy)
+/*
+ * The greeting is the start of the server's stream, and the rest follows the client's request. So a
+ * greeting that is only delayed is noted, and one that is discarded shows as lost bytes.
+ */
+struct result greet_client(struct proxy *proxy)
 {
-	struct connection connections[CROWD] = {};
-	uint64_t length = proxy->request->length;
-	struct result result = {};
-	int count;
+	struct leg reply = { .proxy = proxy, .connection = &proxy->first, .direction = TO_CLIENT };
+	const struct check_request *request = proxy->request;
+	struct result result;
+	bool came_first;
 
-	/* They greet the server one by one, so that it knows whose each connection is. */
-	for (count = 0; count < CROWD; count++) {
-		connections[count].client = count ? connect_client(proxy) : proxy->first.client;
-		connections[count].server = -1;
-		if (connections[count].client < 0)
-			break;
-		result = send_on_each(proxy, connections, count, 1, outward(proxy), GREETING_SIZE);
-		if (count && !result.received)
-			break;
-		if (!is_intact(&result))
-			return result;
-		if (connections[count].unstuck)
-			return held_back;
-	}
-	/* A greeting that never came may have gone to another's server, which this will show. */
-	result = send_on_each(proxy, connections, 0, count, outward(proxy), length);
-	if (is_intact(&result) && proxy->request->listen)
-		result = send_on_each(proxy, connections, 0, count, TO_CLIENT, length);
-	result.noteworthy = count < CROWD;
-	result.connection = result.connection ?: 1;
+	proxy->greeting = (struct line){ request->content.pattern.bytes, GREETING_SIZE };
+	came_first = await_greeting(proxy);
+	result = send_bytes(proxy, TO_SERVER, request->length, STAYS_OPEN);
+	if (!is_intact(&result))
+		return result;
+	if (proxy->first.unstuck)
+		return HELD_BACK;
+	open_leg(&reply, request->content, request->length, STAYS_OPEN);
+	reply.transfer->input.moved = GREETING_SIZE;
+	result = run_legs(&reply, 1);
+	result.noteworthy = !came_first;
 	return result;
 }

@@ -87,6 +87,7 @@ int feed_at_full_speed(struct transfer *transfer)
 	/* This is never freed, since a pipe may still hold its pages from vmsplice(). */
 	struct stream *stream = allocated(aligned_alloc(__alignof__(*stream), sizeof(*stream)));
 	const struct content *content = &transfer->checker.content;
+	int error;
 
 	*stream = (struct stream){ .line = content->pattern, .output = transfer->input.fd,
 				   .uneven = true, .max_slots = FAST_PIPE_SLOTS,
@@ -95,7 +96,10 @@ int feed_at_full_speed(struct transfer *transfer)
 	steer(stream);
 	if (content->seed != UNKNOWN)
 		return write_seeded(stream, content->seed);
-	return stream_write(stream);
+	error = stream_write(stream);
+	/* The engine fills its block only for plain writes, its last resort. */
+	transfer->fed_copies = !error && stream->filled;
+	return error;
 }
 
 ssize_t read_at_full_speed(struct transfer *transfer)

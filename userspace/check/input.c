@@ -12,6 +12,7 @@
 #include "lib/clock.h"
 #include "lib/io.h"
 #include "request.h"
+#include "storage.h"
 
 /* Bytes far past the stream's end are only counted, and only for this long: there may be no end. */
 #define COUNT_SECONDS	3
@@ -59,16 +60,40 @@ static bool count_rest(const struct stat *input, uint64_t *total)
 	return !got;
 }
 
+/* Returns the first offset, from @offset on, at which a line or a copy of @pattern is complete. */
+static uint64_t find_end_of_line(struct line pattern, uint64_t offset)
+{
+	while (offset % pattern.size && pattern.bytes[(offset - 1) % pattern.size] != '\n')
+		offset++;
+	return offset;
+}
+
+/* Without --bytes, an input may have any number of whole lines, but it must have one. */
+static void infer_length(const struct content *content, bool at_end, struct result *result)
+{
+	/* A producer that failed leaves no input at all. */
+	if (!result->received) {
+		result->expected = content->pattern.size ?: SECTOR;
+	} else if (at_end && content->seed == UNKNOWN) {
+		uint64_t end = find_end_of_line(content->pattern, result->received);
+
+		result->ends_mid_line = end > result->received;
+		if (result->ends_mid_line)
+			result->expected = end;
+	}
+}
+
 struct result check_input(const struct check_request *request)
 {
 	/* An endless input has no other end. A second signal kills. */
 	struct sigaction once = { .sa_handler = interrupt, .sa_flags = SA_RESETHAND };
 	struct result result = { .expected = request->length, .foreign = true };
 	static struct checker checker;
+	bool is_disk, is_storage;
+	struct storage storage;
 	struct stat input;
 	ssize_t got = 1;
 	uint64_t wanted;
-	bool is_disk;
 
 	/* If it were closed, the device would take its number, and be found intact. */
 	if (fstat(STDIN_FILENO, &input))
@@ -78,6 +103,7 @@ struct result check_input(const struct check_request *request)
 	open_checker(&checker, request->content,
 		     is_default_line(request->content.pattern) && S_ISFIFO(input.st_mode));
 	checker.wrong.ranges.end = request->length;
+	is_storage = open_storage(&storage, &input);
 	if (!request->verify)
 		sigaction(SIGINT, &once, NULL);
 	poll(&(struct pollfd){ STDIN_FILENO, POLLIN, 0 }, 1, request->length ? -1 : 0);
@@ -85,17 +111,22 @@ struct result check_input(const struct check_request *request)
 
 	while (got && !interrupted &&
 	       checker.received < (wanted = count_wanted(&checker, request, is_disk))) {
-		got = check_some(&checker, STDIN_FILENO, wanted - checker.received);
+		if (is_storage)
+			got = check_storage(&storage, &checker, wanted - checker.received);
+		else
+			got = check_some(&checker, STDIN_FILENO, wanted - checker.received);
 		take_result(got);
 	}
+	if (is_storage)
+		close_storage(&storage);
 
 	result.seconds += now();
 	result.received = checker.received;
 	result.has_totals = request->verify &&
 			    (!got || is_disk || count_rest(&input, &result.received));
-	/* A producer that failed leaves no input at all. */
-	if (!result.received && request->length == UNKNOWN)
-		result.expected = request->content.pattern.size ?: SECTOR;
+	/* Ctrl-C also kills the producer, which may then stop anywhere. */
+	if (request->length == UNKNOWN)
+		infer_length(&request->content, !got && !interrupted, &result);
 	finish_checking(&checker, &result);
 	result.other_length = request->verify && request->content.seed == UNKNOWN &&
 			      checker.wrong.count && checker.wrong.first < WINDOW &&

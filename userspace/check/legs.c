@@ -48,6 +48,11 @@ static int receiver_of(const struct connection *connection, enum direction direc
 	return direction == TO_SERVER ? connection->server : connection->client;
 }
 
+enum direction outward(const struct proxy *proxy)
+{
+	return proxy->request->listen ? TO_SERVER : TO_ECHO;
+}
+
 void open_leg(struct leg *leg, struct content content, uint64_t length, enum closing closing)
 {
 	const struct connection *connection = leg->connection;

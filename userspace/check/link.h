@@ -25,6 +25,7 @@ struct setup {
 	struct pace pace;
 	enum end input, output;				/* on pipes */
 	struct result (*exchange)(struct proxy *proxy);	/* on TCP */
+	bool tries_new_client;	/* after the exchange, to find out @serves_again */
 };
 
 /* A failing output file takes this many bytes. */
@@ -32,6 +33,7 @@ struct setup {
 
 /* pipes.c */
 struct result run_on_pipes(const struct check_request *request, const struct setup *setup);
+/* Returns -1, with errno set, if the device is unavailable. */
 int open_failing_device(struct line pattern, uint64_t length);
 
 /* proxy.c */
@@ -46,6 +48,9 @@ struct result reply_after_half_close(struct proxy *proxy);
 struct result reply_late(struct proxy *proxy);
 struct result reset_server(struct proxy *proxy);
 struct result send_to_our_echo(struct proxy *proxy);
+struct result greet_client(struct proxy *proxy);
+
+/* clients.c */
 struct result send_in_a_crowd(struct proxy *proxy);
 
 #endif

@@ -5,6 +5,7 @@
  * Calls go one way: from here to the runner and its table of trials, to a link and a pace, to
  * the transfer, and to the checker. Then come the diagnosis, the verdict and the report.
  */
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -23,6 +24,9 @@ static void emit(const struct check_request *request)
 	error = feed_at_full_speed(transfer);
 	if (error)
 		fail(error, "standard output");
+	/* A buffered write reports a disk's error only here. Pipes and terminals give EINVAL. */
+	if (fsync(STDOUT_FILENO) && errno != EINVAL)
+		fail(errno, "standard output");
 }
 
 static int check(const struct check_request *request)

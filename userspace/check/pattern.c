@@ -7,7 +7,6 @@
 #include "content.h"
 #include "lib/cli.h"
 
-#define LINE_SIZE	64
 #define LARGE_BLOCK	(128 << 10)
 
 /*
@@ -52,6 +51,24 @@ struct content make_text(uint64_t length)
 
 	static_assert(sizeof(text) - 1 == TEXT_SIZE, "the trial needs whole characters");
 	return repeating_content((struct line){ text, TEXT_SIZE }, true);
+}
+
+/* This is an ordinary line, one long line, and another ordinary line. */
+struct content make_long_line(uint64_t length)
+{
+	char *bytes = allocated(malloc(length));
+	struct content content;
+
+	assert(length > AROUND_LINE(0));
+	repeat_line(make_letters(0).pattern, bytes, length);
+	for (char *at = bytes; (at = memchr(at, '\n', bytes + length - at));)
+		*at = '_';
+	bytes[LINE_SIZE - 1] = '\n';
+	bytes[length - LINE_SIZE - 1] = '\n';
+	bytes[length - 1] = '\n';
+	content = repeating_content((struct line){ bytes, length }, true);
+	content.line_length = length - AROUND_LINE(0);
+	return content;
 }
 
 /* The first run of zeros is whole blocks, the second is not, and the third goes on to @length. */

@@ -46,8 +46,23 @@ static int open_failing_file(const struct transfer *transfer)
 
 int open_failing_device(struct line pattern, uint64_t length)
 {
-	return open_stream(pattern, (struct yesdev_config){ .flags = YESDEV_LENGTH | YESDEV_ERROR,
-							    .length = length, .error = EIO });
+	struct yesdev_config config = { .flags = YESDEV_LENGTH | YESDEV_ERROR, .length = length,
+					.error = EIO };
+	int device = open_stream(pattern, config);
+
+	if (device < 0 && is_out_of_resources(errno))
+		fail(errno, "cannot open %s", YESDEV_PATH);
+	return device;
+}
+
+static void make_socket_output(int ends[2])
+{
+	if (make_tcp_pair(ends, TCP_BUFFER))
+		return;
+	if (is_out_of_resources(errno))
+		fail(errno, "cannot make a socket");
+	/* With no network, a pipe will have to do. */
+	checked(pipe2(ends, O_CLOEXEC), "a pipe");
 }
 
 /* Each of these two sets our end, and returns the command's. */
@@ -61,6 +76,7 @@ static int make_input(struct transfer *transfer, enum end kind)
 	} else if (kind == FAILING_DEVICE) {
 		ends[0] = open_failing_device(transfer->checker.content.pattern,
 					      transfer->length);
+		checked(ends[0], "an input that fails");
 	} else if (kind == TIMED_SOCKET) {
 		checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), "a socket");
 		checked(setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout)),
@@ -83,8 +99,9 @@ static int make_output(struct transfer *transfer, enum end kind)
 		ends[1] = checked(open("/dev/full", O_WRONLY | O_CLOEXEC), "a full output");
 	else if (kind == REGULAR_FILE || kind == FAILING_FILE)
 		ends[1] = checked(memfd_create("output", MFD_CLOEXEC), "a file");
-	/* With no network, a pipe will have to do. */
-	else if (kind != TCP_SOCKET || !make_tcp_pair(ends, TCP_BUFFER))
+	else if (kind == TCP_SOCKET)
+		make_socket_output(ends);
+	else
 		checked(pipe2(ends, O_CLOEXEC), "a pipe");
 	if (kind == NARROW_PIPE || kind == NON_BLOCKING_PIPE)
 		checked(fcntl(ends[1], F_SETPIPE_SZ, getpagesize()), "a pipe of one page");
@@ -106,8 +123,7 @@ static noreturn void become_command(char *words[], const struct setup *setup, in
 		signal(SIGXFSZ, SIG_IGN);
 		checked(setrlimit(RLIMIT_FSIZE, &room), "a file that fills up");
 	}
-	execute(words, input, output,
-		setup->manner->quiet ? open("/dev/null", O_WRONLY | O_CLOEXEC) : -1);
+	execute(words, input, output, setup->manner->quiet ? open_null() : -1);
 }
 
 static void check_file(struct transfer *transfer, int file)

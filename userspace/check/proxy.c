@@ -1,22 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Starting a TCP proxy, connecting to it as its client, and being the server behind it. */
 #include <errno.h>
-#include <fcntl.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "lib/cli.h"
 #include "lib/clock.h"
+#include "lib/io.h"
 #include "proxy.h"
 
 #define LOOPBACK	"127.0.0.1"
 #define START_SECONDS	60
 #define HANG_UP_SECONDS	0.2
 #define RETRY_SECONDS	0.002
+/* A shell exits with this plus the number of the signal that killed its command. */
+#define SHELL_SIGNAL	128
 
 /* The text is [HOST:]PORT, where an IPv6 address is in brackets. */
 static struct addrinfo *resolve(const char *option, const char *text)
@@ -42,6 +45,11 @@ static int make_socket(const struct proxy *proxy, const struct addrinfo *address
 	int fd = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
 	int buffer = proxy->setup->manner->socket_buffer;
 
+	/* A host name may also have an address of a family that this kernel lacks. */
+	if (fd < 0 && errno == EAFNOSUPPORT)
+		return -1;
+	if (fd < 0)
+		fail(errno, "cannot make a socket");
 	setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int));
 	if (buffer) {
 		setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
@@ -77,14 +85,17 @@ int connect_client(const struct proxy *proxy)
 	for (const struct addrinfo *address = proxy->address; address; address = address->ai_next) {
 		int fd = make_socket(proxy, address);
 
+		if (fd < 0)
+			continue;
 		if (!connect(fd, address->ai_addr, address->ai_addrlen)) {
 			/* With nobody at a port, a socket that is given it connects to itself. */
 			if (!is_connected_to(fd, fd))
 				return fd;
 			errno = ECONNREFUSED;
 		}
-		if (fd >= 0)
-			close(fd);
+		if (is_out_of_resources(errno))
+			fail(errno, "cannot connect to %s", proxy->request->connect);
+		close(fd);
 	}
 	return -1;
 }
@@ -95,7 +106,7 @@ static void start_proxy(struct proxy *proxy)
 
 	fork_descendant(&proxy->command, proxy->request->command);
 	if (!proxy->command.pid) {
-		int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+		int null = open_null();
 
 		execute(proxy->request->command, null, quiet ? null : STDERR_FILENO,
 			quiet ? null : -1);
@@ -136,49 +147,120 @@ static int await_port(struct proxy *proxy)
 	fail(error, "cannot connect to %s", request->connect);
 }
 
+static void accept_connection(struct proxy *proxy)
+{
+	int fd = accept(proxy->waiting[0].fd, NULL, NULL), error;
+
+	if (fd < 0 && (errno == EINTR || errno == ECONNABORTED))
+		return;
+	if (fd < 0)
+		fail(errno, "cannot accept a connection at %s", proxy->request->listen);
+	error = write_all(fd, proxy->greeting.bytes, proxy->greeting.size);
+	if (error && error != EPIPE && error != ECONNRESET)
+		fail(error, "cannot send the greeting");
+	proxy->waiting[proxy->waiting_count++] = (struct pollfd){ .fd = fd, .events = POLLIN };
+}
+
 /* A proxy may connect only once it has bytes, and before that for a pool or a health check. */
-int accept_stream(struct proxy *proxy, const atomic_bool *stopping)
+int poll_server(struct proxy *proxy, int wait_ms)
 {
 	struct pollfd *files = proxy->waiting;
 	int *count = &proxy->waiting_count;
 	char byte;
 
-	while (!*stopping) {
-		files[0].events = *count <= MAX_IDLE ? POLLIN : 0;
-		if (poll(files, *count, -1) < 0)
-			continue;
-		for (int i = *count - 1; i > 0; i--) {
-			int fd = files[i].fd;
-
-			if (!files[i].revents)
-				continue;
-			files[i] = files[--*count];
-			if (is_connected_to(fd, proxy->first.client))
-				fail(0, "--connect leads straight to --listen, past any proxy");
-			if (recv(fd, &byte, 1, MSG_PEEK) > 0 || !proxy->request->length)
-				return fd;
-			close(fd);
-		}
-		if (files[0].revents & POLLIN)
-			files[(*count)++] = (struct pollfd){ .fd = accept(files[0].fd, NULL, NULL),
-							     .events = POLLIN };
+	files[0].events = *count <= MAX_IDLE ? POLLIN : 0;
+	if (poll(files, *count, wait_ms) < 0) {
+		if (errno != EINTR)
+			fail(errno, "cannot wait for a connection");
+		return -1;
 	}
+	for (int i = *count - 1; i > 0; i--) {
+		int fd = files[i].fd;
+
+		if (!files[i].revents)
+			continue;
+		files[i] = files[--*count];
+		if (is_connected_to(fd, proxy->first.client))
+			fail(0, "--connect leads straight to --listen, past any proxy");
+		if (recv(fd, &byte, 1, MSG_PEEK) > 0 || !proxy->request->length)
+			return fd;
+		close(fd);
+	}
+	if (files[0].revents & POLLIN)
+		accept_connection(proxy);
 	return -1;
 }
 
+int accept_stream(struct proxy *proxy, const atomic_bool *stopping)
+{
+	int fd = -1;
+
+	while (fd < 0 && !*stopping)
+		fd = poll_server(proxy, -1);
+	return fd;
+}
+
 /* A proxy may crash as a connection ends, so it gets the time to see that. */
-static void hang_up(struct proxy *proxy)
+void hang_up(struct proxy *proxy)
 {
 	double limit = now() + HANG_UP_SECONDS;
 
-	close(proxy->first.client);
-	close(proxy->first.server);
-	while (proxy->command.pid && !proxy->command.ended && now() < limit) {
+	if (proxy->first.client >= 0)
+		close(proxy->first.client);
+	if (proxy->first.server >= 0)
+		close(proxy->first.server);
+	proxy->first = (struct connection){ .client = -1, .server = -1 };
+	if (!proxy->command.pid)
+		return;
+	while (!proxy->command.ended && now() < limit) {
 		await(&proxy->command, NULL, RETRY_SECONDS);
 		if (!read_usage().running)
 			break;
 	}
-	end_descendants(&proxy->command, SIGTERM);
+	/* If it has only just ended, its status is still to be taken. */
+	await(&proxy->command, NULL, 0);
+}
+
+/* Returns whether the bytes of a new client reach the server. */
+static bool serves_new_client(struct proxy *proxy)
+{
+	struct leg leg = { .proxy = proxy, .connection = &proxy->first, .direction = TO_SERVER };
+	struct result result;
+
+	proxy->first.client = connect_client(proxy);
+	if (proxy->first.client < 0)
+		return false;
+	proxy->greeting = (struct line){};
+	open_leg(&leg, proxy->request->content, SECTOR, STAYS_OPEN);
+	result = run_legs(&leg, 1);
+	hang_up(proxy);
+	return result.received;
+}
+
+static bool was_killed(const struct command *command)
+{
+	int code = WEXITSTATUS(command->status);
+
+	if (!command->ended)
+		return false;
+	return WIFSIGNALED(command->status) ||
+	       (code > SHELL_SIGNAL && code <= SHELL_SIGNAL + SIGSYS);
+}
+
+/*
+ * After a reset or the like, a proxy for a single connection may exit with an error, as socat
+ * does. One that otherwise serves client after client must go on doing so. It gets a second try,
+ * since it may turn clients away until it has finished with the last one.
+ */
+static bool has_survived(struct proxy *proxy)
+{
+	if (was_killed(&proxy->command))
+		return false;
+	if (!proxy->request->proxy_serves_again)
+		return true;
+	if (serves_new_client(proxy))
+		return true;
+	return serves_new_client(proxy);
 }
 
 struct result run_on_tcp(const struct check_request *request, const struct setup *setup)
@@ -195,9 +277,19 @@ struct result run_on_tcp(const struct check_request *request, const struct setup
 	signal(SIGPIPE, SIG_IGN);
 
 	result = setup->exchange(&proxy);
-	if (proxy.command.ended && !proxy.may_fail)
+	if (proxy.command.ended && !proxy.provoked)
 		result.status = proxy.command.status;
 	hang_up(&proxy);
+	if (is_intact(&result) && request->listen && setup->tries_new_client)
+		result.serves_again = serves_new_client(&proxy);
+	if (is_intact(&result) && proxy.provoked && !has_survived(&proxy)) {
+		hang_up(&proxy);
+		result.ending = PROXY_DIED;
+		result.status = proxy.command.ended ? proxy.command.status : 0;
+	}
+	if (was_killed(&proxy.command))
+		result.status = proxy.command.status;
+	end_descendants(&proxy.command, SIGTERM);
 	if (has_crashed(proxy.command.status))
 		result.status = proxy.command.status;
 	if (proxy.command.interrupted)

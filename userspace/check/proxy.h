@@ -21,15 +21,22 @@ struct proxy {
 	struct command command;
 	struct connection first;
 	bool has_relayed;
-	bool may_fail;		/* we gave the command cause to end with a failing status */
+	bool provoked;		/* we gave a proxy for a single connection cause to exit */
+	struct line greeting;	/* the server sends this on each connection, as it accepts it */
 	/* The listener comes first, and then the connections on which nothing has come yet. */
 	struct pollfd waiting[MAX_IDLE + 1];
 	int waiting_count;
 };
 
-/* proxy.c: each returns a socket, or -1. */
+#define HELD_BACK	((struct result){ .unjudged = "it holds bytes back until a half ends" })
+
+/* proxy.c: the first three return a socket, or -1. */
 int connect_client(const struct proxy *proxy);
+/* Accepts new connections, and returns one on which bytes have come. It waits only once. */
+int poll_server(struct proxy *proxy, int wait_ms);
 int accept_stream(struct proxy *proxy, const atomic_bool *stopping);
+/* Closes both ends of the first connection, and waits briefly for the proxy to see that. */
+void hang_up(struct proxy *proxy);
 
 /* legs.c. A leg is one transfer, one way along a connection. */
 enum direction { TO_SERVER, TO_CLIENT, TO_ECHO };
@@ -49,6 +56,8 @@ struct leg {
 	struct transfer *transfer;
 };
 
+/* Returns the direction of the bytes that the client sends. */
+enum direction outward(const struct proxy *proxy);
 void open_leg(struct leg *leg, struct content content, uint64_t length, enum closing closing);
 /* Runs them at once. Returns the result of the first that went wrong, or else of the last. */
 struct result run_legs(struct leg *legs, int count);

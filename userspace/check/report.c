@@ -35,6 +35,9 @@ static const struct {
 	[HALF_CLOSE_DROPPED]	= { "a half-close was not passed on", false },
 	[HALF_CLOSE_CLOSED]	= { "the connection was closed, where only a half-close was sent",
 				    false },
+	[NEVER_DELIVERED]	= { "the proxy accepted the bytes, and never delivered them",
+				    false },
+	[PROXY_DIED]		= { "the proxy did not survive this trial", false },
 };
 
 const char *name_fault(enum fault fault)
@@ -241,6 +244,9 @@ void print_result(const struct result *result)
 	}
 	if (result->other_length)
 		puts("The likely cause: " OTHER_LENGTH);
+	if (result->ends_mid_line && result->fault == ENDED_EARLY)
+		printf("The input ends in the middle of a line. If it should, give --bytes %ju.\n",
+		       (uintmax_t)result->received);
 }
 
 void print_verdict(const struct description *description, const struct verdict *verdict)
@@ -254,6 +260,8 @@ void print_verdict(const struct description *description, const struct verdict *
 	printf("%-20s %s", description->name, words[verdict->outcome]);
 	if (verdict->outcome == GAVE_UP)
 		printf(", with status %d", shell_status(result));
+	if ((verdict->outcome == GAVE_UP || verdict->outcome == FAILED) && result->line_length)
+		printf(", at a line of %ju bytes", (uintmax_t)result->line_length);
 	if (verdict->outcome != FAILED && result->round_trip && isfinite(result->round_trip))
 		printf(", in %.2f ms", result->round_trip * 1000);
 	if (verdict->outcome == PASSED && result->reached) {

@@ -91,6 +91,8 @@ static void put_verdict(struct json *json, const struct description *description
 	if (verdict->outcome == GAVE_UP || verdict->outcome == FAILED) {
 		put_fault(json, &verdict->result);
 		put_ending(json, &verdict->result);
+		if (verdict->result.line_length)
+			json_count(json, "line_length", verdict->result.line_length);
 	}
 	if (verdict->outcome == FAILED) {
 		json_text(json, "did", description->did);

@@ -16,6 +16,8 @@ struct check_request {
 	const char *tap;	/* its name, which may be empty */
 	const char *connect, *listen;
 	char **command;
+	/* The first run of --trials found that the proxy outlives a connection that ends well. */
+	bool proxy_serves_again;
 };
 
 /* options.c */

@@ -12,7 +12,8 @@ enum fault { NO_FAULT, LOST, REPEATED, OUT_OF_ORDER, CHANGED, ENDED_EARLY, RAN_O
 
 /* Why a run did not end as it should. report.c has the words for each. */
 enum ending { ENDED_WELL, NEVER_ENDED, NEVER_EXITED, STOPPED_READING, OUTPUT_STOPPED, OVERRAN,
-	      WENT_ON, WAS_RESET, HALF_CLOSE_DROPPED, HALF_CLOSE_CLOSED };
+	      WENT_ON, WAS_RESET, HALF_CLOSE_DROPPED, HALF_CLOSE_CLOSED, NEVER_DELIVERED,
+	      PROXY_DIED };
 
 /* A run of damaged bytes, and what was found there. */
 struct range {
@@ -39,9 +40,13 @@ struct result {
 	double spin;			/* the share of a CPU that it used while it waited */
 	uint64_t reached;		/* in each direction, if a time limit may cut the stream */
 	bool other_length;		/* it is a stream that was made for another length */
+	bool ends_mid_line;		/* an input of no given length ended inside a line */
+	uint64_t line_length;		/* of the one long line in the stream, or 0 */
 
 	int status;			/* the command's, as from wait() */
 	enum ending ending;
+	bool was_reset;			/* the receiver got ECONNRESET */
+	bool serves_again;		/* the proxy served a new client after this run */
 	bool interrupted;		/* we were told to end */
 	bool unread;			/* its input was a file, and it read none of it */
 	bool noteworthy;		/* it did what the trial's note describes */

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "lib/cli.h"
+#include "lib/device.h"
 #include "lib/processes.h"
 #include "report.h"
 #include "trials.h"
@@ -73,6 +74,7 @@ struct result run_plain(const struct check_request *request)
 
 	if (parse_names(request->skip) & parse_names("half-close"))
 		setup.exchange = send_and_close_server;
+	leave_inherited_children(request->command);
 	return run_once(request, &setup);
 }
 
@@ -90,6 +92,7 @@ static struct result run_apart(struct check_request request, const struct trial 
 		request.length = length;
 		request.content = trial->make_content(length);
 		*shared = run_once(&request, &trial->setup);
+		shared->line_length = request.content.line_length;
 		_exit(EXIT_SUCCESS);
 	}
 	if (pid < 0 || waitpid(pid, &status, 0) < 0)
@@ -112,18 +115,33 @@ static const uint64_t *lengths_for(const struct check_request *request, const st
 	return request->connect ? trial->on_tcp : trial->on_pipes;
 }
 
+static struct verdict run_and_judge(const struct check_request *request, struct trial trial,
+				    uint64_t length)
+{
+	struct verdict verdict = judge(&trial.description, run_apart(*request, &trial, length));
+	struct verdict control;
+
+	if (verdict.outcome != FAILED || !trial.make_control)
+		return verdict;
+	trial.make_content = trial.make_control;
+	trial.description.cause = trial.control_cause;
+	control = judge(&trial.description, run_apart(*request, &trial, length));
+	return control.outcome == FAILED ? control : verdict;
+}
+
 /* Returns the worst of the trial's runs. */
 static struct verdict run_trial(const struct check_request *request, struct trial trial)
 {
 	struct verdict worst = {}, second;
 
 	for (const uint64_t *length = lengths_for(request, &trial);
-	     !worst.why && worst.outcome != FAILED && *length != UNKNOWN; length++) {
-		struct verdict verdict = judge(&trial.description,
-					       run_apart(*request, &trial, *length));
+	     *length != UNKNOWN; length++) {
+		struct verdict verdict = run_and_judge(request, trial, *length);
 
 		if (verdict.outcome >= worst.outcome)
 			worst = verdict;
+		if (worst.outcome != PASSED)
+			break;
 	}
 	if (worst.outcome != PASSED ||
 	    !(request->connect ? trial.second_exchange && request->listen :
@@ -161,8 +179,11 @@ static const char *find_obstacle(const struct check_request *request, const stru
 	if (trial->setup.input != FAILING_DEVICE)
 		return NULL;
 	device = open_failing_device(DEFAULT_LINE, 0);
+	if (device < 0)
+		return is_module_missing(errno) ? "it needs the module" :
+						  "it needs " YESDEV_PATH ", which cannot be used";
 	close(device);
-	return device < 0 ? "it needs the module" : NULL;
+	return NULL;
 }
 
 static void ignore(const struct thread *thread, void *data)
@@ -175,6 +196,7 @@ int run_trials(const struct check_request *request)
 	unsigned int skipped = parse_names(request->skip), failed = 0;
 	static struct description descriptions[MAX_TRIALS];
 	static struct verdict verdicts[MAX_TRIALS];
+	struct check_request informed = *request;
 	char **command = request->command;
 	bool any_ran = false;
 	int count = 0;
@@ -195,7 +217,9 @@ int run_trials(const struct check_request *request)
 		verdict.why = skipped & BIT(i) ? "--skip names it" :
 						 find_obstacle(request, &trial, failed);
 		if (!verdict.why)
-			verdict = run_trial(request, trial);
+			verdict = run_trial(&informed, trial);
+		if (i == FIRST_RUN)
+			informed.proxy_serves_again = verdict.result.serves_again;
 		if (verdict.outcome == FAILED || (verdict.outcome == NOTED && named))
 			failed |= BIT(i);
 		if (i == FIRST_RUN && !failed)

@@ -12,10 +12,13 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "checker.h"
+#include "descendants.h"
 #include "lib/cli.h"
 #include "lib/command.h"
 #include "lib/device.h"
@@ -160,6 +163,17 @@ static void close_pipe(const int ends[2])
 	close(ends[1]);
 }
 
+/* Returns errno as the reason why the share is unknown. Running out of resources is fatal. */
+static const char *explain_error(const char *action)
+{
+	static char reason[200];
+
+	if (is_out_of_resources(errno))
+		fail(errno, "cannot %s", action);
+	snprintf(reason, sizeof(reason), "cannot %s: %s", action, strerror(errno));
+	return reason;
+}
+
 /* Sends a page of @device through tee() to @sink. Returns NULL if it arrives by reference. */
 static const char *send_test_page(int device, const int original[2], const int duplicate[2],
 				  int sink)
@@ -176,7 +190,7 @@ static const char *send_test_page(int device, const int original[2], const int d
 		return SELF_TEST_FAILED;
 	if (copied)
 		return SPLICE_REFUSED;
-	referenced = count_referenced(sink);
+	referenced = read_sink_count(sink);
 	if (referenced == UNKNOWN)
 		return NO_COUNT;
 	return referenced == (uint64_t)size ? NULL : "this kernel's tee() copies";
@@ -188,22 +202,18 @@ static const char *send_test_page(int device, const int original[2], const int d
  */
 static const char *run_self_test(int device)
 {
-	const char *problem = SELF_TEST_FAILED;
 	int original[2], duplicate[2], sink;
+	const char *problem;
 
 	sink = ioctl(device, YESDEV_OPEN_SINK, YESDEV_SINK_ANY);
 	if (sink < 0)
-		return problem;
-	if (pipe2(original, O_CLOEXEC))
-		goto close_sink;
-	if (pipe2(duplicate, O_CLOEXEC))
-		goto close_original;
+		return explain_error("open the sink of " YESDEV_PATH);
+	if (pipe2(original, O_CLOEXEC) || pipe2(duplicate, O_CLOEXEC))
+		fail(errno, "cannot make a pipe");
 	problem = send_test_page(device, original, duplicate, sink);
 
 	close_pipe(duplicate);
-close_original:
 	close_pipe(original);
-close_sink:
 	close(sink);
 	return problem;
 }
@@ -215,14 +225,17 @@ static int open_counting_sink(const char **unknown_because)
 	int sink;
 
 	if (device < 0) {
-		*unknown_because = "the module is not loaded";
+		*unknown_because = is_module_missing(errno) ? "the module is not loaded" :
+							      explain_error("open " YESDEV_PATH);
 		return -1;
 	}
 	sink = ioctl(device, YESDEV_OPEN_SINK, YESDEV_SINK_ANY);
-	if (sink < 0)
+	if (sink >= 0)
+		*unknown_because = run_self_test(device);
+	else if (errno == ENOTTY || errno == EINVAL)
 		*unknown_because = "the module is too old";
 	else
-		*unknown_because = run_self_test(device);
+		*unknown_because = explain_error("open the sink of " YESDEV_PATH);
 	close(device);
 	return sink;
 }
@@ -239,9 +252,7 @@ static struct tap open_tap(void)
 		make_own_pipe(&tap.staged, &tap.to);
 	tap.sink = open_counting_sink(&tap.unknown_because);
 	if (tap.sink < 0)
-		tap.sink = open("/dev/null", O_WRONLY | O_CLOEXEC);
-	if (tap.sink < 0)
-		fail(errno, "cannot open /dev/null");
+		tap.sink = open_null();
 	return tap;
 }
 
@@ -259,7 +270,7 @@ static const char *why_share_is_unknown(const struct tap *tap, uint64_t referenc
 
 static void report(const struct tap *tap, const char *name)
 {
-	uint64_t referenced = count_referenced(tap->sink);
+	uint64_t referenced = read_sink_count(tap->sink);
 	const char *unknown_because = why_share_is_unknown(tap, referenced);
 
 	/* One write keeps the line whole among those of other taps. */

@@ -162,9 +162,13 @@ struct result close_transfer(struct transfer *transfer)
 		.spin = transfer->spin,
 		.reached = transfer->pace.seconds ? transfer->checker.received : 0,
 		.ending = transfer->ending,
+		.was_reset = transfer->reset,
 	};
 
 	finish_checking(&transfer->checker, &result);
+	/* The relay is not to blame for a copy of ours. */
+	if (transfer->fed_copies)
+		result.referenced = UNKNOWN;
 	if (result.fault && result.ending == NEVER_ENDED)
 		result.ending = OUTPUT_STOPPED;
 	if (!result.fault && !result.ending && transfer->reset)

@@ -62,6 +62,7 @@ struct transfer {
 	double last_input, reading;	/* for how long the relay has taken input */
 	double spin;		/* the share of a CPU that the relay used while it had to wait */
 	bool watched;
+	bool fed_copies;	/* not all of the input was the device's own pages */
 	double last_output;	/* is set before @output.moved */
 	atomic_bool has_output;	/* @first_output is set */
 	atomic_bool damaged;	/* a wrong byte has come */

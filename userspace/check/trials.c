@@ -13,7 +13,6 @@
 #define SOME		200003
 /* This is more than the kernel's buffers for two connections hold. */
 #define PLENTY		12000017
-#define LINE		64
 /* This is whole periods, so that it can be cut at any, and just over 4 GiB. */
 #define LONG		(65600ULL * PERIOD)
 #define LONG_SECONDS	10
@@ -42,6 +41,14 @@ static const uint64_t sizes[] = {
 	262143, 262145, 524287, 524289, 1048575, 1048577, UNKNOWN
 };
 
+#define LINE_OVER(kib)	AROUND_LINE((kib) * 1024 + 1)
+
+static const uint64_t long_lines[] = {
+	LINE_OVER(1), LINE_OVER(2), LINE_OVER(4), LINE_OVER(8), LINE_OVER(16), LINE_OVER(32),
+	LINE_OVER(64), LINE_OVER(128), LINE_OVER(256), LINE_OVER(512), LINE_OVER(1024),
+	LINE_OVER(2048), LINE_OVER(4096), LINE_OVER(8192), LINE_OVER(16384), UNKNOWN
+};
+
 static const struct trial trials[] = {
 	[PLAIN_RUN] = {
 		.setup = { .manner = &plain_manner, .pace.feed = feed_at_full_speed,
@@ -49,7 +56,7 @@ static const struct trial trials[] = {
 	}, [FIRST_RUN] = {
 		{ .name = "plain", .did = "It was fed a few lines of letters, with no trial.",
 		  .cause = "it is no relay, or it lacks an option that makes it one." },
-		ON_BOTH(FEW),
+		.setup.tries_new_client = true, ON_BOTH(FEW),
 	}, {
 		{ .name = "sizes",
 		  .did = "It was fed no bytes, one, and lengths just off each power of two.",
@@ -143,10 +150,20 @@ static const struct trial trials[] = {
 		  .hang_cause = "an error is tried again for ever.", .duty = MUST_FAIL },
 		.setup.output = FAILING_FILE, .on_pipes = LENGTHS(FILE_ROOM + 10, SOME),
 	}, {
+		{ .name = "long lines",
+		  .did = "It was fed ever longer lines, from 1 KiB to 16 MiB.",
+		  .cause = "it reads lines into a buffer of limited size, and ignores an overflow.",
+		  .duty = MAY_GIVE_UP },
+		.make_content = make_long_line, .on_pipes = long_lines, .on_tcp = long_lines,
+		.make_control = make_letters,
+		.control_cause = "the size of the stream, since short lines fail in the same way.",
+	}, {
 		{ .name = "zeros",
 		  .did = "It was fed long runs of zeros, aligned and not, and at the very end.",
 		  .cause = "zeros are skipped as a hole, which nothing then makes." },
 		.make_content = make_zeros, ON_BOTH(1 << 20), .second_output = REGULAR_FILE,
+		.needs_to_pass = "long lines", .make_control = make_long_line,
+		.control_cause = "a run of zeros is a long line, and one of letters fails too.",
 	}, {
 		{ .name = "idle", .did = "It had no input for two seconds, in mid-stream.",
 		  .cause = "a timeout is taken for the end." },
@@ -155,9 +172,9 @@ static const struct trial trials[] = {
 		{ .name = "round trips",
 		  .did = "It was fed one line, and no more until that had come out.",
 		  .cause = "a short read is taken for the end." },
-		.setup = { .pace = { .feed = feed_in_round_trips, .piece = LINE },
+		.setup = { .pace = { .feed = feed_in_round_trips, .piece = LINE_SIZE },
 			   .exchange = send_both_ways },
-		ON_BOTH(4 * LINE),
+		ON_BOTH(4 * LINE_SIZE),
 	}, {
 		{ .name = "text",
 		  .did = "It was fed a byte order mark, UTF-8 and CRLF, all at once.",
@@ -192,6 +209,12 @@ static const struct trial trials[] = {
 		.setup = { .pace.drain = read_slowly, .exchange = send_in_a_crowd },
 		.on_tcp = LENGTHS(PLENTY / 2),
 	}, {
+		{ .name = "greeting",
+		  .did = "The server spoke first, before the client sent a byte.",
+		  .cause = "what the server sends before the client's first bytes is discarded.",
+		  .note = "a server's greeting waits until the client speaks, so SMTP would hang" },
+		.setup.exchange = greet_client, .on_tcp = LENGTHS(FEW), .needs_server = true,
+	}, {
 		{ .name = "half-close",
 		  .did = "The client ended its half, and then the server replied.",
 		  .cause = "the end of one direction is taken for the end of both." },
@@ -199,12 +222,13 @@ static const struct trial trials[] = {
 	}, {
 		{ .name = "late reply",
 		  .did = "The client ended its half, and the server replied three seconds later.",
-		  .cause = "a timer starts when one direction ends.",
+		  .cause = "a timer starts when one direction ends, and cuts the other short.",
 		  .note = "a client that ends its half loses a reply that takes three seconds" },
 		.setup.exchange = reply_late, .on_tcp = LENGTHS(FEW), .needs_server = true,
 		.needs_to_pass = "half-close",
 	}, {
-		{ .name = "reset", .did = "The server reset the connection in mid-stream.",
+		{ .name = "reset",
+		  .did = "The server reset a connection in mid-stream, and then a client did.",
 		  .cause = "an error is taken for data.", .hang_cause = "the error is ignored.",
 		  .note = "a server's reset becomes a clean end, so a cut reply looks whole" },
 		.setup.exchange = reset_server, .on_tcp = LENGTHS(FEW), .needs_server = true,

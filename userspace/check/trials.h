@@ -14,6 +14,12 @@ struct trial {
 	/* If the runs pass, they are done again with these, unless they are zero. */
 	enum end second_input, second_output;
 	struct result (*second_exchange)(struct proxy *proxy);
+	/*
+	 * If a run fails, it is repeated with this content, which lacks what the trial asks about.
+	 * If that fails too, it is reported instead, with this cause.
+	 */
+	struct content (*make_control)(uint64_t length);
+	const char *control_cause;
 	bool needs_server;		/* of ours, and not somebody else's echo */
 	const char *needs_to_pass;	/* an earlier trial, without which this one says nothing */
 };

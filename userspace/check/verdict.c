@@ -46,6 +46,10 @@ static const char *find_cause(const struct description *description, const struc
 		return description->hang_cause ?: "it waits for an event that has been and gone.";
 	case HALF_CLOSE_DROPPED:
 		return "it never calls shutdown() when one direction ends.";
+	case NEVER_DELIVERED:
+		return "it reads from every client, but has a server connection for only some.";
+	case PROXY_DIED:
+		return "an error on one connection is not handled, and ends the whole process.";
 	case WAS_RESET:
 		return "it closes with SO_LINGER at 0, or with bytes still unread.";
 	default:

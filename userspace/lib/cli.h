@@ -3,7 +3,9 @@
 #ifndef CLI_H
 #define CLI_H
 
+#include <errno.h>
 #include <getopt.h>
+#include <stdbool.h>
 #include <stdnoreturn.h>
 
 #ifndef ARRAY_SIZE
@@ -17,6 +19,12 @@ extern int failure_status;
 void complain(int error, const char *format, ...) __attribute__((format(printf, 2, 3)));
 noreturn void give_up(void);
 #define fail(...)	(complain(__VA_ARGS__), give_up())
+
+/* Such an error is the caller's own failure. It says nothing about the file or the command. */
+static inline bool is_out_of_resources(int error)
+{
+	return error == EMFILE || error == ENFILE || error == ENOMEM || error == ENOBUFS;
+}
 
 /* Returns @memory, from malloc() or the like, and fails if it is NULL. */
 void *allocated(void *memory);

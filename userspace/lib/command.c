@@ -46,18 +46,25 @@ void fork_command(struct command *command, char *words[])
 
 void execute(char *words[], int input, int output, int errors)
 {
-	int wanted[] = { input, output, errors }, copies[3], error;
+	int wanted[] = { input, output, errors }, copies[3] = {}, error;
 	int own_errors = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 3);
 
 	/* If we began with one of 0 to 2 closed, any of these may have taken its number. */
-	for (int fd = 0; fd < 3; fd++)
-		copies[fd] = wanted[fd] < 0 ? -1 : fcntl(wanted[fd], F_DUPFD_CLOEXEC, 3);
+	for (int fd = 0; fd < 3; fd++) {
+		if (wanted[fd] < 0)
+			continue;
+		copies[fd] = fcntl(wanted[fd], F_DUPFD_CLOEXEC, 3);
+		if (copies[fd] < 0)
+			fail(errno, "cannot start '%s'", words[0]);
+	}
 	for (int fd = 0; fd < 3; fd++)
 		if (wanted[fd] >= 0 && dup2(copies[fd], fd) < 0)
 			fail(errno, "cannot start '%s'", words[0]);
 	execvp(words[0], words);
 	error = errno;
 	dup2(own_errors, STDERR_FILENO);
+	if (is_out_of_resources(error))
+		fail(error, "cannot start '%s'", words[0]);
 	failure_status = error == ENOENT ? NOT_FOUND : CANNOT_RUN;
 	fail(error, "'%s'", words[0]);
 }

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli.h"
 #include "clock.h"
 #include "processes.h"
 
@@ -25,11 +26,16 @@ int open_proc(pid_t id, const char *format, ...)
 	char path[64];
 	int size = snprintf(path, sizeof(path), "/proc/%d/", id);
 	va_list arguments;
+	int fd;
 
 	va_start(arguments, format);
 	vsnprintf(path + size, sizeof(path) - size, format, arguments);
 	va_end(arguments);
-	return open(path, O_RDONLY | O_CLOEXEC);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	/* Callers take any other error to mean that the process is gone or hidden. */
+	if (fd < 0 && is_out_of_resources(errno))
+		fail(errno, "cannot open %s", path);
+	return fd;
 }
 
 bool read_proc(pid_t id, const char *name, char *text, size_t size)

@@ -16,7 +16,7 @@ struct thread {
 	bool has_children;
 };
 
-/* Opens a file of /proc/@id. */
+/* Opens a file of /proc/@id, or returns -1. Running out of descriptors or memory is fatal. */
 int open_proc(pid_t id, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Reads the start of one, as text. Returns false, with errno set, if it cannot. */
 bool read_proc(pid_t id, const char *name, char *text, size_t size);

@@ -25,7 +25,9 @@ reports never_ends_and_has_a_child "$never" 1 'cat; sleep 170 & echo $! >pid; wa
 reports spins_at_the_end "$never" 1 'cat; while :; do read a; done'
 reports never_exits "$ended it never exited" 1 'cat; exec sleep 170 >&-'
 reports computes '64.0 MiB intact' 0 'cat >held; while ((SECONDS < 18)); do :; done; cat held'
+expect inherited_child_outlives_a_hang "$never"$'\nalive' '(sleep 170 & echo $! >pid
+	exec yescheck --bytes 1K sh -c "cat; exec sleep 170"); kill $(<pid) && echo alive'
 # Its own threads start late too, as they do on a busy machine.
-expect slow_start_is_not_counted true 'strace -o /dev/null -e inject=/^clone:delay_enter=200000 \
+expect slow_start_is_not_counted true 'strace -f -b execve -o /dev/null -e inject=/^clone:delay_enter=200000 \
 	yescheck --json sh -c "sleep 9; exec cat" | jq ".intact and .seconds > 0.9 and .seconds < 9"'
 finish

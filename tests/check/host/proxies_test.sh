@@ -23,7 +23,7 @@ shutil.copyfileobj(sys.stdin.buffer, sys.stdout.buffer)" | head -n 1'
 # proxy NAME REPORT COMMAND: it has $front and $back, two ports of its own. socat 1.8 tells of
 # its SIGTERM.
 proxy() {
-	local front=$((20000 + $$ % 100 * 120 + 2 * count))
+	local front=$((20000 + $$ % 70 * 180 + 2 * count))
 
 	expect "$1" "$2" "front=$front back=$((front + 1)) both='--connect $front --listen $((front + 1))'
 		in=TCP-LISTEN:\$front,bind=127.0.0.1,reuseaddr,nodelay out=TCP:127.0.0.1:\$back,nodelay
@@ -85,7 +85,60 @@ reset:reset noted, 0
 more:round trips noted, 0
 idle:idle FAILED, 1
 zeros:zeros FAILED, 1
+swallow:crowd FAILED, 1
+turn-away:crowd noted, 0
+greeting:greeting FAILED, 1
+lazy:greeting noted, 0
+half-reply:late reply FAILED, 1
+error-on-reset:reset FAILED, 1
 END
+
+# verdict NAME TRIAL VERDICT COMMAND: the first line of one trial, with N for each number.
+verdict() {
+	proxy "$1" "$2 $3"$'\n0' "yescheck --trials='$2' \$both $4 | sed -E '1!d; s/[0-9]+/N/g; s/ +/ /g'"
+}
+ports='$front $back'
+died='FAILED: the proxy did not survive this trial'
+clean_end="noted: a server's reset becomes a clean end, so a cut reply looks whole"
+verdict swallowed_client crowd 'FAILED: on connection N, to the server: the proxy accepted the bytes, '\
+'and never delivered them; ended early: N bytes missing at offset N' "faulty_proxy swallow $ports"
+verdict waiting_client_is_cut_short crowd \
+	'FAILED: on connection N, to the server: ended early: N bytes missing at offset N' \
+	"faulty_proxy serial-and-cut $ports"
+verdict lost_greeting greeting 'FAILED: to the client: lost N bytes at offset N' \
+	"faulty_proxy greeting $ports"
+verdict abort_on_reset reset "$died; the command failed: Aborted" "faulty_proxy abort-on-reset $ports"
+verdict sigpipe_after_a_clients_reset reset "$died; the command failed: Broken pipe" \
+	"faulty_proxy sigpipe $ports"
+verdict status_0_on_reset reset "$died" "faulty_proxy exit-on-reset $ports"
+verdict daemon_dies_on_reset reset "$died" "sh -c \"faulty_proxy error-on-reset $ports &\""
+verdict single_connection_may_end_in_an_error reset "$clean_end" \
+	"env ONCE=1 faulty_proxy error-on-reset $ports"
+verdict single_connection_may_not_abort reset "$died; the command failed: Aborted" \
+	"env ONCE=1 faulty_proxy abort-on-reset $ports"
+verdict single_connection_is_no_crowd crowd \
+	'noted: it did not serve eight connections at once, so clients wait or fail' 'socat $in $out'
+verdict death_at_a_late_reply 'late reply' "$died; the command failed: exit status N" \
+	"faulty_proxy error-on-late-reply $ports"
+verdict swallowed_late_reply 'late reply' \
+	'FAILED: to the client: ended early: N bytes missing at offset N' \
+	"faulty_proxy no-late-reply $ports"
+verdict reset_admits_a_cut_reply 'late reply' \
+	'noted: a client that ends its half loses a reply that takes three seconds' \
+	"faulty_proxy half-reply-and-reset $ports"
+proxy long_line_through_an_echo $'long lines FAILED, at a line of 65537 bytes\n0' \
+	'yescheck --trials=long-lines --connect $front socat -t 99 $in "EXEC:faulty long-line" |
+	sed "1!d; s/:.*//" | xargs'
+proxy inherited_child_is_left_alone $'2.00 KiB intact\nfinished\n0' \
+	'(exec yescheck --bytes 1K $both faulty_proxy none $front $back > >(tee log; echo finished)) | cat'
+# The proxy raises its limit again, so only yescheck can run out. Both statuses must occur.
+for options in --bytes=1K --trials=crowd,greeting,reset; do
+	proxy "lack_of_descriptors_with_${options//[-=,]/_}" $'0 125\n0' 'for limit in {4..48} 64; do
+		(ulimit -Sn $limit; exec yescheck '$options' $both sh -c "ulimit -Sn 1000
+			exec faulty_proxy none $front $back") &>log
+		status=$?; ((status == 0)) || grep -q "Too many open files" log || cat log
+		echo $status; done | sort -u | xargs'
+done
 proxy slow_connection_hides_nothing $'reset noted\n0' 'SLOW=1 yescheck --trials=reset $both \
 	faulty_proxy reset $front $back | cut -d: -f1 | xargs'
 proxy slow_connection_needs_no_half_close $'2.00 KiB intact\n0' \
