@@ -18,6 +18,8 @@ source_dir = $(staging)$(SOURCE_TREE)/yesdev-$(YESDEV_VERSION)
 load_file = $(staging)$(MODULES_LOAD_DIR)/yesdev.conf
 # With DESTDIR, files are staged and this machine is left alone.
 unless_staging = $(if $(DESTDIR),@:)
+# The tooling for guests and kernels. Installing does not need it, or Python.
+yesvm = scripts/python -m yesvm
 
 .PHONY: all module programs install install-source install-at-boot uninstall deb demo \
 	install-from-copy install-copied-programs install-package \
@@ -86,13 +88,13 @@ rpm: ## build the RPM packages in build/rpm
 	@scripts/make-rpm $(YESDEV_VERSION)
 
 demo: ## show the device at work in a throwaway guest
-	@scripts/demo
+	@$(yesvm) demo
 
 shell: ## open a root shell in such a guest; WITH= names files and programs to bring
-	@scripts/shell $(WITH)
+	@$(yesvm) shell $(WITH)
 
 test: ## run test-host, and what needs the module in a guest; KERNEL= picks one from scripts/vm/kernels
-	@scripts/test
+	@$(yesvm) test
 
 test-host: ## run the tests that need no module, on this machine
 	@scripts/test-host
@@ -100,21 +102,22 @@ test-host: ## run the tests that need no module, on this machine
 test-kernels: ## run what depends on the kernel, on each of them; a second run resumes
 test-all: ## run that, the installations and the long runs; a second run resumes
 
-# A guest keeps about one CPU busy.
+# A guest keeps about one CPU busy. The steps have no terminal, so the user is asked beforehand.
 test-kernels test-all:
-	@$(MAKE) -s -k -j"$$(nproc)" -f tests/steps.mk $@
+	@install=$$(scripts/need --ask) && \
+		$(MAKE) -s -k -j"$$(nproc)" -f tests/steps.mk $@ YESDEV_INSTALL="$$install"
 
-lint: ## run checkpatch, shellcheck, sparse and the compiler's warnings
-	@scripts/lint
+lint: ## run checkpatch, shellcheck, ruff, mypy, sparse and the compiler's warnings
+	@$(yesvm) lint
 
 bench: ## run the benchmark in a guest; BENCH= adds options for yesbench
-	@scripts/bench $(BENCH)
+	@$(yesvm) bench $(BENCH)
 
 bench-host: programs ## run the benchmark on this machine, loading nothing
-	@scripts/bench-host $(BENCH)
+	@$(yesvm) bench-host $(BENCH)
 
 profile: ## run the benchmark in a guest, and show where each CPU's time goes
-	@scripts/bench --profile $(BENCH)
+	@$(yesvm) profile $(BENCH)
 
 paths: ## try each I/O path of a guest's kernel; KERNEL_TREE= builds your own
 	@scripts/paths
@@ -130,7 +133,7 @@ clean: ## remove what was built
 	$(RM) -r build *.o .*.o *.ko *.mod *.mod.c .*.cmd .*.d Module.symvers modules.order
 
 distclean: clean ## remove the download cache too
-	@scripts/clear-cache
+	@$(yesvm) clear-cache
 
 help: ## show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-18s %s\n", $$1, $$2 }' Makefile

@@ -11,13 +11,6 @@ PATH=$PWD/userspace:$PATH
 expect current_results_chart 'headline.png sweeps.png' \
 	'cp "$top"/docs/charts/*.json .; "$top/scripts/draw-charts" .; echo *.png'
 
-export peers='set -euo pipefail; for name in common debian peers; do
-	. "$top/scripts/lib/$name.sh"; done; cache=$PWD/cache; provide_peer cargo uutils; echo on'
-expect failed_fetch_is_skipped $'==> cargo failed, so the peer uutils is left out\non' \
-	'ln -s /bin/false cargo; PATH=$PWD:$PATH YESDEV_INSTALL= bash -c "$peers"'
-expect nothing_is_fetched_if_forbidden \
-	$'==> YESDEV_INSTALL is \'no\', so the peer uutils is left out\non' \
-	'YESDEV_INSTALL=no bash -c "$peers"; ls'
 expect questions_and_a_relay_are_timed 'yesfeed expect yescheck to-null to-pipe' \
 	'yesbench $quick --rows questions,relay --json out &>log
 	jq -r ".rows[].results[] | select(.median > 0).producer" out | xargs'

@@ -21,14 +21,20 @@ expect install_leaves_the_clone_alone $'24\n0' 'mkdir clone
 	find stage ! -type d | wc -l; find stage -mindepth 1 ! -perm -044 | wc -l'
 expect clone_with_autocrlf_has_no_crlf '' 'git init -q .; cp -r "$top"/{.gitattributes,scripts} .
 	git add .; rm -r scripts; git -c core.autocrlf=true checkout -q .; grep -rl "$(printf "\r")" scripts'
-expect second_run_repeats_what_failed_or_changed '2 13 2 1 0 1 0 0 0 2 0 13 0 1' 'git init -q .
-	mkdir -p scripts/vm tests/{long,yes}; cp "$top"/{Makefile,version.mk,dkms.conf} .
-	cp "$top/tests/steps.mk" tests; touch tests/long/under-load
-	echo "echo >>ran; echo \# build/yes/\${GUEST_NAME}_test; [ \$GUEST_NAME != 6.1 -o -e mended ]" |
-		tee scripts/vm/test tests/long/{musl,questions} >log
-	chmod +x scripts/vm/test tests/long/*
-	echo $(for file in log log mended log tests/long/questions tests/yes/i386_test.c{,}; do
+# Each pair is make's status, and how many steps ran. The step for Linux 6.1 fails until "mended".
+expect second_run_repeats_what_failed_or_changed '2 13 2 1 0 1 0 0 0 3 0 13 0 3 0 0' 'git init -q .
+	mkdir -p scripts/vm tests/{long,feed,bench/host}; cp "$top"/{Makefile,version.mk,dkms.conf} .
+	cp "$top"/tests/{steps.mk,suites,run} tests; touch tests/long/under-load
+	for test in $(tests/run --sources --all --questions); do mkdir -p ${test%/*}; touch $test; done
+	echo "echo >>ran; [ \$GUEST_NAME != 6.1 -o -e mended ]" | tee scripts/{python,vm/test} >log
+	echo "echo no" >scripts/need; chmod +x scripts/{need,python,vm/test}
+	echo $(for file in log log mended log tests/long/under-load tests/bench/host/outputs_test.sh \
+		tests/feed/answers_test.sh tests/bench/host/outputs_test.sh; do
 		touch $file; : >ran; make test-kernels &>log; echo $? $(wc -l <ran); done)'
+expect each_test_has_a_row_in_the_table_of_suites '' 'cd "$top"
+	diff <(grep -o "^tests/\S*" tests/suites | sort) \
+		<(find tests -name "*_test.c" -o -name "*_test.sh" | sort)'
+expect unknown_suite_is_named "run: tests/suites has no suite 'hots'" '"$top/tests/run" --hots'
 
 # completes WORDS REPLY: the words are as bash splits them, and the last is being typed.
 completes() {
@@ -48,43 +54,34 @@ expect completed_folder_gets_a_slash './folder/x' 'mkdir folder; PATH=$top/users
 	HISTFILE= yesfeed --keys "ready=y e s c h e c k Space - - Space . / f Tab x Enter" -- \
 		bash --rcfile rc -i >log; cat got'
 
-# reads_fragment NAME TEXT OUTPUT: KERNEL_CONFIG has the TEXT.
-reads_fragment() {
-	text=$2 expect "fragment_$1" "$3" 'printf "$text" >my; KERNEL_CONFIG=my bash -ec "
-		. \$top/scripts/vm/guest.sh; read_fragment" 2>&1 | grep .'
-}
-reads_fragment from_windows '\xef\xbb\xbfCONFIG_A=y \r\n\r\n  CONFIG_B=m' $'CONFIG_A=y\nCONFIG_B=m'
-reads_fragment in_utf16 '\xff\xfeC\0O\0' "bash: 'my' is not plain text; save it as UTF-8"
-reads_fragment with_a_typo 'KASAN=y' "bash: 'my' has a line that is not CONFIG_NAME=VALUE: KASAN=y"
 expect bad_kernel_tree_is_named "paths: '/none' is not a Linux source tree" \
 	'KERNEL= KERNEL_TREE=/none "$top/scripts/paths"'
 expect bad_side_is_named "compare: 'nope' is no kernel's name or folder, and no revision of this project" \
 	'"$top/scripts/compare" 6.12 nope 2>&1 | tail -n 1'
-expect distclean_knows_each_thing_that_is_cached 'mine' 'mkdir -p cache/{apt,mine}
-	for name in $(grep -rhoP "^\s*cached \"?\K[a-z/]+" "$top"/{scripts,tests}) kernels/; do
-		mkdir -p cache/$name; touch cache/$name.lock
-	done; YESDEV_CACHE=cache "$top/scripts/clear-cache"; ls cache'
-for case in '0 ' '100 chatter'; do
-	expect "apt_is_heard_only_if_it_fails_${case% *}" "${case#* }" '
-		printf "#!/bin/sh\necho chatter; exit '"${case% *}"'\n" >apt-get
-		printf "#!/bin/sh\nexec \"\$@\"\n" >sudo; chmod +x apt-get sudo
-		PATH=$PWD:$PATH YESDEV_INSTALL=yes "$top/scripts/need" absent 2>&1 | grep -v "^==>"'
-done
+expect distclean_leaves_what_is_not_ours 'mine' 'mkdir -p cache/{apt,mine,source}
+	touch cache/source.lock; YESDEV_CACHE=cache "$top/scripts/python" -m yesvm clear-cache; ls cache'
 
-# boots NAME TRIES CONSOLE: a stand-in for QEMU prints CONSOLE, and sends no status.
-cat >"$scratch/qemu-system-x86_64" <<'END'
-#!/bin/sh
-echo try >>tries
-printf "$console" >console.log
-END
-chmod +x "$scratch/qemu-system-x86_64"
-boots() {
-	console=$3 expect "$1" "$2 $(($2 - 1)) 1" 'PATH=$scratch:$PATH bash -ec "
-		. \$top/scripts/vm/guest.sh; work=. arch=amd64 kernel=any; boot image \"\"" 2>log
-		echo $(wc -l <tries) $(grep -c "booting again" log) $(grep -c "guest died" log)'
-}
-int3='Oops: int3: 0000 [#1] PREEMPT SMP\r\nCPU: 1 UID: 0 PID: 1 Comm: swapper/0'
-boots qemus_race_gets_one_more_try 2 "$int3 Not tainted 6.12\\r\\n"
-boots race_after_our_module_is_a_failure 1 "$int3 Tainted: G OE 6.12\\r\\n"
-boots other_oops_is_a_failure 1 "${int3/int3/invalid opcode} Not tainted 6.12\\r\\n"
+# This is a copy of scripts/need, for which the tools "absent" and "gone" are missing. Its apt-get
+# prints a word and exits with $apt_status.
+mkdir -p "$scratch/need/lib"
+cp scripts/need "$scratch/need"
+cp scripts/lib/messages.sh "$scratch/need/lib"
+printf '%s\n' 'absent first' 'gone second' 'sh dash' >"$scratch/need/host-tools"
+printf '#!/bin/sh\necho chatter; echo "$*" >>apt.log; exit $apt_status\n' >"$scratch/need/apt-get"
+printf '#!/bin/sh\nexec "$@"\n' >"$scratch/need/sudo"
+chmod +x "$scratch"/need/{apt-get,sudo}
+export need="env PATH=$scratch/need:$PATH $scratch/need/need" apt_status=0
+unset YESDEV_INSTALL
+grep -qx ID=debian /etc/os-release || skip_reason='only Debian installs tools'
+expect apt_is_silent_if_it_succeeds '' '$need absent sh 2>&1 </dev/null | grep -v "^==>"'
+expect apt_is_heard_if_it_fails chatter 'apt_status=100 $need absent 2>&1 </dev/null | grep -v "^==>"'
+expect tool_that_is_not_in_the_table_is_named "need: 'other' is not in scripts/host-tools" '$need other'
+expect refusal_on_a_terminal_installs_nothing $'nothing was installed\nno apt.log' '
+	"$top/userspace/yesfeed" --when "Install first=n" -- $need absent | grep -o "nothing was installed"
+	[ -e apt.log ] || echo no apt.log'
+for answer in yes no; do
+	answer=$answer expect "steps_get_the_answer_$answer" "$answer" '
+		"$top/userspace/yesfeed" --when "first second ... with apt => ${answer::1}" -- \
+			sh -c "$need --ask >policy" >log; cat policy'
+done
 finish

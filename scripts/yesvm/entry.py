@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The entry point of every command: it reads the environment, and turns errors into a status."""
+
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn
+
+from yesvm.host import Host, find_host
+from yesvm.messages import Failure, report_failure
+from yesvm.settings import Settings, read_settings
+
+# A command takes its arguments, and returns its exit status.
+Command = Callable[[Host, Settings, list[str]], int]
+
+INTERRUPTED = 130
+
+
+def run_command(command: Command, name: str, arguments: list[str], failure_status: int) -> NoReturn:
+    # The options of the make that started us must not reach the ones that we start.
+    for variable in ("MAKEFLAGS", "MAKELEVEL"):
+        os.environ.pop(variable, None)
+    # Debian keeps some tools that any user may run off an ordinary user's PATH.
+    os.environ["PATH"] = os.environ.get("PATH", os.defpath) + ":/usr/sbin:/sbin"
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)
+
+    try:
+        settings = read_settings(os.environ)
+        status = command(find_host(settings), settings, arguments)
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    except (Failure, OSError) as error:
+        report_failure(name, error)
+        status = failure_status
+    except Exception:
+        # Python's own status for this would be 1, which can be a verdict.
+        traceback.print_exc()
+        status = failure_status
+    sys.exit(int(status))
+
+
+def run_script(command: Command) -> NoReturn:
+    """Runs the main function of a script, such as one of the long tests."""
+    run_command(command, Path(sys.argv[0]).stem, sys.argv[1:], 1)

@@ -1,0 +1,90 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Comparing two sides, and describing the result."""
+
+import json
+import unittest
+
+from yesvm import report
+from yesvm.comparison import Measurement, Operation, SampledStack, compare, parse_costs
+from yesvm.paths import PathResult, ZeroCopyMap
+from yesvm.timing import merge_boots
+
+
+def side(instructions=1000, stacks=None, outcome="intact", by_reference=1):
+    paths = [PathResult("tee", outcome, by_reference, should_not_copy=True)]
+    return Measurement("a", ZeroCopyMap("6.12", paths), [Operation("tee", instructions, stacks)])
+
+
+class Compare(unittest.TestCase):
+    def test_cost_must_pass_the_threshold(self):
+        self.assertFalse(compare(side(), side(1009), threshold=1).worse)
+        self.assertTrue(compare(side(), side(1011), threshold=1).worse)
+        self.assertFalse(compare(side(), side(1011), threshold=3).worse)
+
+    def test_path_is_worse_if_it_fails_or_copies_more(self):
+        self.assertTrue(compare(side(), side(outcome="failed", by_reference=None), 1).worse)
+        self.assertTrue(compare(side(), side(by_reference=0.5), 1).worse)
+        self.assertFalse(compare(side(by_reference=0.5), side(), 1).worse)
+        self.assertFalse(compare(side(), side(outcome="missing", by_reference=None), 1).worse)
+
+    def test_only_a_gain_beyond_chance_is_named(self):
+        old = side(8000, [SampledStack("do_tee", 4000, []), SampledStack("lock", 4000, [])])
+        new = side(9100, [SampledStack("do_tee", 5000, []), SampledStack("lock", 4100, [])])
+        gains = compare(old, new, 1).operations[0].functions
+        self.assertEqual([(entry.name, entry.gain) for entry in gains], [("do_tee", 1000)])
+
+    def test_saved_file_has_the_released_keys(self):
+        stacks = [SampledStack("do_tee", 100, ["caller"])]
+        saved = json.loads(compare(side(1000, []), side(2000, stacks), 1).to_json())
+        state = {"outcome": "intact", "by_reference": 1}
+        gain = {"name": "do_tee", "gain": 2000, "callers": ["caller"]}
+        operation = {"name": "tee", "old": 1000, "new": 2000, "functions": [gain], "percent": 100}
+        expected = {
+            "version": 1,
+            "old": {"side": "a", "kernel": "6.12"},
+            "new": {"side": "a", "kernel": "6.12"},
+            "threshold": 1,
+            "paths": [{"name": "tee", "old": state, "new": state, "worse": False}],
+            "operations": [operation | {"worse": True}],
+            "worse": True,
+        }
+        self.assertEqual(saved, expected)
+
+    def test_costs_are_one_object_after_another(self):
+        text = (
+            '{"name": "a", "instructions": 1}\n{"name": "b",\n"instructions": 2, "functions": []}'
+        )
+        self.assertEqual(parse_costs(text), [Operation("a", 1, None), Operation("b", 2, [])])
+
+
+class Describe(unittest.TestCase):
+    def test_new_copy_is_traced_to_its_callers(self):
+        old = side(1000, [SampledStack("do_tee", 1000, [])])
+        stacks = [SampledStack("alloc", 3000, ["x"]), SampledStack("memcpy", 1000, ["do_tee"])]
+        text = report.describe(compare(old, side(4000, stacks, by_reference=0), 1))
+        self.assertEqual(
+            text.splitlines()[2:],
+            [
+                "tee                            1000     4000   +300.0%  COSTS MORE",
+                "    alloc +3000, memcpy +1000",
+                "",
+                "The zero-copy map has changed:",
+                "  tee: 100% by reference, and now 0% by reference",
+                "    memcpy",
+                "      called by do_tee",
+            ],
+        )
+
+    def test_tiny_gain_has_no_minus_sign(self):
+        self.assertIn("+0.0%\n", report.describe(compare(side(100000), side(99999), 1)))
+
+
+class MergeBoots(unittest.TestCase):
+    def test_each_boot_gives_one_sample(self):
+        def boot(median):
+            cell = {"producer": "yesdev", "failed": False, "median": median, "samples": [1, 2]}
+            return {"version": 1, "means": [], "rows": [{"name": "copy-1", "results": [cell]}]}
+
+        cell = {"producer": "yesdev", "failed": False, "samples": [5, 7]}
+        expected = {"version": 1, "rows": [{"name": "copy-1", "results": [cell]}]}
+        self.assertEqual(merge_boots([boot(5), boot(7)]), expected)
