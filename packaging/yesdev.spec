@@ -60,17 +60,6 @@ if [ "$1" = 0 ]; then
 fi
 dkms remove -m yesdev -v %{version} --all || :
 
-%postun dkms
-# The package of 1.0.0 installs its module while ours is still there. DKMS then keeps our file,
-# and may call theirs installed all the same.
-if [ "$1" != 0 ] && [ -n "$(dkms status -m yesdev -v 1.0.0)" ]; then
-    for headers in /lib/modules/*/build/include; do
-        kernel=$(basename "${headers%%/build/include}")
-        dkms uninstall -m yesdev -v 1.0.0 -k "$kernel" || :
-        dkms install -m yesdev -v 1.0.0 -k "$kernel" --force || :
-    done
-fi
-
 %posttrans dkms
 # By now any other version is gone. A script says why if it fails, and the package is still sound.
 %{_datadir}/yesdev-dkms/register-module %{_usrsrc}/yesdev-%{version} || :
