@@ -80,7 +80,8 @@ expect refusal_on_a_terminal_installs_nothing $'nothing was installed\nno apt.lo
 	"$top/userspace/yesfeed" --when "Install first=n" -- $need absent | grep -o "nothing was installed"
 	[ -e apt.log ] || echo no apt.log'
 for answer in yes no; do
-	answer=$answer expect "steps_get_the_answer_$answer" "$answer" '
+	export answer
+	expect "steps_get_the_answer_$answer" "$answer" '
 		"$top/userspace/yesfeed" --when "first second ... with apt => ${answer::1}" -- \
 			sh -c "$need --ask >policy" >log; cat policy'
 done
