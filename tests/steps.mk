@@ -5,7 +5,8 @@ SHELL := /bin/bash
 out := build/steps
 stamps = $(addprefix $(out)/,$1)
 
-# Each step has a command. Those that run suites of tests/suites name them here, and nowhere else.
+# Each step has a command. If it runs tests, suites.STEP names their suites in tests/suites, so that
+# a change to one of those tests repeats the step.
 
 kernels := $(addprefix kernel-,debug arm64-16k i386 5.10 7.3 compat musl 6.12 6.1 clang) \
 	questions-5.10 questions-7.3 native-musl
@@ -60,6 +61,8 @@ $(out)/demo: command = scripts/python -m yesvm demo
 suites.install-collection := --all
 suites.install-newer-host := --host
 suites.long-next-linux := --kernel
+suites.long-own-kernel := --module
+suites.debug-planted := --kernel
 
 names := $(kernels) $(routes) $(installs) $(long) $(others)
 steps := $(call stamps,$(names))
@@ -76,7 +79,7 @@ files = $(wildcard $(shell git ls-files --cached --others --exclude-standard -- 
 product := $(call files,Kbuild Makefile dkms.conf version.mk 'yesdev*' userspace scripts examples)
 docs := $(call files,README.md docs)
 test_support := $(call files,tests ':!tests/long' ':!tests/install' ':!tests/coverage' \
-	':!tests/*_test.*')
+	':!tests/*_test.c' ':!tests/*_test.sh')
 # Some tests try the docs' examples.
 tests_in = $(shell tests/run --sources $1) $(if $(filter --all --module --kernel,$1),$(docs))
 

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
+from yesvm import process
 from yesvm.host import Host, find_host
 from yesvm.messages import Failure, report_failure
 from yesvm.settings import Settings, read_settings
@@ -19,14 +20,21 @@ Command = Callable[[Host, Settings, list[str]], int]
 INTERRUPTED = 130
 
 
+def interrupt(number: int, frame: object) -> NoReturn:
+    process.stop_children()
+    raise KeyboardInterrupt
+
+
 def run_command(command: Command, name: str, arguments: list[str], failure_status: int) -> NoReturn:
     # The options of the make that started us must not reach the ones that we start.
     for variable in ("MAKEFLAGS", "MAKELEVEL"):
         os.environ.pop(variable, None)
     # Debian keeps some tools that any user may run off an ordinary user's PATH.
     os.environ["PATH"] = os.environ.get("PATH", os.defpath) + ":/usr/sbin:/sbin"
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        # nohup, for one, ignores a signal on purpose.
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, interrupt)
 
     try:
         settings = read_settings(os.environ)

@@ -12,6 +12,7 @@ from yesvm import TOP, process
 from yesvm.choose import UserTree
 from yesvm.files import empty_folder, remove
 from yesvm.libraries import LibraryCollector, is_elf
+from yesvm.messages import Failure
 from yesvm.modules import add_modules
 from yesvm.qemu import Guest
 from yesvm.workspace import Workspace
@@ -84,6 +85,8 @@ def add_our_files(workspace: Workspace, contents: Contents, collector: LibraryCo
     remove(*(path for path in (root / "usr/lib").iterdir() if path.is_symlink()))
 
     home = contents.home or workspace.settings.guest.files
+    if home and root.is_relative_to(home.resolve()):
+        raise Failure(f"GUEST_FILES, '{home}', holds the guest's own folder", "Name a smaller one.")
     if home:
         shutil.copytree(home, root / "root", symlinks=True)
     if contents.peers:

@@ -51,7 +51,7 @@ class KernelBuild:
         steps = 0
         # With no input, an option that is new in the source takes its default.
         with (
-            subprocess.Popen(
+            process.start(
                 self.make_command("bzImage", "modules"),
                 env=process.clean_environment(),
                 stdin=subprocess.DEVNULL,

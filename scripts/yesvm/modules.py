@@ -3,7 +3,6 @@
 
 import re
 import shutil
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -33,10 +32,10 @@ def copy_decompressed(file: Path, target: Path) -> None:
     if file.suffix not in DECOMPRESSORS:
         shutil.copy(file, target)
         return
-    command = [DECOMPRESSORS[file.suffix], "-dc", str(file)]
-    with target.open("wb") as output:
-        result = subprocess.run(command, stdout=output, check=False)
-    process.require_success(command, result.returncode)
+    command: process.Words = [DECOMPRESSORS[file.suffix], "-dc", file]
+    status, content = process.capture(command)
+    process.require_success(command, status)
+    target.write_bytes(content)
 
 
 def add_modules(

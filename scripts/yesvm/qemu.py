@@ -150,15 +150,11 @@ def died_of_qemu_race(console: str) -> bool:
 
 
 def copy_console(command: list[str], output: BinaryIO) -> int:
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as qemu:
+    with process.start(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as qemu:
         assert qemu.stdout
-        try:
-            for line in qemu.stdout:
-                output.write(line.replace(b"\r\n", b"\n"))
-                output.flush()
-        except BaseException:
-            qemu.terminate()
-            raise
+        for line in qemu.stdout:
+            output.write(line.replace(b"\r\n", b"\n"))
+            output.flush()
     return qemu.returncode
 
 

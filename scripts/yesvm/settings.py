@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The environment variables. They are read here, once, and nowhere else.
+"""The environment variables. The package reads them only here, when a command starts.
 
 docs/hacking.md and docs/experiments.md describe them. An empty variable counts as unset.
 """
@@ -42,7 +42,10 @@ class GuestSettings:
 
 @dataclass(frozen=True)
 class VerdictSettings:
-    """These names are common, so they are checked only by the commands that use them."""
+    """The variables of "make paths" and "make compare", as they were typed.
+
+    Another program may use a name such as SEED, so only those two commands check the values.
+    """
 
     seed: str = "1"
     chains: str = "40"

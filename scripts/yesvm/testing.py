@@ -17,7 +17,7 @@ from yesvm.workspace import Workspace, open_workspace
 TEST_PROGRAMS = ("fio", "getconf", "jq", "pv", "strace")
 GUEST_TEST_TOOLS = (*GUEST_TOOLS, *TEST_PROGRAMS, "/usr/include/liburing.h")
 HOST_TEST_TOOLS = (
-    *("gcc", "ar", "/usr/include/stdio.h", "git", "gnuplot", "jq", "rsync", "xz"),
+    *("make", "gcc", "ar", "/usr/include/stdio.h", "git", "gnuplot", "jq", "rsync", "xz"),
     # The tests try yescheck and yesfeed on these.
     *("7z", "cryptsetup", "expect", "fdisk", "fsck.fat", "less", "mke2fs", "nano", "node", "pv"),
     *("socat", "sqlite3", "ssh-keygen", "strace", "unzip", "zip"),

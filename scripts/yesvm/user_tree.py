@@ -13,8 +13,9 @@ from yesvm.choose import UserTree
 from yesvm.kbuild import KernelBuild
 from yesvm.messages import Failure, say
 
-# Some trees have no .gitignore, so the main products of a build are named here too.
-BUILD_PRODUCTS = ("/.*", "*.o", ".*.cmd", "/include/config", "include/generated")
+# These are the hidden files at the top, and the main products of a build, since some trees have no
+# .gitignore.
+NEVER_COPIED = ("/.*", "*.o", ".*.cmd", "/include/config", "include/generated")
 # The .gitignore of Debian's source names everything at the top level, so that is overruled.
 NEVER_IGNORED = ("/*/", "/Kbuild", "/Kconfig", "/Makefile")
 # A file system monitor would write in the user's repository.
@@ -38,7 +39,7 @@ def copy_working_files(tree: Path, copy: Path) -> None:
     ignored = list_ignored(tree, copy.with_suffix(".git"))
     rules = copy.with_suffix(".ignored")
     rules.write_bytes(os.fsencode("".join(f"- /{name}\0" for name in ignored)))
-    excludes = [f"--exclude={pattern}" for pattern in BUILD_PRODUCTS]
+    excludes = [f"--exclude={pattern}" for pattern in NEVER_COPIED]
     excludes += ["--from0", f"--exclude-from={rules}"]
     process.run_quietly(["rsync", "-rlpc", "--delete", *excludes, f"{tree}/", copy])
 

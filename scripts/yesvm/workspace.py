@@ -16,7 +16,7 @@ from yesvm.messages import Failure, say
 from yesvm.settings import Settings
 from yesvm.userland import Userland, provide_userland
 
-BUILD_TOOLS = ("gcc", "ar", "readelf", "/usr/include/stdio.h", "rsync", "xz")
+BUILD_TOOLS = ("make", "gcc", "ar", "readelf", "/usr/include/stdio.h", "rsync", "xz")
 PROGRAMS = ("yes", "yesbench", "yescheck", "yesfeed")
 
 

@@ -3,7 +3,7 @@
 
 from dataclasses import replace
 
-from long_test import edit, require, require_match
+from long_runs import edit, require, require_match
 from yesvm.entry import run_script
 from yesvm.initramfs import Contents
 from yesvm.messages import Failure

@@ -6,7 +6,7 @@ It runs in a guest from which the checkout has been removed.
 
 import shutil
 
-from long_test import require
+from long_runs import require
 from yesvm import process
 from yesvm.entry import run_script
 from yesvm.files import empty_folder

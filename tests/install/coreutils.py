@@ -3,7 +3,7 @@
 
 import os
 
-from long_test import require
+from long_runs import require
 from yesvm import process
 from yesvm.debian import open_archive
 from yesvm.entry import run_script

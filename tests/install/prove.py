@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from debian_disk import copy_disk, guest_on_disk, provide_disk
-from long_test import GIT, RELEASES, edit
+from long_runs import GIT, RELEASES, edit
 from yesvm import TOP, process
 from yesvm.entry import run_script
 from yesvm.files import empty_folder, remove
@@ -27,16 +27,16 @@ from yesvm.workspace import open_workspace
 
 @dataclass(frozen=True)
 class Route:
-    # Each boot has a kernel, and the arguments for ./stage.
+    # Each boot has an image beside the disk, or "clang", and then the arguments for ./stage.
     boots: tuple[tuple[str, str], ...]
-    # What is built on the host from the tags "old" and "new", and from earlier releases.
+    # What the host builds from the tags "old" and "new". Each of the releases is built as "old" is.
     old: tuple[str, ...] = ()
     new: tuple[str, ...] = ()
     releases: tuple[str, ...] = ()
     # A folder from beside the disk that the guest also gets.
     extra: str = ""
     suite: str = "bookworm"
-    kernel: str = "6.12"
+    kernel: str = "6.12"  # a name in scripts/vm/kernels; only "clang" is ever booted
 
 
 def three_boots(method):

@@ -4,7 +4,7 @@
 Each kernel must have had one CPU until init. scripts/yesvm/qemu.py says why.
 """
 
-from long_test import require
+from long_runs import require
 from yesvm.entry import run_script
 from yesvm.files import empty_folder
 from yesvm.initramfs import GUEST_TOOLS, Contents, pack

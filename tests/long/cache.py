@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """With a planted bug that writes into a cache, yescheck does not say "intact"."""
 
-from long_test import edit
+from long_runs import edit
 from yesvm.entry import run_script
 from yesvm.initramfs import Contents
 from yesvm.qemu import boot

@@ -4,10 +4,9 @@
 It then reports a planted read past the end of a pipe's ring.
 """
 
-import subprocess
 import time
 
-from long_test import SMALL_KERNEL, edit_function, linux_tree, require, require_match
+from long_runs import SMALL_KERNEL, edit_function, linux_tree, require, require_match
 from yesvm import TOP, process
 from yesvm.entry import run_script
 from yesvm.files import remove
@@ -17,9 +16,9 @@ CONFIG = FOLDER.with_suffix(".config")
 LOG = FOLDER.with_suffix(".log")
 
 
-def stop_in_do_tee(paths):
+def stop_in_do_tee(command):
     while not (FOLDER / "gdb").is_socket():
-        require(paths.poll() is None, "the guest to wait for gdb")
+        require(command.poll() is None, "the guest to wait for gdb")
         time.sleep(1)
     steps = [f"target remote {FOLDER}/gdb", "hbreak do_tee", "continue", "delete", "detach"]
     options = [f"--eval-command={step}" for step in steps]
@@ -43,13 +42,9 @@ def main(host, settings, arguments):
             GUEST_NAME=FOLDER.name,
             CHAINS="0",
         )
-        with subprocess.Popen([TOP / "scripts/paths"], env=environment, stdout=log) as paths:
-            try:
-                stop_in_do_tee(paths)
-            except BaseException:
-                paths.terminate()
-                raise
-    require(paths.returncode == 1, "the kernel to be called wrong")
+        with process.start([TOP / "scripts/paths"], env=environment, stdout=log) as command:
+            stop_in_do_tee(command)
+    require(command.returncode == 1, "the kernel to be called wrong")
     require_match("BUG: KASAN: slab-out-of-bounds", LOG.read_text(errors="replace"))
     require_match("FAILED: crashed", LOG.read_text(errors="replace"))
     return 0

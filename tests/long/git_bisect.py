@@ -4,7 +4,7 @@
 Of ten commits the seventh is wrong, and the fifth, which is tried first, does not build.
 """
 
-from long_test import GIT, append, edit, edit_function, linux_tree, require_match
+from long_runs import GIT, append, edit, edit_function, linux_tree, require_match
 from yesvm import TOP, process
 from yesvm.entry import run_script
 

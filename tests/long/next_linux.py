@@ -5,10 +5,13 @@ It also cannot be used with pipe operations that allow stealing. Debian has no 7
 make that change in 7.3.
 """
 
-from long_test import SMALL_KERNEL, commit_source, linux_tree, require, require_match, run_and_show
+from dataclasses import replace
+
+from long_runs import SMALL_KERNEL, commit_source, linux_tree, require, require_match, run_and_show
 from yesvm import TOP, process
 from yesvm.entry import run_script
 from yesvm.linux_source import fetch_source_archive
+from yesvm.settings import KernelSettings
 from yesvm.workspace import open_workspace
 
 NAME = "next-linux"
@@ -16,6 +19,7 @@ NAME = "next-linux"
 
 def check_wrong_probe(host, settings):
     """An older kernel's build must fail if its headers seem to lack nosteal_pipe_buf_ops."""
+    settings = replace(settings, kernel=KernelSettings(name="6.12"))
     with open_workspace(host, settings, name=f"{NAME}-wrong-probe") as workspace:
         kernel = workspace.kernel
         make = [*kernel.make_prefix, "make", "-s", "-C", workspace.tree, *kernel.make_flags]

@@ -7,7 +7,7 @@ It also finds 60 planted instructions in pipe_write. Our programs are right on i
 import json
 import re
 
-from long_test import edit_function, linux_tree, require, require_match, run_and_show
+from long_runs import edit_function, linux_tree, require, require_match, run_and_show
 from yesvm import TOP, kbuild, process
 from yesvm.entry import run_script
 

@@ -8,7 +8,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from long_test import append, edit, edit_function, linux_tree
+from long_runs import append, edit, edit_function, linux_tree
 from yesvm import TOP, paths, process
 from yesvm.entry import run_script
 from yesvm.files import empty_folder, relative_to_top

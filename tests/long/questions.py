@@ -21,7 +21,7 @@ from yesvm.workspace import build_all
 JOBS_ON_HOST = 50
 JOBS_IN_GUEST = 8
 PROGRAMS = ("apt-get", "less", "nano", "ssh-keygen", "unzip", "zip")
-PROGRAMS_OF_ANY_HOST = ("cp", "gzip", "more", "python3", "rm", "script")
+PROGRAMS_ALREADY_INSTALLED = ("cp", "gzip", "more", "python3", "rm", "script")
 PROGRAMS_IN_SBIN = ("cryptsetup", "fdisk", "mke2fs")
 
 
@@ -50,7 +50,7 @@ def run_in_guest(host, settings):
         build_all(workspace, "all")
         home = empty_folder(workspace.folder / "home")
         fill_home(home)
-        contents = Contents(command, [*PROGRAMS, *PROGRAMS_OF_ANY_HOST], home)
+        contents = Contents(command, [*PROGRAMS, *PROGRAMS_ALREADY_INSTALLED], home)
         guest = pack_with_test_programs(workspace, contents)
     return boot(host, guest, machine_for_tests(settings, time_limit=7200))
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Each release's programs work with this module, and these programs with each release's module."""
 
-from long_test import RELEASES
+from long_runs import RELEASES
 from yesvm.entry import run_script
 from yesvm.files import empty_folder
 from yesvm.initramfs import Contents
@@ -11,7 +11,7 @@ from yesvm.workspace import build_all, extract_revision, make_for_kernel
 
 
 def main(host, settings, arguments):
-    with open_test_workspace(host, settings, name="released") as workspace:
+    with open_test_workspace(host, settings, name="released", tools=["git"]) as workspace:
         build_all(workspace)
         home = empty_folder(workspace.folder / "old")
         for commit in RELEASES:

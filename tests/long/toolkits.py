@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Fetches real prompt libraries into the cache, and answers each on this machine.
 
-It needs npm, pip and go. With TAP_ROUNDS, each test runs that many times.
+With TAP_ROUNDS, each test runs that many times.
 """
 
 import os
@@ -26,7 +26,8 @@ NPM_PACKAGES = (
 PIP_PACKAGES = ("questionary==2.1.1", "commitizen==4.21.2", "cookiecutter==2.7.1", "copier==9.19.1")
 STEPS = (
     ["npm", "install", "--prefix", ".", *NPM_PACKAGES],
-    ["python3", "-m", "pip", "install", "--target", "python", *PIP_PACKAGES],
+    ["python3", "-m", "venv", "installer"],
+    ["installer/bin/pip", "install", "--target", "python", *PIP_PACKAGES],
     ["go", "mod", "init", "survey"],
     ["go", "get", "github.com/AlecAivazis/survey/v2@v2.3.7"],
     ["go", "install", "github.com/charmbracelet/gum@v0.14.5"],
@@ -43,7 +44,7 @@ def fetch_toolkits(folder):
 
 
 def main(host, settings, arguments):
-    host.need(*TOOLS)
+    host.need(*TOOLS, "/usr/share/python-wheels")
     version = short_hash(repr(STEPS) + SURVEY.read_text())
     os.environ["TOOLKITS"] = str(host.cached(f"toolkits/{version}", fetch_toolkits))
     return run_host_tests(host, settings, ["--toolkits"])

@@ -39,7 +39,7 @@ TAKEN_FROM_A_REVISION = ("yesdev.ko", "userspace/yes", "userspace/yescheck", "us
 
 
 @dataclass(frozen=True)
-class Side:
+class RequestedSide:
     role: str  # "old" or "new"
     text: str  # as the user typed it
     settings: Settings
@@ -48,7 +48,7 @@ class Side:
 
 @dataclass(frozen=True)
 class Request:
-    sides: tuple[Side, Side]
+    sides: tuple[RequestedSide, RequestedSide]
     workload: Workload
     threshold: float
     boots: int
@@ -57,7 +57,7 @@ class Request:
 
 @dataclass(frozen=True)
 class PackedSide:
-    side: Side
+    side: RequestedSide
     machine: Machine
     paths_guest: Guest
     bench_guest: Guest | None
@@ -69,7 +69,7 @@ class Outcome:
     measurement: Measurement | None
 
 
-def choose_side(role: str, text: str, settings: Settings) -> Side:
+def choose_side(role: str, text: str, settings: Settings) -> RequestedSide:
     kernel = settings.kernel
     commit: str | None = ""
     if text == ".":
@@ -88,7 +88,7 @@ def choose_side(role: str, text: str, settings: Settings) -> Side:
     # These apply only to the sides that are trees.
     if not kernel.tree:
         kernel = replace(kernel, config=None, kasan=False, gdb=False)
-    return Side(role, text, replace(settings, kernel=kernel), commit)
+    return RequestedSide(role, text, replace(settings, kernel=kernel), commit)
 
 
 def read_request(settings: Settings, arguments: list[str]) -> Request:
@@ -119,7 +119,7 @@ def use_revision(workspace: Workspace, commit: str) -> None:
         shutil.copy(tree / name, workspace.tree / name)
 
 
-def pack_side(host: Host, side: Side, request: Request) -> PackedSide:
+def pack_side(host: Host, side: RequestedSide, request: Request) -> PackedSide:
     name = f"compare-{side.role}"
     # Another revision's module would otherwise look up to date.
     if (TOP / "build" / name / "revision").exists():
@@ -188,6 +188,7 @@ def report_counts(old: Outcome, new: Outcome, threshold: float) -> bool:
 
 
 def main(host: Host, settings: Settings, arguments: list[str]) -> int:
+    host.need("git")
     request = read_request(settings, arguments)
     empty_folder(RESULTS)
     results = pack_and_measure(host, request)
@@ -208,7 +209,7 @@ def main(host: Host, settings: Settings, arguments: list[str]) -> int:
         if bench_guests:
             machine = machine_for(settings)
             timing.time_both_sides(host, bench_guests, machine, request.boots, RESULTS)
-    except Failure as failure:
+    except Exception as failure:
         # A verdict that has been reached stands, whatever fails afterwards.
         if not is_worse:
             raise

@@ -48,7 +48,7 @@ def everywhere(host: Host, settings: Settings, arguments: list[str]) -> int:
     log = TOP / "build/guest-tests.log"
     with (
         log.open("wb") as output,
-        subprocess.Popen(
+        process.start(
             [TOP / "scripts/vm/test"],
             env=process.environment_with(YESDEV_INSTALL=host.install),
             stdin=subprocess.DEVNULL,
@@ -56,11 +56,7 @@ def everywhere(host: Host, settings: Settings, arguments: list[str]) -> int:
             stderr=subprocess.STDOUT,
         ) as guest_tests,
     ):
-        try:
-            host_status = run_host_tests(host, settings, [])
-        except BaseException:
-            guest_tests.terminate()
-            raise
+        host_status = run_host_tests(host, settings, [])
     sys.stdout.buffer.write(log.read_bytes())
     sys.stdout.flush()
 

@@ -3,13 +3,14 @@
 
 import contextlib
 import io
+import subprocess
 import tarfile
 import tempfile
 import unittest
 from pathlib import Path
 from unittest import mock
 
-from yesvm import qemu
+from yesvm import process, qemu
 from yesvm.libraries import parse_dependencies
 from yesvm.messages import Failure
 from yesvm.paths import Verdict, judge
@@ -94,6 +95,18 @@ class Judge(unittest.TestCase):
 
     def test_kernel_that_dies_before_the_paths_start_is_not_judged(self):
         self.assertEqual(judge("Kernel panic", None, has_map=False), Verdict.UNKNOWN)
+
+
+class Interrupt(unittest.TestCase):
+    def test_ends_other_threads_programs_gently_and_starts_no_more(self):
+        self.addCleanup(process.is_stopping.clear)
+        script = "trap 'exit 3' TERM; echo ready; while :; do sleep 0.01; done"
+        with process.start(["sh", "-c", script], stdout=subprocess.PIPE) as child:
+            child.stdout.readline()
+            process.stop_children()
+        self.assertEqual(child.returncode, 3)
+        with self.assertRaises(KeyboardInterrupt):
+            process.run(["true"])
 
 
 class Libraries(unittest.TestCase):

@@ -31,18 +31,11 @@ def require_match(pattern, text):
 
 def run_and_show(command, cwd=TOP, **variables):
     """Returns the command's status and all that it printed, and prints that too."""
-    result = subprocess.run(
-        command,
-        cwd=cwd,
-        env=process.environment_with(**variables),
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        check=False,
-    )
-    sys.stdout.buffer.write(result.stdout)
+    environment = process.environment_with(**variables)
+    status, output = process.capture(command, cwd=cwd, env=environment, stderr=subprocess.STDOUT)
+    sys.stdout.buffer.write(output)
     sys.stdout.flush()
-    return result.returncode, result.stdout.decode(errors="replace")
+    return status, output.decode(errors="replace")
 
 
 def edit(file, sed_script):
