@@ -45,9 +45,12 @@ install-product:
 	rsync -aR .././{README.md,docs/*.md,examples,userspace/{yes*,*/*.1}} "$(INSTALL_PATH)"
 install-product: private SHELL := /bin/bash
 
-$(TEST_GEN_PROGS) $(guest_tests): $(OUTPUT)/lib/support.o $(OUTPUT)/lib/program.o
+# The tests make children and sockets, and read /proc, with the programs' own library.
+support := $(OUTPUT)/lib/support.o \
+	$(patsubst %,$(OUTPUT)/unsanitized/lib/%.o,child proc_number tcp_pair)
+$(TEST_GEN_PROGS) $(guest_tests): $(support) $(OUTPUT)/lib/program.o
 
-$(addprefix $(OUTPUT)/check/,faulty faulty_proxy mangler): $(OUTPUT)/lib/support.o
+$(addprefix $(OUTPUT)/check/,faulty faulty_proxy mangler): $(support)
 modelled := $(OUTPUT)/device/fuzz_test $(OUTPUT)/guest/stress_test
 $(modelled): $(OUTPUT)/device/model.o
 $(modelled) $(OUTPUT)/device/io_uring_test $(OUTPUT)/device/sink_test: LDLIBS += -luring

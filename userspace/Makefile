@@ -35,7 +35,8 @@ $(programs):
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
 
 # It runs only in a guest, whose compiler may not be that of the other programs.
-paths/paths: $(wildcard paths/*.[ch] lib/*.h) $(patsubst %,lib/%.c,cli device io json line)
+paths/paths: $(wildcard paths/*.[ch] lib/*.h) \
+	$(patsubst %,lib/%.c,child cli device io json line proc_number tcp_pair)
 	$(CC) $(CPPFLAGS) $(CFLAGS) $(filter %.c,$^) -luring -lm -pthread -o $@
 
 # An archive, so that each program links only what it uses.

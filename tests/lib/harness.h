@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* kselftest's harness, with a longer timeout. */
 #ifndef HARNESS_H
 #define HARNESS_H
 
 #include "kselftest_harness.h"
 
-/* Its 30 seconds are too few for an emulated debug kernel on a busy host. */
+/* The default of 30 seconds is too short for an emulated debug kernel on a busy host. */
 #undef TEST_TIMEOUT_DEFAULT
 #define TEST_TIMEOUT_DEFAULT 180
 

@@ -1,19 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <netinet/in.h>
+/* Starting the programs under test, and watching them. */
 #include <stdio.h>
 #include <time.h>
 
+#include "lib/tcp_pair.h"
 #include "program.h"
 
 struct program start(const char *path, char *const argv[], int output, void (*setup)(void))
 {
 	struct program program = { .errors = must(memfd_create("errors", MFD_CLOEXEC)) };
-	/* Opened now, because @setup may give up the right to. */
+	/* Open it now, because @setup may drop the privilege that this needs. */
 	int executable = must(open(path, O_RDONLY | O_CLOEXEC));
 
 	program.pid = fork_child();
 	if (!program.pid) {
-		dup2(program.errors, STDERR_FILENO);
+		must(dup2(program.errors, STDERR_FILENO));
 		must(output == CLOSED ? close(STDOUT_FILENO) : dup2(output, STDOUT_FILENO));
 		if (setup)
 			setup();
@@ -98,7 +99,7 @@ bool settles(pid_t pid)
 		must(clock_gettime(clock, &before));
 		usleep(100000);
 		must(clock_gettime(clock, &after));
-		/* On a busy machine, one that waits for a CPU uses no time either. */
+		/* On a busy machine, a process that waits for a CPU uses no CPU time either. */
 		if (before.tv_sec == after.tv_sec && before.tv_nsec == after.tv_nsec &&
 		    is_asleep(pid))
 			return true;
@@ -115,31 +116,15 @@ void discard(int fd, uint64_t count)
 	close(null);
 }
 
-static void connect_pair(int ends[2], bool narrow)
-{
-	struct sockaddr_in address = { AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
-	int listener = must(socket(AF_INET, SOCK_STREAM, 0));
-	socklen_t size = sizeof(address);
-
-	ends[1] = must(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
-	if (narrow) {
-		must(setsockopt(listener, SOL_SOCKET, SO_RCVBUF, &(int){ 1 }, sizeof(int)));
-		must(setsockopt(ends[1], SOL_SOCKET, SO_SNDBUF, &(int){ 1 }, sizeof(int)));
-	}
-	must(bind(listener, (struct sockaddr *)&address, size));
-	must(listen(listener, 1));
-	must(getsockname(listener, (struct sockaddr *)&address, &size));
-	must(connect(ends[1], (struct sockaddr *)&address, size));
-	ends[0] = must(accept4(listener, NULL, NULL, SOCK_CLOEXEC));
-	close(listener);
-}
-
 void make_tcp_pair(int ends[2])
 {
-	connect_pair(ends, false);
+	must_be_true(make_tcp_pair_with(ends, (struct tcp_options){}));
 }
 
 void make_narrow_tcp_pair(int ends[2])
 {
-	connect_pair(ends, true);
+	/* The kernel raises these sizes to its minimum. */
+	struct tcp_options options = { .send_buffer = 1, .receive_buffer = 1 };
+
+	must_be_true(make_tcp_pair_with(ends, options));
 }

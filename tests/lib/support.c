@@ -1,11 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * What the C tests share. They check bytes with matches(), which uses none of the programs' code.
+ */
 #include <grp.h>
 #include <sched.h>
 #include <stdio.h>
+#include <stdnoreturn.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/utsname.h>
 
+#include "lib/child.h"
+#include "lib/proc_number.h"
 #include "support.h"
 
 long long check_call(long long result, const char *call, const char *file, int line)
@@ -15,6 +21,12 @@ long long check_call(long long result, const char *call, const char *file, int l
 		abort();
 	}
 	return result;
+}
+
+static noreturn void abort_without_number(const char *path, const char *key)
+{
+	fprintf(stderr, "# cannot read '%s' in %s: %s\n", key, path, strerror(errno));
+	abort();
 }
 
 int open_device(void)
@@ -56,10 +68,11 @@ int open_finite(struct pattern pattern, uint64_t length)
 
 long long fd_number(int fd, const char *key)
 {
-	char path[64];
+	long long number;
 
-	snprintf(path, sizeof(path), "/proc/self/fdinfo/%d", fd);
-	return read_number(path, key);
+	if (!read_fdinfo_number(fd, key, &number))
+		abort_without_number("fdinfo", key);
+	return number;
 }
 
 struct yesdev_config config_of(int fd)
@@ -75,7 +88,7 @@ char *allocate(size_t size)
 	char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
 			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
-	must(-(memory == MAP_FAILED));
+	must_be_true(memory != MAP_FAILED);
 	return memory;
 }
 
@@ -84,7 +97,10 @@ bool matches(struct pattern pattern, uint64_t position, const char *bytes, size_
 	size_t offset = position % pattern.size, size = pattern.size;
 	size_t head = MIN(count, size - offset), tail = MIN(count - head, offset);
 
-	/* One period by the formula, and the rest by repeating it: emulation is slow. */
+	/*
+	 * Compare one period with the pattern, and the rest with that period. This is much faster
+	 * under emulation than a loop over the bytes.
+	 */
 	if (!memcmp(bytes, pattern.bytes + offset, head) &&
 	    !memcmp(bytes + head, pattern.bytes, tail) &&
 	    (count <= size || !memcmp(bytes + size, bytes, count - size)))
@@ -192,11 +208,7 @@ int queued(int fd)
 
 pid_t fork_child(void)
 {
-	pid_t pid = must(fork());
-
-	if (!pid)
-		must(prctl(PR_SET_PDEATHSIG, SIGKILL));
-	return pid;
+	return must(fork_tied_child(SIGKILL));
 }
 
 int status_of(pid_t pid)
@@ -227,20 +239,30 @@ void stay_on_one_cpu(void)
 
 void become_nobody(void)
 {
+	pid_t parent = getppid();
+
 	if (geteuid())
 		return;
 	must(setgroups(0, NULL));
 	must(setgid(NOBODY));
 	must(setuid(NOBODY));
-	/* A change of user resets these. Without the first, /proc/self is root's. */
+	/*
+	 * A change of user resets both of these. Root owns the /proc/self of a process that is not
+	 * dumpable.
+	 */
 	must(prctl(PR_SET_DUMPABLE, 1));
-	must(prctl(PR_SET_PDEATHSIG, SIGKILL));
+	must_be_true(die_with_parent(parent, SIGKILL));
 }
 
 int isolate_mounts(void)
 {
-	return unshare(CLONE_NEWNS | (geteuid() ? CLONE_NEWUSER : 0)) ?:
-	       mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL);
+	int namespaces = CLONE_NEWNS;
+
+	if (geteuid())
+		namespaces |= CLONE_NEWUSER;
+	if (unshare(namespaces))
+		return -1;
+	return mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL);
 }
 
 void hide_device(const char *stand_in)
@@ -253,19 +275,26 @@ void hide_device(const char *stand_in)
 
 long long read_number(const char *path, const char *key)
 {
-	int fd = must(open(path, O_RDONLY));
-	char text[16 * KIB] = {}, *found;
-	size_t size = 0, got;
+	long long number;
 
-	while ((got = must(read(fd, text + size, sizeof(text) - 1 - size))))
-		size += got;
-	close(fd);
-	found = strstr(text, key);
-	if (!found) {
-		fprintf(stderr, "# no '%s' in %s\n", key, path);
-		abort();
-	}
-	return strtoll(found + strlen(key), NULL, 10);
+	if (!read_proc_number(path, key, &number))
+		abort_without_number(path, key);
+	return number;
+}
+
+bool file_contains(const char *path, const char *text)
+{
+	FILE *file = fopen(path, "re");
+	bool found = false;
+	char *line = NULL;
+	size_t size = 0;
+
+	must_be_true(file);
+	while (!found && getline(&line, &size, file) >= 0)
+		found = strstr(line, text);
+	free(line);
+	fclose(file);
+	return found;
 }
 
 void write_text(const char *path, const char *text)
@@ -280,10 +309,11 @@ char *in_tree(const char *path)
 {
 	char *self = realpath("/proc/self/exe", NULL), *joined;
 
+	must_be_true(self);
 	/* The top is a checkout, with the tests in its build/, or an installed collection. */
 	do {
 		errno = ENOENT;
-		must(-!strrchr(self, '/'));
+		must_be_true(strrchr(self, '/'));
 		*strrchr(self, '/') = '\0';
 		must(asprintf(&joined, "%s/%s", self, path));
 	} while (access(joined, F_OK));

@@ -28,6 +28,8 @@
 
 /* For a test's set-up: a negative result ends the test as a failure. */
 #define must(call) check_call(call, #call, __FILE__, __LINE__)
+/* The same, for a call that returns false or NULL when it fails. */
+#define must_be_true(call) check_call((call) ? 0 : -1, #call, __FILE__, __LINE__)
 /* The call's errno, or 0 if it succeeded. */
 #define error_of(call) ((call) == (typeof(call))-1 ? errno : 0)
 
@@ -85,8 +87,10 @@ void stay_on_one_cpu(void);
 /* After this, no other test sees what this one mounts. */
 int isolate_mounts(void);
 void hide_device(const char *stand_in);
-/* The number after @key in a file such as /proc/meminfo. */
+/* The number after @key, which starts a line, in a file such as /proc/meminfo. */
 long long read_number(const char *path, const char *key);
+/* Whether a line of the file has @text in it. */
+bool file_contains(const char *path, const char *text);
 void write_text(const char *path, const char *text);
 /* @path in this test's folder, or in the nearest one above that has it. */
 char *in_tree(const char *path);

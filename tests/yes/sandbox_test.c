@@ -38,7 +38,7 @@ static void check_refusal(struct __test_metadata *_metadata, int route, const ch
 	snprintf(inject, sizeof(inject), "inject=%s:error=%s:when=%s", call, error, when);
 	check_traced(_metadata, route, trace, inject, log);
 	/* This ends the test if no call was refused after all. */
-	read_number(log, "(INJECTED)");
+	must_be_true(file_contains(log, "(INJECTED)"));
 	unlink(log);
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -8,6 +9,7 @@
 
 #include "cpus.h"
 #include "jobs.h"
+#include "lib/child.h"
 #include "lib/processes.h"
 #include "process.h"
 #include "producers.h"
@@ -82,26 +84,30 @@ static void run_script(struct run *run, const char *script)
 		fail(0, "%s: the job failed", run->producer->name);
 }
 
-void probe_job(struct run *run)
+/* Runs in a child, and leaves its result in the struct run at @data. */
+static void run_job(void *data)
 {
+	struct run *run = data;
 	const struct job *job = run->row->jobs;
-	char folder[] = "/dev/shm/yesbench.XXXXXX";
-	int status;
-	pid_t pid;
 
 	while (strcmp(job->producer, run->producer->name))
 		job++;
+	if (job->setup)
+		run_script(run, job->setup);
+	run_script(run, job->script);
+}
+
+void probe_job(struct run *run)
+{
+	char folder[] = "/dev/shm/yesbench.XXXXXX";
+	int status;
+
 	if (!mkdtemp(folder) || chdir(folder))
 		fail(errno, "cannot make a folder in /dev/shm");
-	/* The job has a process of its own, so that the folder goes even if it fails. */
-	pid = fork_child();
-	if (!pid) {
-		if (job->setup)
-			run_script(run, job->setup);
-		run_script(run, job->script);
-		_exit(0);
-	}
-	reap(pid, &status);
+	/* The job has a process of its own, so that the folder is removed even if the job fails. */
+	status = run_in_child(run_job, run, sizeof(*run), SIGKILL);
+	if (status < 0)
+		complain(errno, "cannot fork");
 	reap(spawn("rm", (const char *[]){ "rm", "-rf", folder, NULL }, -1, -1, -1), NULL);
 	if (status)
 		give_up();

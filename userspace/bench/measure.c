@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <math.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "cpus.h"
+#include "lib/child.h"
 #include "machine.h"
 #include "measure.h"
 #include "memory.h"
@@ -42,19 +44,20 @@ static struct line make_line(size_t size)
 	return (struct line){ bytes, size };
 }
 
-static pid_t start_run(struct run *run)
+/* Runs in a child, and leaves its result in the struct run at @data. */
+static void run_pipeline(void *data)
 {
-	pid_t pid = fork_child();
+	struct run *run = data;
 
-	if (pid)
-		return pid;
+	/* Signals from the terminal must not stop a reader in the middle of a sample. */
+	if (setpgid(0, 0))
+		fail(errno, "cannot make a process group");
 	run->line = make_line(run->row->line_size);
 	if (run->row->cpus)
 		pin(0, 1);
 	if (run->producer->hides_device && !hide_device())
 		fail(errno, "cannot hide " YESDEV_PATH " in a mount namespace");
 	run->row->probe(run);
-	_exit(0);
 }
 
 static void record(struct cell *cell, const struct run *runs, size_t count)
@@ -73,18 +76,18 @@ static void record(struct cell *cell, const struct run *runs, size_t count)
 
 static void take_sample(const struct row *row, struct cell *cell, bool checking)
 {
-	struct sample *sample = mmap(NULL, sizeof(*sample), PROT_READ | PROT_WRITE,
-				     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct sample *sample = map_shared(sizeof(*sample));
 	int status;
 
-	if (sample == MAP_FAILED)
+	if (!sample)
 		fail(errno, "no memory for a sample");
 	sample->starting = row->pipelines;
 	for (size_t i = 0; i < row->pipelines; i++) {
 		sample->runs[i] = (struct run){ .row = row, .producer = cell->producer,
 						    .checking = checking,
 						    .starting = &sample->starting };
-		start_run(&sample->runs[i]);
+		if (start_in_child(run_pipeline, &sample->runs[i], SIGKILL) < 0)
+			fail(errno, "cannot fork");
 	}
 	while (wait(&status) > 0) {
 		cell->failed |= status;
@@ -138,21 +141,21 @@ static const char *find_obstacle(const struct row *row)
 		return "it needs --pv, with a current pv";
 	if (row->probe == probe_pv && !row->new_pv && !*machine.pv)
 		return "pv is not installed";
-	if (row->probe == probe_program && !can_count_reads(row))
+	if (row->probe == probe_program && !succeeds_in_a_child(can_count_reads, row))
 		return "its reader is missing, or does not use read()";
 	if (row->words && !(find_program(row) && is_installed(find_program(row))))
 		return row->probe == probe_relay ? "its relay is missing" : "its reader is missing";
 	if (row->needs && !is_installed(row->needs))
 		return "a program that it runs is not installed";
-	if (row->probe == probe_tcp && !succeeds_in_a_child(has_loopback))
+	if (row->probe == probe_tcp && !succeeds_in_a_child(has_loopback, row))
 		return "there is no loopback network, or this user may not choose " CONGESTION;
-	if (row->probe == probe_beside_clients && !succeeds_in_a_child(can_send_the_device))
+	if (row->probe == probe_beside_clients && !succeeds_in_a_child(can_send_the_device, row))
 		return "the device cannot be sent to a socket here";
-	if (row->fixed_pipe && !succeeds_in_a_child(can_forbid_pipe_growth))
+	if (row->fixed_pipe && !succeeds_in_a_child(can_forbid_pipe_growth, row))
 		return "no seccomp filter can limit the size of pipes here";
-	if (row->probe == probe_terminal && !succeeds_in_a_child(has_terminals))
+	if (row->probe == probe_terminal && !succeeds_in_a_child(has_terminals, row))
 		return "a pseudo-terminal cannot be opened";
-	if (row->huge_pages && !succeeds_in_a_child(has_huge_pages))
+	if (row->huge_pages && !succeeds_in_a_child(has_huge_pages, row))
 		return "a tmpfs with huge pages cannot be mounted; try as root";
 	return NULL;
 }

@@ -6,7 +6,7 @@
 
 #include "lib/device.h"
 #include "lib/io.h"
-#include "lib/tcp.h"
+#include "lib/tcp_pair.h"
 #include "memory.h"
 #include "neighbours.h"
 #include "process.h"
@@ -23,11 +23,12 @@ static int open_default(void)
 	return open_stream(DEFAULT_LINE, (struct yesdev_config){});
 }
 
-bool can_send_the_device(void)
+bool can_send_the_device(const struct row *row)
 {
 	int ends[2];
 
-	return make_tcp_pair(ends, 0) && sendfile(ends[1], open_default(), NULL, 1) == 1;
+	return make_tcp_pair_with(ends, (struct tcp_options){}) &&
+	       sendfile(ends[1], open_default(), NULL, 1) == 1;
 }
 
 void probe_beside_clients(struct run *run)
@@ -35,7 +36,7 @@ void probe_beside_clients(struct run *run)
 	for (int i = 0, ends[2]; i < CLIENTS; i++) {
 		int device = open_default();
 
-		if (!make_tcp_pair(ends, 0))
+		if (!make_tcp_pair_with(ends, (struct tcp_options){}))
 			fail(errno, "cannot connect on the loopback");
 		fcntl(ends[1], F_SETFL, O_NONBLOCK);
 		while (sendfile(ends[1], device, NULL, GIB) > 0)

@@ -5,7 +5,7 @@
 
 #include "row.h"
 
-bool can_send_the_device(void);
+bool can_send_the_device(const struct row *row);
 void probe_beside_clients(struct run *run);
 void probe_beside_bytes(struct run *run);
 void probe_beside_paused(struct run *run);

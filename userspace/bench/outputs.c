@@ -139,7 +139,7 @@ void probe_file(struct run *run)
 		verify_file(run, file.fd, size_of(file.fd));
 }
 
-bool has_huge_pages(void)
+bool has_huge_pages(const struct row *row)
 {
 	return create_file(true) >= 0;
 }

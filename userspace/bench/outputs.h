@@ -7,6 +7,6 @@
 
 void probe_head(struct run *run);
 void probe_file(struct run *run);
-bool has_huge_pages(void);
+bool has_huge_pages(const struct row *row);
 
 #endif

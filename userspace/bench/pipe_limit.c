@@ -56,7 +56,7 @@ bool forbid_pipe_growth(void)
 }
 #endif
 
-bool can_forbid_pipe_growth(void)
+bool can_forbid_pipe_growth(const struct row *row)
 {
 	int ends[2], page = getpagesize();
 

@@ -3,7 +3,7 @@
 #ifndef BENCH_PIPE_LIMIT_H
 #define BENCH_PIPE_LIMIT_H
 
-#include <stdbool.h>
+#include "row.h"
 
 /*
  * Makes F_SETPIPE_SZ fail with EPERM for more than one page, in this process and its children.
@@ -11,6 +11,6 @@
  */
 bool forbid_pipe_growth(void);
 /* Installs that limit, and returns whether it works. Call this in a child. */
-bool can_forbid_pipe_growth(void);
+bool can_forbid_pipe_growth(const struct row *row);
 
 #endif

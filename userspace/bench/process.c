@@ -4,11 +4,11 @@
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "lib/child.h"
 #include "process.h"
 
 void make_pipe(int ends[2])
@@ -17,18 +17,22 @@ void make_pipe(int ends[2])
 		fail(errno, "cannot make a pipe");
 }
 
-/* It leads a group, and dies with its parent: a stray producer would spoil every later figure. */
+/*
+ * The child leads a process group, and dies with its parent: a stray producer would spoil every
+ * later figure.
+ */
 pid_t fork_child(void)
 {
-	pid_t parent = getpid(), pid;
+	pid_t pid = fork_tied_child(SIGKILL);
 
-	fflush(NULL);
-	pid = fork();
 	if (pid < 0)
 		fail(errno, "cannot fork");
-	if (!pid && (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent))
-		_exit(1);
-	setpgid(pid, pid);
+	/*
+	 * Both processes make this call, so the group exists whichever runs first. The parent's
+	 * call fails harmlessly if the child has already run its program, or has ended.
+	 */
+	if (setpgid(pid, pid) && pid == 0)
+		fail(errno, "cannot make a process group");
 	return pid;
 }
 
@@ -103,15 +107,27 @@ bool doze(double seconds)
 	return sigtimedwait(&set, NULL, &time) > 0;
 }
 
-bool succeeds_in_a_child(bool (*attempt)(void))
-{
-	pid_t pid = fork_child();
-	int status;
+struct attempt {
+	bool (*function)(const struct row *row);
+	const struct row *row;
+	bool succeeded;
+};
 
-	if (!pid)
-		_exit(!attempt());
-	reap(pid, &status);
-	return !status;
+static void make_attempt(void *data)
+{
+	struct attempt *attempt = data;
+
+	attempt->succeeded = attempt->function(attempt->row);
+}
+
+/* Whatever @function mounts, opens or restricts goes away with the child. */
+bool succeeds_in_a_child(bool (*function)(const struct row *row), const struct row *row)
+{
+	struct attempt attempt = { .function = function, .row = row };
+
+	if (run_in_child(make_attempt, &attempt, sizeof(attempt), SIGKILL) < 0)
+		fail(errno, "cannot fork");
+	return attempt.succeeded;
 }
 
 /* Reads the first line that the program prints for @option, which is empty if it cannot run. */

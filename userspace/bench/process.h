@@ -14,7 +14,7 @@ void stop_child(pid_t pid);
 double reap(pid_t pid, int *status);
 void watch_children(void);
 bool doze(double seconds);
-bool succeeds_in_a_child(bool (*attempt)(void));
+bool succeeds_in_a_child(bool (*function)(const struct row *row), const struct row *row);
 void read_version(const char *path, const char *option, char version[VERSION_SIZE]);
 
 #endif

@@ -152,6 +152,11 @@ static bool is_in(const char *list, const char *word)
 	return false;
 }
 
+static bool can_hide_device(const struct row *row)
+{
+	return hide_device();
+}
+
 static const char *find_hindrance(const struct producer *producer)
 {
 	if (producer->advice && !producer->path)
@@ -160,7 +165,7 @@ static const char *find_hindrance(const struct producer *producer)
 		return "a program that it runs is not installed";
 	if (producer->needs_device && !machine.has_device)
 		return "the yesdev module is not loaded";
-	if (producer->hides_device && !succeeds_in_a_child(hide_device))
+	if (producer->hides_device && !succeeds_in_a_child(can_hide_device, NULL))
 		return "the device cannot be hidden from it; try as root";
 	if (is_in("rival peer named cat stand-in", producer->group) && !gives_a_byte(producer))
 		return "it prints nothing here";

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "lib/proc_number.h"
 #include "lib/processes.h"
 #include "memory.h"
 #include "process.h"
@@ -34,11 +35,11 @@ struct program {
 
 static double count_bytes(const struct program *program)
 {
-	char text[64] = {};
+	long long bytes;
 
-	if (pread(program->counter, text, sizeof(text) - 1, 0) < 0)
-		return 0;
-	return atof(text + strlen(program->key));
+	if (!pread_proc_number(program->counter, program->key, &bytes))
+		fail(errno, "cannot count the bytes that a reader has read");
+	return bytes;
 }
 
 static struct program start_program(const struct row *row, int input, int file_names)
@@ -96,23 +97,22 @@ void probe_program(struct run *run)
 	time_program(run, start_program(run->row, input, run->file_names), watch_counter);
 }
 
-/* A reader that splices, as cat 9.11 does, is not counted. */
+/* The kernel does not count the bytes of a reader that splices, as cat 9.11 does. */
 bool can_count_reads(const struct row *row)
 {
-	pid_t pid = fork_child();
 	struct program program;
-	int ends[2], status;
+	long long bytes;
+	int ends[2];
 
-	if (pid) {
-		reap(pid, &status);
-		return !status;
-	}
 	make_pipe(ends);
 	program = start_program(row, ends[0], 0);
 	close(ends[0]);
-	/* If the reader has gone, SIGPIPE is the answer. */
-	_exit(write(ends[1], block_of_lines(DEFAULT_LINE, 4 * MIB), 4 * MIB) < 0 ||
-	      count_bytes(&program) < MIB);
+	/* If the reader has exited, SIGPIPE ends this child, which counts as a failure too. */
+	if (write(ends[1], block_of_lines(DEFAULT_LINE, 4 * MIB), 4 * MIB) < 0)
+		return false;
+	if (program.counter < 0 || !pread_proc_number(program.counter, program.key, &bytes))
+		return false;
+	return bytes >= MIB;
 }
 
 /* Each of pv's reports gives the seconds and the bytes so far. */

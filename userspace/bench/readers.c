@@ -15,7 +15,7 @@
 #include "jobs.h"
 #include "lib/device.h"
 #include "lib/io.h"
-#include "lib/tcp.h"
+#include "lib/tcp_pair.h"
 #include "memory.h"
 #include "process.h"
 #include "producers.h"
@@ -227,7 +227,7 @@ void probe_datagram(struct run *run)
 	copy_from_unix_socket(run, SOCK_SEQPACKET);
 }
 
-bool has_loopback(void)
+bool has_loopback(const struct row *row)
 {
 	int ends[2];
 
@@ -267,7 +267,7 @@ static bool open_raw_terminal(int ends[2])
 	return !tcsetattr(ends[1], TCSANOW, &modes);
 }
 
-bool has_terminals(void)
+bool has_terminals(const struct row *row)
 {
 	int ends[2];
 

@@ -16,8 +16,8 @@ void probe_fixed_pipe(struct run *run);
 void probe_tcp(struct run *run);
 void probe_relay(struct run *run);
 void probe_filter(struct run *run);
-bool has_loopback(void);
-bool has_terminals(void);
+bool has_loopback(const struct row *row);
+bool has_terminals(const struct row *row);
 void verify_file(struct run *run, int file, uint64_t size);
 
 #endif

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "child.h"
 #include "cli.h"
 #include "clock.h"
 #include "command.h"
@@ -35,11 +36,8 @@ void fork_command(struct command *command, char *words[])
 		return;
 
 	/* SIGKILL cannot be passed on, so the kernel must send it when we die. */
-	if (prctl(PR_SET_PDEATHSIG, SIGKILL))
+	if (!die_with_parent(parent, SIGKILL))
 		fail(errno, "cannot tie '%s' to this process", words[0]);
-	/* The parent may have died before that. */
-	if (getppid() != parent)
-		raise(SIGKILL);
 	signal(SIGCHLD, on_child);
 	sigprocmask(SIG_SETMASK, &inherited, NULL);
 }

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "device.h"
+#include "proc_number.h"
 
 int open_yesdev(struct yesdev_config *found)
 {
@@ -38,16 +38,9 @@ int open_stream(struct line pattern, struct yesdev_config config)
 
 uint64_t count_referenced(int sink)
 {
-	unsigned long long count = UINT64_MAX;
-	char text[100];
-	FILE *info;
+	long long count;
 
-	snprintf(text, sizeof(text), "/proc/self/fdinfo/%d", sink);
-	info = fopen(text, "re");
-	if (!info)
-		return count;
-	while (fgets(text, sizeof(text), info) && sscanf(text, "reference_bytes: %llu", &count) < 1)
-		;
-	fclose(info);
+	if (!read_fdinfo_number(sink, "reference_bytes:", &count))
+		return UINT64_MAX;
 	return count;
 }
