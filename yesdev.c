@@ -5,9 +5,14 @@
  * Byte i of the stream is pattern[i % pattern_size]. A cache is one compound
  * page of whole copies of the pattern, never written after it is filled.
  * read() copies from it, splice() hands out references to it, and mmap() maps
- * it read-only. yesdev.h describes how an open file gets a stream of its own,
- * which yesdev_budget.c accounts for, or a sink, which is in yesdev_sink.c.
- * yesdev_large.c keeps the references from overflowing a pipe.
+ * it read-only. The default pattern has shared caches, which are filled when the
+ * module loads. A file that is configured with a custom pattern has a private one.
+ *
+ * yesdev.h defines the ioctls. This file includes the rest of the driver:
+ *
+ * yesdev_large.c	limits large pipe buffers, so that no pipe's byte count overflows
+ * yesdev_budget.c	limits the memory that each user holds in private caches
+ * yesdev_sink.c	implements the sink, a descriptor that verifies a stream
  */
 
 #include <linux/atomic.h>
@@ -36,12 +41,15 @@
 #define YES_POS_MAX		((loff_t)YESDEV_LENGTH_MAX)
 #define YES_CONFIG_SIZE_VER0	offsetofend(struct yesdev_config, cache_size)
 
-/* A read checks for signals each time that it has copied this much. */
+/* A read checks for signals after each chunk of this many bytes. */
 #define YES_COPY_CHUNK		SZ_64K
-/* A fault maps pages up to the next multiple of this. */
+/* A page fault also maps the following pages, up to an address that is a multiple of this. */
 #define YES_FAULT_AROUND	(32 * PAGE_SIZE)
 
-/* A user's small allocations fail at their cgroup's limit, and never call the OOM killer. */
+/*
+ * For small allocations that a user can repeat at will. They are charged to the memory cgroup, and
+ * fail at its limit instead of invoking the OOM killer.
+ */
 #define YES_GFP_USER		(GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
 /*
@@ -60,17 +68,20 @@ struct yes_cache {
 	u32 pattern_size;
 };
 
-/* Only the list nodes change while a file points to a stream, so readers need no lock. */
+/*
+ * What an open file serves. While a file points to a stream, only the list nodes change, so readers
+ * need no lock.
+ */
 struct yes_stream {
-	struct yes_cache cache;		/* its own with YESDEV_PATTERN, else the default's */
+	struct yes_cache cache;		/* private with YESDEV_PATTERN, otherwise shared */
 	u32 flags;
 	u32 buffer_size;
 	loff_t length;			/* with YESDEV_LENGTH */
 	int error;			/* is returned in place of the end of file */
-	uid_t owner;			/* who pays for a cache of its own */
+	uid_t owner;			/* the user who is charged for a private cache */
 	u32 charged_pages;
-	struct list_head orphan;
-	struct list_head large_node;
+	struct list_head orphan_node;	/* in yes_orphans */
+	struct list_head large_node;	/* in yes_large_streams */
 };
 
 struct yes_counter {
@@ -81,14 +92,14 @@ struct yes_counter {
 struct yes_file {
 	/* NULL until the file is configured or used, whichever comes first. */
 	struct yes_stream *stream;
-	struct yes_counter copied;
-	struct yes_counter referenced;
-	atomic64_t small_calls;		/* splices whose buffers were cut down */
+	struct yes_counter copied;	/* by read() */
+	struct yes_counter referenced;	/* by splice() */
+	atomic64_t small_buffer_calls;	/* splices that were refused a large buffer */
 };
 
-static struct yes_stream yes_default __ro_after_init;
+static struct yes_stream yes_default_stream __ro_after_init;
 /* The default pattern's small buffers come from here, so that they are not counted as large. */
-static struct yes_cache yes_small __ro_after_init;
+static struct yes_cache yes_small_cache __ro_after_init;
 static u32 yes_load_id __ro_after_init;
 static unsigned int private_cache_size = YESDEV_PRIVATE_CACHE_MAX;
 
@@ -108,11 +119,12 @@ static int yes_set_private_cache_size(const char *text, const struct kernel_para
 module_param_call(private_cache_size, yes_set_private_cache_size, param_get_uint,
 		  &private_cache_size, 0644);
 MODULE_PARM_DESC(private_cache_size,
-		 "Bytes for each custom pattern: a power of two from a page to 262144, or 0 for none");
+		 "Size in bytes of each custom pattern's cache: a power of two from the page size to 262144, or 0 to forbid custom patterns");
 
 /*
- * The caller puts the pattern at the start, then calls yes_cache_fill(). @gfp must not
- * allow high memory: FUSE, virtio_console and AF_ALG map only a buffer's first page.
+ * Allocates the largest available cache of up to @max_size bytes. The caller copies the pattern
+ * to its start, and then calls yes_cache_fill(). @gfp must not allow high memory, because FUSE,
+ * virtio_console and AF_ALG map only the first page of a pipe buffer.
  */
 static int yes_cache_alloc(struct yes_cache *cache, u32 pattern_size, u32 max_size, gfp_t gfp)
 {
@@ -153,31 +165,31 @@ static u32 yes_cache_offset(const struct yes_cache *cache, u64 pos)
 	return do_div(pos, cache->pattern_size);
 }
 
-/* Returns the stream that the file would serve now. */
-static struct yes_stream *yes_peek_stream(struct yes_file *yf)
+/* Returns the file's stream, without preventing a later configuration. */
+static struct yes_stream *yes_current_stream(struct yes_file *yf)
 {
 	/* Pairs with the cmpxchg() in yes_set_config(), which publishes a filled cache. */
-	return smp_load_acquire(&yf->stream) ?: &yes_default;
+	return smp_load_acquire(&yf->stream) ?: &yes_default_stream;
 }
 
-/* Returns the stream that the file serves from now on. It can no longer be configured. */
-static struct yes_stream *yes_use_stream(struct yes_file *yf)
+/* Returns the file's stream, and makes it permanent: the file can no longer be configured. */
+static struct yes_stream *yes_freeze_stream(struct yes_file *yf)
 {
 	if (!READ_ONCE(yf->stream))
-		cmpxchg(&yf->stream, NULL, &yes_default);
-	return yes_peek_stream(yf);
+		cmpxchg(&yf->stream, NULL, &yes_default_stream);
+	return yes_current_stream(yf);
 }
 
 /* Returns how many of @count bytes the stream has from @pos on. */
-static size_t yes_available(const struct yes_stream *stream, loff_t pos, size_t count)
+static size_t yes_bytes_available(const struct yes_stream *stream, loff_t pos, size_t count)
 {
 	if (!(stream->flags & YESDEV_LENGTH))
 		return count;
 	return clamp_t(loff_t, stream->length - pos, 0, count);
 }
 
-/* Move past the @count bytes that a call has served, and return its result. */
-static ssize_t yes_served(const struct yes_stream *stream, struct yes_counter *counter,
+/* Accounts for a read or splice of @count bytes, advances the position, and returns @count. */
+static ssize_t yes_complete_read(const struct yes_stream *stream, struct yes_counter *counter,
 			  loff_t *ppos, size_t count)
 {
 	if (!count)
@@ -187,9 +199,9 @@ static ssize_t yes_served(const struct yes_stream *stream, struct yes_counter *c
 	atomic64_add(count, &counter->bytes);
 
 	/*
-	 * The VFS would refuse a read that overflowed the position. Go back to
-	 * the same place in the pattern, far from zero so that a reader can still
-	 * seek backwards. A stream with a length never gets this far.
+	 * The VFS would refuse a read that overflowed the position. Wrap around to
+	 * the same offset in the pattern, far from zero so that a reader can still
+	 * seek backwards. A stream with a length ends before it would wrap.
 	 */
 	*ppos += count;
 	if (*ppos > YES_POS_MAX)
@@ -200,11 +212,12 @@ static ssize_t yes_served(const struct yes_stream *stream, struct yes_counter *c
 static ssize_t yes_read_iter(struct kiocb *iocb, struct iov_iter *to)
 {
 	struct yes_file *yf = iocb->ki_filp->private_data;
-	const struct yes_stream *stream = yes_use_stream(yf);
-	size_t count = yes_available(stream, iocb->ki_pos, iov_iter_count(to));
+	const struct yes_stream *stream = yes_freeze_stream(yf);
+	size_t count = yes_bytes_available(stream, iocb->ki_pos, iov_iter_count(to));
 	const struct yes_cache *cache = &stream->cache;
 	size_t done = 0;
 
+	/* At the end of the stream, return its error. An error of 0 is the end of file. */
 	if (!count && iov_iter_count(to))
 		return -stream->error;
 
@@ -226,24 +239,27 @@ static ssize_t yes_read_iter(struct kiocb *iocb, struct iov_iter *to)
 			break;
 	}
 
-	return yes_served(stream, &yf->copied, &iocb->ki_pos, done);
+	return yes_complete_read(stream, &yf->copied, &iocb->ki_pos, done);
 }
 
 /* Kbuild cannot link yesdev.ko from several objects if one is yesdev.o, so parts are included. */
 #include "yesdev_large.c"
 
-static const struct yes_cache *yes_small_cache(const struct yes_stream *stream)
+/* Returns the cache to which the small buffers of @stream refer. */
+static const struct yes_cache *yes_small_buffer_cache(const struct yes_stream *stream)
 {
-	return stream->flags & YESDEV_PATTERN ? &stream->cache : &yes_small;
+	if (stream->flags & YESDEV_PATTERN)
+		return &stream->cache;
+	return &yes_small_cache;
 }
 
 /* Returns how many of @count bytes, from the stream's @pos on, one buffer of @cache can hold. */
-static size_t yes_fitting(const struct yes_cache *cache, loff_t pos, size_t count)
+static size_t yes_contiguous_bytes(const struct yes_cache *cache, loff_t pos, size_t count)
 {
 	return min_t(size_t, count, cache->size - yes_cache_offset(cache, pos));
 }
 
-/* This takes over a reference to the cache. */
+/* Adds one buffer to @pipe. Consumes a reference to the cache's page, even on failure. */
 static ssize_t yes_add_buffer(struct pipe_inode_info *pipe, const struct yes_cache *cache,
 			      loff_t pos, size_t count)
 {
@@ -256,37 +272,49 @@ static ssize_t yes_add_buffer(struct pipe_inode_info *pipe, const struct yes_cac
 		.ops = &YES_PIPE_BUF_OPS,
 		.page = cache->page,
 		.offset = yes_cache_offset(cache, pos),
-		.len = yes_fitting(cache, pos, count),
+		.len = yes_contiguous_bytes(cache, pos, count),
 	};
 
 	return add_to_pipe(pipe, &buf);
+}
+
+static ssize_t yes_add_small_buffer(struct pipe_inode_info *pipe, const struct yes_stream *stream,
+				    loff_t pos, size_t count)
+{
+	const struct yes_cache *cache = yes_small_buffer_cache(stream);
+
+	/* Users control the number of references, so get_page() could overflow the count. */
+	if (!try_get_page(cache->page))
+		return -ENOMEM;
+	return yes_add_buffer(pipe, cache, pos, count);
 }
 
 static ssize_t yes_splice_read(struct file *file, loff_t *ppos, struct pipe_inode_info *pipe,
 			       size_t count, unsigned int flags)
 {
 	struct yes_file *yf = file->private_data;
-	struct yes_stream *stream = yes_use_stream(yf);
-	const struct yes_cache *small = yes_small_cache(stream);
-	size_t most = stream->buffer_size, done = 0;
+	struct yes_stream *stream = yes_freeze_stream(yf);
+	size_t max_buffer_size = stream->buffer_size;
+	size_t done = 0;
 
-	if (count && !yes_available(stream, *ppos, count))
+	if (count && !yes_bytes_available(stream, *ppos, count))
 		return -stream->error;
 
-	count = yes_available(stream, *ppos, count);
+	count = yes_bytes_available(stream, *ppos, count);
 	while (done < count) {
-		size_t size = yes_fitting(&stream->cache, *ppos + done, min(count - done, most));
+		size_t size = min(count - done, max_buffer_size);
+		loff_t pos = *ppos + done;
 		ssize_t added;
 
+		size = yes_contiguous_bytes(&stream->cache, pos, size);
 		if (size <= YESDEV_SMALL_BUFFER) {
-			/* Users decide how many references there are. */
-			added = try_get_page(small->page) ?
-				yes_add_buffer(pipe, small, *ppos + done, size) : -ENOMEM;
-		} else if (yes_large_get(stream)) {
-			added = yes_add_buffer(pipe, &stream->cache, *ppos + done, size);
+			added = yes_add_small_buffer(pipe, stream, pos, size);
+		} else if (yes_large_try_get(stream)) {
+			added = yes_add_buffer(pipe, &stream->cache, pos, size);
 		} else {
-			most = YESDEV_SMALL_BUFFER;
-			atomic64_inc(&yf->small_calls);
+			/* The limit is reached, so the rest of this call uses small buffers. */
+			max_buffer_size = YESDEV_SMALL_BUFFER;
+			atomic64_inc(&yf->small_buffer_calls);
 			continue;
 		}
 		if (added < 0) {
@@ -297,14 +325,18 @@ static ssize_t yes_splice_read(struct file *file, loff_t *ppos, struct pipe_inod
 		done += added;
 	}
 
-	return yes_served(stream, &yf->referenced, ppos, done);
+	return yes_complete_read(stream, &yf->referenced, ppos, done);
 }
 
-/* The mapping holds the file, and so the cache, which is why it needs no page references. */
+/*
+ * The VMA holds a reference to the file, which keeps the cache alive. So the mapping needs no page
+ * references of its own.
+ */
 static vm_fault_t yes_fault(struct vm_fault *vmf)
 {
 	struct vm_area_struct *vma = vmf->vma;
-	unsigned long pfn = page_to_pfn(yes_peek_stream(vma->vm_file->private_data)->cache.page);
+	const struct yes_stream *stream = yes_current_stream(vma->vm_file->private_data);
+	unsigned long pfn = page_to_pfn(stream->cache.page);
 	unsigned long addr = vmf->address;
 	vm_fault_t ret;
 
@@ -312,7 +344,7 @@ static vm_fault_t yes_fault(struct vm_fault *vmf)
 	if (ret != VM_FAULT_NOPAGE)
 		return ret;
 
-	/* The next pages only save later faults, so an error there does not matter. */
+	/* Mapping the following pages only avoids later faults, so errors are ignored. */
 	for (addr += PAGE_SIZE; addr < vma->vm_end && addr % YES_FAULT_AROUND; addr += PAGE_SIZE)
 		vmf_insert_pfn(vma, addr, pfn);
 	return VM_FAULT_NOPAGE;
@@ -332,14 +364,20 @@ static int yes_check_mapping(struct file *file, bool writable, bool executable)
 	if (executable)
 		return -EPERM;
 
-	/* Every page of the mapping is the cache's first, so the stream must repeat with it. */
-	stream = yes_use_stream(file->private_data);
+	/*
+	 * Every page of the mapping shows the cache's first page. That is correct only for an
+	 * endless stream whose pattern size divides the page size.
+	 */
+	stream = yes_freeze_stream(file->private_data);
 	if (PAGE_SIZE % stream->cache.pattern_size || stream->flags & YESDEV_LENGTH)
 		return -ENODEV;
 	return 0;
 }
 
-/* Both clear MAYWRITE: the mapping could be copy-on-write, and inserting a PFN there is a BUG. */
+/*
+ * Both variants clear VM_MAYWRITE. Otherwise a private mapping would be copy-on-write, and
+ * vmf_insert_pfn() hits a BUG_ON() in such a mapping.
+ */
 #ifdef YES_HAS_MMAP_PREPARE
 static int yes_mmap_prepare(struct vm_area_desc *desc)
 {
@@ -369,10 +407,13 @@ static int yes_mmap(struct file *file, struct vm_area_struct *vma)
 }
 #endif
 
-/* Shells read ahead and seek back, so a seek that did nothing would tear lines. */
+/*
+ * Shells read ahead and then seek back to the end of a line, so a no-op seek like that of /dev/zero
+ * would make them lose part of a line.
+ */
 static loff_t yes_llseek(struct file *file, loff_t offset, int whence)
 {
-	const struct yes_stream *stream = yes_peek_stream(file->private_data);
+	const struct yes_stream *stream = yes_current_stream(file->private_data);
 
 	if (stream->flags & YESDEV_LENGTH)
 		return generic_file_llseek_size(file, offset, whence, YES_POS_MAX, stream->length);
@@ -394,8 +435,12 @@ static void yes_show_counter(struct seq_file *m, const char *name, struct yes_co
 static void yes_show_fdinfo(struct seq_file *m, struct file *file)
 {
 	struct yes_file *yf = file->private_data;
-	const struct yes_stream *stream = yes_peek_stream(yf);
+	const struct yes_stream *stream = yes_current_stream(yf);
 	const struct yes_cache *cache = &stream->cache;
+	s64 references = yes_cache_references(cache);
+
+	if (!(stream->flags & YESDEV_PATTERN))
+		references += yes_cache_references(&yes_small_cache);
 
 	/* %*ph stops at 64 bytes. */
 	seq_printf(m, "pattern:\t%*phN\n", min(cache->pattern_size, 64U),
@@ -409,19 +454,19 @@ static void yes_show_fdinfo(struct seq_file *m, struct file *file)
 		seq_printf(m, "error:\t%d\n", stream->error);
 	seq_printf(m, "buffer_size:\t%u\n", stream->buffer_size);
 	seq_printf(m, "cache_size:\t%u\n", cache->size);
-	seq_printf(m, "cache_references:\t%lld\n", yes_buffers_out(cache) +
-		   (stream->flags & YESDEV_PATTERN ? 0 : yes_buffers_out(&yes_small)));
+	seq_printf(m, "cache_references:\t%lld\n", references);
 	yes_show_counter(m, "copy", &yf->copied);
 	yes_show_counter(m, "reference", &yf->referenced);
-	seq_printf(m, "small_buffer_calls:\t%llu\n", (u64)atomic64_read(&yf->small_calls));
+	seq_printf(m, "small_buffer_calls:\t%llu\n", (u64)atomic64_read(&yf->small_buffer_calls));
 }
 
 #include "yesdev_budget.c"
 #include "yesdev_sink.c"
 
+/* Returns whether a stream may end with @error: an errno of user space that nobody retries. */
 static bool yes_is_final_error(u64 error)
 {
-	/* Callers would try again for ever. io_uring turns the last of these into EAGAIN. */
+	/* Callers would retry these for ever. io_uring turns EOPNOTSUPP into EAGAIN. */
 	if (error == EAGAIN || error == EINTR || error == ERESTART || error == EOPNOTSUPP)
 		return false;
 	/* The kernel's own errors start at ERESTARTSYS. On MIPS, EDQUOT is above that. */
@@ -430,7 +475,7 @@ static bool yes_is_final_error(u64 error)
 
 static int yes_check_config(const struct yesdev_config *config)
 {
-	u32 full_cache = YESDEV_SHARED_CACHE_MAX;
+	u32 max_cache_size = YESDEV_SHARED_CACHE_MAX;
 
 	if (config->flags & ~(YESDEV_PATTERN | YESDEV_LENGTH | YESDEV_BUFFER | YESDEV_ERROR))
 		return -EINVAL;
@@ -442,19 +487,19 @@ static int yes_check_config(const struct yesdev_config *config)
 			return -EINVAL;
 		if (config->pattern_size > YESDEV_PATTERN_MAX)
 			return -EMSGSIZE;
-		full_cache = YESDEV_PRIVATE_CACHE_MAX;
+		max_cache_size = YESDEV_PRIVATE_CACHE_MAX;
 	}
 	if (config->flags & YESDEV_LENGTH && config->length > YESDEV_LENGTH_MAX)
 		return -EFBIG;
-	/* The bound is a full cache, so that fragmentation does not decide what is valid. */
+	/* Check against the maximum cache size, so that fragmentation does not affect validity. */
 	if (config->flags & YESDEV_BUFFER &&
-	    (config->buffer_size < PAGE_SIZE || config->buffer_size > full_cache))
+	    (config->buffer_size < PAGE_SIZE || config->buffer_size > max_cache_size))
 		return -EINVAL;
 	return 0;
 }
 
 /* After a failure, yes_stream_destroy() undoes whatever was done. */
-static int yes_take_pattern(struct yes_stream *stream, const void __user *pattern, u32 size)
+static int yes_create_private_cache(struct yes_stream *stream, const void __user *pattern, u32 size)
 {
 	u32 max_size = READ_ONCE(private_cache_size);
 	struct yes_cache *cache = &stream->cache;
@@ -465,14 +510,14 @@ static int yes_take_pattern(struct yes_stream *stream, const void __user *patter
 	if (size > max_size)
 		return -EMSGSIZE;
 
-	/* One byte left in a pipe pins the whole cache, so it is small, and charged. */
+	/* One byte in a pipe pins the whole cache, so charge the user and the cgroup for it. */
 	err = yes_budget_charge(stream, size, max_size);
 	if (err)
 		return err;
 	err = yes_cache_alloc(cache, size, stream->charged_pages << PAGE_SHIFT, GFP_KERNEL_ACCOUNT);
 	if (err)
 		return err;
-	err = yes_budget_settle(stream);
+	err = yes_budget_commit(stream);
 	if (err)
 		return err;
 	if (copy_from_user(page_address(cache->page), pattern, size))
@@ -483,8 +528,9 @@ static int yes_take_pattern(struct yes_stream *stream, const void __user *patter
 
 static void yes_stream_destroy(struct yes_stream *stream)
 {
+	/* Only a stream with a private cache is charged. */
 	if (stream->charged_pages)
-		yes_budget_retire(stream);
+		yes_budget_release(stream);
 	else
 		kfree(stream);
 }
@@ -500,14 +546,14 @@ static struct yes_stream *yes_stream_create(const struct yesdev_config *config)
 
 	INIT_LIST_HEAD(&stream->large_node);
 	if (config->flags & YESDEV_PATTERN) {
-		err = yes_take_pattern(stream, u64_to_user_ptr(config->pattern),
+		err = yes_create_private_cache(stream, u64_to_user_ptr(config->pattern),
 				       config->pattern_size);
 		if (err) {
 			yes_stream_destroy(stream);
 			return ERR_PTR(err);
 		}
 	} else {
-		stream->cache = yes_default.cache;
+		stream->cache = yes_default_stream.cache;
 	}
 
 	stream->flags = config->flags;
@@ -533,18 +579,20 @@ static int yes_set_config(struct yes_file *yf, const struct yesdev_config *confi
 	if (IS_ERR(stream))
 		return PTR_ERR(stream);
 
-	/* This alone settles a race with the first use, or with another configuration. */
+	/* Publish the stream. Only one of a racing first use and configuration can succeed. */
 	earlier = cmpxchg(&yf->stream, NULL, stream);
 	if (!earlier)
 		return 0;
 	yes_stream_destroy(stream);
-	return earlier == &yes_default ? -EBUSY : -EALREADY;
+	if (earlier == &yes_default_stream)
+		return -EBUSY;
+	return -EALREADY;
 }
 
 static int yes_get_config(struct yes_file *yf, const struct yesdev_config *request,
 			  void __user *arg, size_t size)
 {
-	const struct yes_stream *stream = yes_peek_stream(yf);
+	const struct yes_stream *stream = yes_current_stream(yf);
 	s64 room = yes_large_room(NULL);
 	const struct yesdev_config config = {
 		.magic		= YESDEV_MAGIC,
@@ -555,7 +603,7 @@ static int yes_get_config(struct yes_file *yf, const struct yesdev_config *reque
 		.buffer_size	= stream->buffer_size,
 		.cache_size	= stream->cache.size,
 		.error		= stream->error,
-		.large_room	= room > 0 ? room : 0,
+		.large_room	= max_t(s64, room, 0),
 		.load_id	= yes_load_id,
 	};
 
@@ -564,35 +612,38 @@ static int yes_get_config(struct yes_file *yf, const struct yesdev_config *reque
 			 min(config.pattern_size, request->pattern_size)))
 		return -EFAULT;
 
-	/* Whatever follows in a longer structure has been checked to be zero. */
-	return copy_to_user(arg, &config, min(size, sizeof(config))) ? -EFAULT : 0;
+	/* If the caller's structure is longer, yes_ioctl() has checked that its tail is zero. */
+	if (copy_to_user(arg, &config, min(size, sizeof(config))))
+		return -EFAULT;
+	return 0;
 }
 
-/* Callers allocate what this says, so it is one cache's worth at most. */
-static int yes_count_ready(struct file *file, int __user *arg)
+/* Some callers allocate as many bytes as FIONREAD reports, so report one cache size at most. */
+static int yes_fionread(struct file *file, int __user *arg)
 {
-	const struct yes_stream *stream = yes_peek_stream(file->private_data);
-	int count = yes_available(stream, READ_ONCE(file->f_pos), stream->cache.size);
+	const struct yes_stream *stream = yes_current_stream(file->private_data);
+	int count = yes_bytes_available(stream, READ_ONCE(file->f_pos), stream->cache.size);
 
 	return put_user(count, arg);
 }
 
 /* The size in an ioctl number is that of the caller's structure, whichever version it has. */
-#define YES_UNSIZED(cmd)	((cmd) & ~IOCSIZE_MASK)
+#define YES_IOC_WITHOUT_SIZE(cmd)	((cmd) & ~IOCSIZE_MASK)
 
 static long yes_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 {
-	bool set = YES_UNSIZED(cmd) == YES_UNSIZED(YESDEV_SET_CONFIG);
+	bool is_set = YES_IOC_WITHOUT_SIZE(cmd) == YES_IOC_WITHOUT_SIZE(YESDEV_SET_CONFIG);
+	bool is_get = YES_IOC_WITHOUT_SIZE(cmd) == YES_IOC_WITHOUT_SIZE(YESDEV_GET_CONFIG);
 	void __user *argp = (void __user *)arg;
 	size_t size = _IOC_SIZE(cmd);
 	struct yesdev_config config;
 	int err;
 
 	if (cmd == FIONREAD)
-		return yes_count_ready(file, argp);
+		return yes_fionread(file, argp);
 	if (cmd == YESDEV_OPEN_SINK)
-		return arg & ~YESDEV_SINK_ANY ? -EINVAL : yes_open_sink(file, arg);
-	if (!set && YES_UNSIZED(cmd) != YES_UNSIZED(YESDEV_GET_CONFIG))
+		return yes_open_sink(file, arg);
+	if (!is_set && !is_get)
 		return -ENOTTY;
 	if (size < YES_CONFIG_SIZE_VER0)
 		return -EINVAL;
@@ -600,7 +651,7 @@ static long yes_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 	if (err)
 		return err;
 
-	if (set)
+	if (is_set)
 		return yes_set_config(file->private_data, &config);
 	return yes_get_config(file->private_data, &config, argp, size);
 }
@@ -609,7 +660,7 @@ static int yes_open(struct inode *inode, struct file *file)
 {
 	struct yes_file *yf;
 
-	/* The node's mode does not stop root. */
+	/* The device node is read-only, but its mode does not apply to root. */
 	if (file->f_mode & FMODE_WRITE)
 		return -EACCES;
 
@@ -618,7 +669,10 @@ static int yes_open(struct inode *inode, struct file *file)
 		return -ENOMEM;
 	file->private_data = yf;
 
-	/* Readers that share the file take turns, and io_uring needs no worker. */
+	/*
+	 * FMODE_ATOMIC_POS serializes readers that share the file position. FMODE_NOWAIT lets
+	 * io_uring read inline, without a worker thread.
+	 */
 	file->f_mode |= FMODE_ATOMIC_POS | FMODE_NOWAIT;
 	return 0;
 }
@@ -627,7 +681,7 @@ static int yes_release(struct inode *inode, struct file *file)
 {
 	struct yes_file *yf = file->private_data;
 
-	if (yf->stream && yf->stream != &yes_default)
+	if (yf->stream && yf->stream != &yes_default_stream)
 		yes_stream_destroy(yf->stream);
 	kfree(yf);
 	return 0;
@@ -658,7 +712,7 @@ static struct miscdevice yes_device = {
 	.mode	= 0444,
 };
 
-static int __init yes_make_shared_cache(struct yes_cache *cache, u32 max_size)
+static int __init yes_create_shared_cache(struct yes_cache *cache, u32 max_size)
 {
 	static const char pattern[] __initconst = { 'y', '\n' };
 	int err;
@@ -672,8 +726,9 @@ static int __init yes_make_shared_cache(struct yes_cache *cache, u32 max_size)
 }
 
 /*
- * Whoever steals a page may write to it, while other pipes and mappings still expect the pattern.
- * Not every kernel has a .try_steal to name, so any operation but the harmless three counts.
+ * A consumer that steals a page from a pipe may write to it, while other pipes and mappings still
+ * expect the pattern. Not every kernel has a .try_steal member that we could test, so treat any
+ * operation other than .confirm, .release and .get as one that may steal.
  */
 static bool __init yes_may_allow_stealing(const struct pipe_buf_operations *ops)
 {
@@ -695,13 +750,13 @@ static int __init yes_init(void)
 		return -EOPNOTSUPP;
 	}
 
-	err = yes_make_shared_cache(&yes_default.cache, YESDEV_SHARED_CACHE_MAX);
+	err = yes_create_shared_cache(&yes_default_stream.cache, YESDEV_SHARED_CACHE_MAX);
 	if (err)
 		return err;
-	err = yes_make_shared_cache(&yes_small, YESDEV_SMALL_BUFFER);
+	err = yes_create_shared_cache(&yes_small_cache, YESDEV_SMALL_BUFFER);
 	if (err)
 		goto put_large;
-	yes_default.buffer_size = yes_default.cache.size;
+	yes_default_stream.buffer_size = yes_default_stream.cache.size;
 	yes_load_id = get_random_u32();
 
 	err = misc_register(&yes_device);
@@ -710,9 +765,9 @@ static int __init yes_init(void)
 	return 0;
 
 put_small:
-	put_page(yes_small.page);
+	put_page(yes_small_cache.page);
 put_large:
-	put_page(yes_default.cache.page);
+	put_page(yes_default_stream.cache.page);
 	return err;
 }
 module_init(yes_init);
@@ -721,8 +776,8 @@ static void __exit yes_exit(void)
 {
 	misc_deregister(&yes_device);
 	yes_budget_exit();
-	put_page(yes_small.page);
-	put_page(yes_default.cache.page);
+	put_page(yes_small_cache.page);
+	put_page(yes_default_stream.cache.page);
 }
 module_exit(yes_exit);
 

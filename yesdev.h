@@ -3,12 +3,12 @@
  * The user-space interface of /dev/yes. yesdev(4) describes the whole device.
  *
  * Each open file has a stream of its own: an endless "y\n", unless it is
- * configured. That can be done once, before its first read, splice or mapping.
+ * configured. A file can be configured once, before its first read, splice or mmap.
  *
  * The structure has one layout for 32-bit and 64-bit callers, and may grow at
- * its end. Its size travels in the ioctl number, so any program works with any
- * module: fields that the program lacks count as zero, and fields that the
- * module lacks must be zero going in, and are zero coming out.
+ * its end. Its size is encoded in the ioctl number, so any program works with
+ * any module. Fields that the program lacks count as zero. Fields that the
+ * module lacks must be zero on input, and are zero on output.
  */
 #ifndef YESDEV_H
 #define YESDEV_H
@@ -21,10 +21,10 @@
 #define YESDEV_PATTERN_MAX	65536
 #define YESDEV_LENGTH_MAX	0x4000000000000000ULL	/* 2^62 */
 
-/* The size of a full cache: the default pattern's, and any other's. */
+/* The maximum size of the default pattern's cache, and of a custom pattern's. */
 #define YESDEV_SHARED_CACHE_MAX		0x100000
 #define YESDEV_PRIVATE_CACHE_MAX	0x40000
-/* A pipe buffer of more than this is large, and counts against @large_room. */
+/* A pipe buffer of more than this many bytes is large, and counts against @large_room. */
 #define YESDEV_SMALL_BUFFER		0x10000
 
 /* Each flag selects a setting. The fields of one that is not selected are ignored. */
@@ -35,24 +35,24 @@
 
 /**
  * struct yesdev_config - the stream of one open file
- * @magic: out: YESDEV_MAGIC, which tells this device from any other
+ * @magic: out: YESDEV_MAGIC, which identifies this device
  * @flags: the settings that differ from the default
  * @pattern_size: with YESDEV_PATTERN: from 1 to YESDEV_PATTERN_MAX
  * @pattern: with YESDEV_PATTERN: the address of the bytes to repeat
  * @length: with YESDEV_LENGTH: where the stream ends, from 0 to YESDEV_LENGTH_MAX
  * @buffer_size: with YESDEV_BUFFER: the most bytes that a splice puts in one
- *	pipe buffer, from one page to the size of a full cache. A smaller cache
- *	lowers it to @cache_size.
+ *	pipe buffer, from one page to the maximum cache size. It is reduced to
+ *	@cache_size if the cache is smaller.
  * @cache_size: out: the bytes in the cache, a multiple of @pattern_size
  * @error: with YESDEV_ERROR, which needs YESDEV_LENGTH: the errno that reads and
  *	splices give from @length on, in place of the end of file, and that a sink
  *	gives for bytes past it. Any errno of user space will do, except EAGAIN,
  *	EINTR, ERESTART and EOPNOTSUPP.
- * @large_room: out: how many more bytes may go out, from all files together, in
- *	large pipe buffers. At 0, splices give small ones.
+ * @large_room: out: how many more bytes the driver may hand out in large pipe
+ *	buffers, for all files together. At 0, splices produce small buffers.
  *	A program that copies large buffers with tee() should stay within it.
  * @load_id: out: a number that changes when the module is loaded again. After
- *	that, @large_room no longer counts the buffers that were out before.
+ *	that, @large_room no longer counts the buffers from before the reload.
  */
 struct yesdev_config {
 	__aligned_u64 magic;
@@ -97,14 +97,15 @@ struct yesdev_config {
  * Return a sink: a new descriptor, write-only and close-on-exec, that checks what
  * is written or spliced to it against this file's stream, from byte 0. The file
  * can no longer be configured, and may be closed. The argument is 0. The sink
- * keeps its own place, whatever offset a call gives, and takes one whole call at a time.
+ * keeps its own position, ignores the offset of a call, and serializes whole calls.
  *
- * A call takes the bytes before the first wrong one. From then on every call gives
- * EILSEQ, and lseek(sink, 0, SEEK_CUR) gives that byte's offset. In the sink's
- * fdinfo, reference_bytes arrived in the stream's own cache, and copy_bytes did not.
+ * A call accepts the bytes before the first wrong one. From then on every call fails
+ * with EILSEQ, and lseek(sink, 0, SEEK_CUR) returns that byte's offset. In the sink's
+ * fdinfo, reference_bytes counts the bytes that arrived as references to the stream's
+ * own cache, and copy_bytes counts the rest.
  *
- * With the argument YESDEV_SINK_ANY, the sink takes any bytes and reads none. Its
- * reference_bytes are those that arrived in any cache of the device.
+ * With the argument YESDEV_SINK_ANY, the sink accepts any bytes without reading them.
+ * Its reference_bytes counts those that arrived as references to any cache of the device.
  */
 #define YESDEV_OPEN_SINK	_IO('Y', 0xe2)
 #define YESDEV_SINK_ANY		0x1

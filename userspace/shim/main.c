@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* yes: repeat a line for ever. */
+/* The entry point of yes, which writes a line to standard output until that fails. */
 #include <unistd.h>
 
 #include "lib/cli.h"
@@ -9,10 +9,14 @@
 int main(int argc, char *argv[])
 {
 	static struct stream stream;
+	int error;
 
 	stream.line = parse_yes_options(argc, argv);
 	stream.output = STDOUT_FILENO;
 	stream.length = ENDLESS;
 	stream.plain_start = true;
-	fail(stream_write(&stream), "standard output");
+
+	/* An endless stream returns only if the output fails. */
+	error = stream_write(&stream);
+	fail(error, "standard output");
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The command line, which is GNU's. */
+/* Parses the command line of yes, which accepts the same options as GNU yes. */
 #include <getopt.h>
 
 #include "lib/cli.h"
