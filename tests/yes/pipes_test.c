@@ -132,24 +132,67 @@ TEST(unix_socket_holds_1_mib_at_most_after_a_kill)
 	EXPECT_GE(MIB, left_after_kill(program, ends));
 }
 
-TEST_F(yes, pipe_holds_256_mib_at_most_and_is_never_shrunk)
+/* Reads quickly until yes refills the pipe with large buffers, and returns how much it holds. */
+static int queued_in_large_buffers(struct program program, int fd)
 {
+	int small_buffer_capacity = pipe_size(fd) / PAGE * YESDEV_SMALL_BUFFER;
+
+	for (int tries = 0; tries < 20; tries++) {
+		discard(fd, 4096ULL * MIB);
+		must(-!settles(program.pid));
+		if (queued(fd) > small_buffer_capacity)
+			return queued(fd);
+	}
+	return 0;
+}
+
+TEST_F(with_device, pipe_holds_256_mib_at_most)
+{
+	/* With a full-sized large buffer in each slot, this pipe would hold 512 MiB. */
+	const int size = 512 * PAGE;
+
+	if (fcntl(self->pipe[0], F_SETPIPE_SZ, size) < 0 && errno == EPERM)
+		SKIP(return, "a pipe of 512 slots needs CAP_SYS_RESOURCE");
+
+	/* The reader enlarges the pipe at the start, and then in mid-stream. */
+	for (uint64_t taken = 0; taken <= 512 * MIB; taken += 512 * MIB) {
+		struct program program;
+		int held;
+
+		make_pipe(self->pipe, taken ? 0 : size);
+		program = start_yes(DEFAULT, self->pipe[1], NULL);
+		discard(self->pipe[0], taken);
+		must(fcntl(self->pipe[0], F_SETPIPE_SZ, size));
+		held = queued_in_large_buffers(program, self->pipe[0]);
+		EXPECT_LT(0, held);
+		EXPECT_GE(256 * MIB, held);
+		EXPECT_TRUE(delivers(self->pipe[0], DEFAULT, 0, MIB));
+		/* Give the large buffers back to the driver, for the next round. */
+		close(self->pipe[0]);
+		close(self->pipe[1]);
+		finish(program);
+	}
+}
+
+TEST_F(yes, pipe_is_never_shrunk)
+{
+	const int size = MIB;
+
 	/* The reader enlarges the pipe at the start, and then in mid-stream. */
 	for (uint64_t taken = 0; taken <= 512 * MIB; taken += 512 * MIB) {
 		struct program program;
 
-		make_pipe(self->pipe, taken ? 0 : MIB);
+		make_pipe(self->pipe, taken ? 0 : size);
 		program = start_yes(DEFAULT, self->pipe[1], NULL);
 		discard(self->pipe[0], START);
 		if (taken) {
 			discard(self->pipe[0], taken);
-			must(fcntl(self->pipe[0], F_SETPIPE_SZ, MIB));
+			must(fcntl(self->pipe[0], F_SETPIPE_SZ, size));
 		}
-		/* Enough to earn a pipe of the size that yes likes, which may be smaller. */
+		/* Read enough for yes to resize the pipe. Its preferred size may be smaller. */
 		discard(self->pipe[0], variant->has_device ? 2048ULL * MIB : 64 * MIB);
 		ASSERT_TRUE(settles(program.pid));
-		EXPECT_GE(256 * MIB, queued(self->pipe[0]));
-		EXPECT_EQ(MIB, pipe_size(self->pipe[0]));
+		EXPECT_EQ(size, pipe_size(self->pipe[0]));
 		EXPECT_TRUE(delivers(self->pipe[0], DEFAULT, 0, MIB));
 	}
 }
