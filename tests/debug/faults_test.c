@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Allocations and user copies that fail, by the kernel's fault injection. */
+/* Uses the kernel's fault injection to fail the driver's allocations and user copies. */
 #include "guest/module.h"
 #include "program.h"
 
@@ -19,22 +19,24 @@ static void set_up_injection(void)
 	fail_nth = must(open("/proc/thread-self/fail-nth", O_RDWR));
 }
 
+/* Makes this thread's @nth allocation or user copy from now on fail. */
 static void arm(int nth)
 {
 	char text[16];
+	int length = snprintf(text, sizeof(text), "%d", nth);
 
-	must(pwrite(fail_nth, text, snprintf(text, sizeof(text), "%d", nth), 0));
+	must(pwrite(fail_nth, text, length, 0));
 }
 
-/* Returns whether the fault came. If it is yet to come, it may strike these calls. */
+/* Returns whether the fault was injected. If it is still pending, it may hit the calls here. */
 static bool disarm(void)
 {
 	char left[16] = {};
-	bool came = pread(fail_nth, left, sizeof(left) - 1, 0) > 0 && !atoi(left);
+	bool fired = pread(fail_nth, left, sizeof(left) - 1, 0) > 0 && !atoi(left);
 
 	while (pwrite(fail_nth, "0", 1, 0) < 0)
 		;
-	return came;
+	return fired;
 }
 
 TEST_F_TIMEOUT(module, each_fault_in_a_load, 900)
@@ -43,20 +45,22 @@ TEST_F_TIMEOUT(module, each_fault_in_a_load, 900)
 	int image = must(open(getenv("YESDEV_MODULE"), O_RDONLY));
 
 	set_up_injection();
-	for (bool came = true; came;) {
+	for (bool fired = true; fired;) {
 		int error, fd;
 
 		unload_module();
 		arm(++nth);
 		error = error_of(syscall(SYS_finit_module, image, "", 0));
-		came = disarm();
+		fired = disarm();
 		fd = open("/dev/yes", O_RDONLY);
-		refused += !!error;
-		ASSERT_TRUE(!error || (came && fd < 0));
+		if (error)
+			refused++;
+		ASSERT_TRUE(!error || (fired && fd < 0));
 		if (error)
 			continue;
 		ASSERT_LE(0, fd);
-		smaller += config_of(fd).cache_size < MIB;
+		if (config_of(fd).cache_size < MIB)
+			smaller++;
 		close(fd);
 		ASSERT_TRUE(shared_cache_is_intact());
 	}
@@ -69,19 +73,22 @@ TEST(each_fault_in_an_open)
 	int refused = 0, nth = 0;
 
 	set_up_injection();
-	for (bool came = true; came;) {
+	for (bool fired = true; fired;) {
 		int fd, error;
 
 		arm(++nth);
 		fd = open("/dev/yes", O_RDONLY);
 		error = errno;
-		came = disarm();
-		refused += fd < 0;
-		EXPECT_TRUE(fd < 0 ? error == ENOMEM || error == EFAULT :
-				     delivers(fd, DEFAULT, 0, 9));
+		fired = disarm();
+		if (fd < 0) {
+			refused++;
+			EXPECT_TRUE(error == ENOMEM || error == EFAULT);
+			continue;
+		}
+		EXPECT_TRUE(delivers(fd, DEFAULT, 0, 9));
 		close(fd);
 	}
-	/* The name, the kernel's file, and ours. */
+	/* open() allocates at least the path name, the struct file and the struct yes_file. */
 	EXPECT_LE(3, refused);
 }
 
@@ -90,8 +97,8 @@ TEST(each_fault_in_a_configuration)
 	int no_memory = 0, bad_copies = 0, smaller = 0, nth = 0;
 
 	set_up_injection();
-	/* The slab allocates now and then, which shifts the count, so go round several times. */
-	for (int laps = 0; laps < 10;) {
+	/* The slab allocator sometimes takes a new page, which shifts the count, so repeat. */
+	for (int passes = 0; passes < 10;) {
 		int fd = open_device(), error;
 
 		arm(++nth);
@@ -99,15 +106,18 @@ TEST(each_fault_in_a_configuration)
 		if (!disarm()) {
 			ASSERT_EQ(0, error);
 			nth = 0;
-			laps++;
+			passes++;
 		}
-		no_memory += error == ENOMEM;
-		bad_copies += error == EFAULT;
+		if (error == ENOMEM)
+			no_memory++;
+		if (error == EFAULT)
+			bad_copies++;
 		ASSERT_TRUE(!error || error == ENOMEM || error == EFAULT);
 		/* A refusal leaves the file free to be configured. */
 		if (error)
 			ASSERT_EQ(0, set_pattern(fd, ODD));
-		smaller += config_of(fd).cache_size <= 128 * KIB;
+		if (config_of(fd).cache_size <= 128 * KIB)
+			smaller++;
 		EXPECT_TRUE(delivers(fd, ODD, 0, MIB));
 		close(fd);
 	}
@@ -121,7 +131,7 @@ TEST(each_fault_in_a_sink)
 	int no_memory = 0, bad_copies = 0, nth = 0;
 
 	set_up_injection();
-	for (int laps = 0; laps < 10;) {
+	for (int passes = 0; passes < 10;) {
 		int fd = open_pattern(ODD), sink, error;
 
 		arm(++nth);
@@ -130,17 +140,19 @@ TEST(each_fault_in_a_sink)
 		if (!disarm()) {
 			ASSERT_EQ(0, error);
 			nth = 0;
-			laps++;
+			passes++;
 		}
-		no_memory += error == ENOMEM;
-		bad_copies += error == EFAULT;
+		if (error == ENOMEM)
+			no_memory++;
+		if (error == EFAULT)
+			bad_copies++;
 		ASSERT_TRUE(!error || error == ENOMEM || error == EFAULT);
 		if (sink >= 0)
 			ASSERT_EQ(ODD.size, write(sink, ODD.bytes, ODD.size));
 		close(sink);
 		close(fd);
 	}
-	/* Ours, and the kernel's file. */
+	/* Each of the 10 passes fails the allocation of the sink, and that of its struct file. */
 	EXPECT_LE(20, no_memory);
 	EXPECT_LT(0, bad_copies);
 }
@@ -150,7 +162,7 @@ TEST(each_fault_in_a_page_fault)
 	int nth = 0, fd = open_device();
 
 	set_up_injection();
-	for (bool came = true; came;) {
+	for (bool fired = true; fired;) {
 		/* So large that its middle has no page table yet. */
 		char *start = mmap(NULL, 64 * MIB, PROT_READ, MAP_SHARED, fd, 0);
 		char *middle = start + 32 * MIB;
@@ -160,7 +172,7 @@ TEST(each_fault_in_a_page_fault)
 		arm(++nth);
 		/* The kernel retries a fault that found no memory. */
 		seen = __atomic_load_n(middle, __ATOMIC_RELAXED);
-		came = disarm();
+		fired = disarm();
 		EXPECT_EQ('y', seen);
 		EXPECT_TRUE(matches(DEFAULT, 0, middle, MIB));
 		munmap(start, 64 * MIB);
@@ -168,8 +180,8 @@ TEST(each_fault_in_a_page_fault)
 	EXPECT_LT(1, nth);
 }
 
-/* From now on, this process and its children get no block of @order or more. */
-static void refuse_blocks(const char *order)
+/* From now on, page allocations of @order or more fail for this process and its children. */
+static void fail_allocations_from_order(const char *order)
 {
 	write_text(DEBUG "fail_page_alloc/min-order", order);
 	write_text(DEBUG "fail_page_alloc/task-filter", "Y");
@@ -178,18 +190,18 @@ static void refuse_blocks(const char *order)
 	write_text("/proc/self/make-it-fail", "1");
 }
 
-TEST_F(module, loads_with_any_smaller_cache_and_yes_carries_on)
+TEST_F(module, loads_with_any_smaller_cache_and_yes_still_works)
 {
 	struct pattern line = line_of(64 * KIB);
 	int ends[2];
 
 	set_up_injection();
-	/* The kernel itself needs the blocks below these, and the line needs the last. */
+	/* The kernel itself needs the lower orders. The line's cache needs order 4. */
 	for (char order[] = "8"; *order >= '4'; --*order) {
 		int fd;
 
 		must(-unload_module());
-		refuse_blocks(order);
+		fail_allocations_from_order(order);
 		ASSERT_EQ(0, load_module(""));
 		fd = open_device();
 		EXPECT_EQ(PAGE << (atoi(order) - 1), config_of(fd).cache_size);
@@ -203,15 +215,15 @@ TEST_F(module, loads_with_any_smaller_cache_and_yes_carries_on)
 	write_text(DEBUG "fail_page_alloc/probability", "0");
 }
 
-TEST_F(module, smaller_cache_is_charged_as_what_it_is)
+TEST_F(module, smaller_cache_is_charged_at_its_actual_size)
 {
 	int count = 0;
 
 	set_up_injection();
 	write_text(PARAMETERS "user_hard_mib", "1");
-	refuse_blocks("5");
+	fail_allocations_from_order("5");
 	must(setresuid(NOBODY, NOBODY, 0));
-	for (int fd; fd = open_device(), !set_pattern(fd, line_of(16 * PAGE));)
+	while (set_pattern(open_device(), line_of(16 * PAGE)) == 0)
 		count++;
 	must(setresuid(0, 0, 0));
 	EXPECT_EQ(MIB / (16 * PAGE), count);

@@ -1,12 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Programs that people really point at the device.
+# Tests the device with common programs as its readers: cat, dd, pv, head, shells and fio.
 # shellcheck disable=SC2016
 set -euo pipefail
 # shellcheck source=tests/lib/tap.sh
 PATH=$(dirname "$0"):$(dirname "$0")/../lib:$PATH . tap.sh
 
-# Three times the cache, from a producer that is not ours.
+# The expected output is three times the size of the cache, and comes from the system's own yes.
 yes | head -c 3145728 >"$scratch/y" || true
 same='head -c 3145728 | cmp - "$scratch/y" && echo same'
 
@@ -16,7 +16,8 @@ expect pv same "pv -q /dev/yes | $same"
 expect dd_with_odd_blocks same "dd if=/dev/yes bs=4099 status=none | $same"
 expect dd_skips ' 0a 79 0a' 'dd if=/dev/yes bs=3 skip=1 count=1 status=none | od -An -tx1'
 expect head_lines $'y\ny\ny' 'head -n 3 /dev/yes'
-# They read ahead by an even count, so only from an odd position does a lost seek show.
+# These programs read ahead by an even number of bytes, and seek back. So a seek that is ignored
+# changes the output only if they start at an odd position.
 expect heads_share_a_file $'y\ny\ny' '{ head -c 1; head -n 1; head -n 2; } </dev/yes'
 for shell in bash dash; do
 	expect "${shell}_read" y-yy \

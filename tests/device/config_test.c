@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The two ioctls, and patterns. */
+/* Tests YESDEV_SET_CONFIG, YESDEV_GET_CONFIG and custom patterns. */
 #include <pthread.h>
 #include <stddef.h>
 
 #include "harness.h"
 #include "support.h"
 
-#define RESIZED(command, size) (((command) & ~IOCSIZE_MASK) | (size) << IOCSIZE_SHIFT)
+#define WITH_SIZE(command, size) (((command) & ~IOCSIZE_MASK) | (size) << IOCSIZE_SHIFT)
 
 FIXTURE(config) {
 	int fd;
@@ -23,7 +23,10 @@ FIXTURE_TEARDOWN(config)
 
 TEST(abi_never_changes)
 {
-	/* The size in these grows with the structure. error_test uses the first, of 40 bytes. */
+	/*
+	 * The size field in these numbers grows with the structure. error_test.c covers the first
+	 * version, of 40 bytes.
+	 */
 	EXPECT_EQ(0x403859e0, YESDEV_SET_CONFIG);
 	EXPECT_EQ(0xc03859e1, YESDEV_GET_CONFIG);
 	EXPECT_EQ(8, offsetof(struct yesdev_config, flags));
@@ -97,7 +100,7 @@ TEST_F(config, pattern_is_copied_and_private)
 	EXPECT_TRUE(delivers(open_device(), DEFAULT, 0, 99));
 }
 
-TEST_F(config, refusals_leave_the_file_as_it_was)
+TEST_F(config, errors_leave_the_file_unchanged)
 {
 	char *pages = allocate(2 * PAGE + 65537);
 
@@ -118,7 +121,7 @@ TEST_F(config, refusals_leave_the_file_as_it_was)
 	EXPECT_TRUE(delivers(self->fd, ODD, 0, 99));
 }
 
-TEST_F(config, happens_once)
+TEST_F(config, can_be_set_only_once)
 {
 	ASSERT_EQ(0, set_pattern(self->fd, ODD));
 	EXPECT_EQ(EALREADY, set_pattern(self->fd, PATTERN("n\n")));
@@ -126,7 +129,7 @@ TEST_F(config, happens_once)
 	EXPECT_EQ(EALREADY, set_pattern(self->fd, PATTERN("n\n")));
 }
 
-TEST_F(config, comes_before_the_first_use)
+TEST_F(config, is_refused_after_the_first_use)
 {
 	int spliced = open_device(), ends[2];
 
@@ -146,11 +149,11 @@ TEST_F(config, structure_may_grow_but_not_shrink)
 		uint64_t unknown;
 	} larger = { .unknown = 1 };
 
-	EXPECT_EQ(EINVAL, error_of(ioctl(self->fd, RESIZED(YESDEV_SET_CONFIG, 39), &larger)));
-	EXPECT_EQ(E2BIG, error_of(ioctl(self->fd, RESIZED(YESDEV_SET_CONFIG, 64), &larger)));
+	EXPECT_EQ(EINVAL, error_of(ioctl(self->fd, WITH_SIZE(YESDEV_SET_CONFIG, 39), &larger)));
+	EXPECT_EQ(E2BIG, error_of(ioctl(self->fd, WITH_SIZE(YESDEV_SET_CONFIG, 64), &larger)));
 	larger.unknown = 0;
-	EXPECT_EQ(0, ioctl(self->fd, RESIZED(YESDEV_SET_CONFIG, 64), &larger));
-	EXPECT_EQ(0, ioctl(self->fd, RESIZED(YESDEV_GET_CONFIG, 64), &larger));
+	EXPECT_EQ(0, ioctl(self->fd, WITH_SIZE(YESDEV_SET_CONFIG, 64), &larger));
+	EXPECT_EQ(0, ioctl(self->fd, WITH_SIZE(YESDEV_GET_CONFIG, 64), &larger));
 	EXPECT_EQ(YESDEV_MAGIC, larger.known.magic);
 	EXPECT_EQ(0, larger.unknown);
 }
@@ -176,7 +179,7 @@ TEST(race_with_a_read_never_mixes_patterns)
 
 		ASSERT_EQ(0, pthread_create(&thread, NULL, configure_at_start, (void *)fd));
 		pthread_barrier_wait(&start);
-		/* Without a pause the read comes first, and is long enough to be overtaken. */
+		/* Without a pause the read starts first, and the ioctl arrives during it. */
 		if (i % 2)
 			usleep(random_size(2000) - 1);
 		ASSERT_EQ(MIB, read(fd, bytes, MIB));

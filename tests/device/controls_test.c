@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The length, the buffer size and the counters. */
+/* Tests a stream's length and buffer size, FIONREAD, and the counters in fdinfo. */
 #include "harness.h"
 #include "support.h"
 
-static int set_buffer(int fd, struct pattern pattern, uint32_t size)
+static int set_buffer_size(int fd, struct pattern pattern, uint32_t size)
 {
 	return configure(fd, pattern,
 			 (struct yesdev_config){ .flags = YESDEV_BUFFER, .buffer_size = size });
@@ -34,7 +34,7 @@ TEST(length_ends_the_stream_like_a_file)
 	}
 }
 
-TEST(longest_stream_ends_and_is_not_folded)
+TEST(longest_stream_ends_and_does_not_wrap)
 {
 	struct yesdev_config too_long = { .flags = YESDEV_LENGTH, .length = (1ULL << 62) + 1 };
 	int fd = open_finite(ODD, 1ULL << 62);
@@ -48,7 +48,7 @@ TEST(longest_stream_ends_and_is_not_folded)
 	EXPECT_EQ(EFBIG, configure(open_device(), ODD, too_long));
 }
 
-TEST(fionread_gives_a_cacheful_at_most_and_does_not_use_the_file)
+TEST(fionread_reports_the_cache_size_at_most_and_allows_configuration)
 {
 	int endless = open_device(), finite = open_finite(ODD, MIB);
 
@@ -69,7 +69,7 @@ TEST(buffer_size_bounds_each_slot)
 	for (int i = 0; i < ARRAY_SIZE(sizes); i++) {
 		int fd = open_device(), ends[2], one_slot[2];
 
-		ASSERT_EQ(0, set_buffer(fd, ODD, sizes[i]));
+		ASSERT_EQ(0, set_buffer_size(fd, ODD, sizes[i]));
 		EXPECT_EQ(sizes[i], config_of(fd).buffer_size);
 		make_pipe(ends, 16 * PAGE);
 		make_pipe(one_slot, PAGE);
@@ -84,12 +84,12 @@ TEST(buffer_size_runs_from_a_page_to_the_cache)
 	const struct pattern shared = {};
 	int fd = open_device();
 
-	EXPECT_EQ(EINVAL, set_buffer(fd, shared, 0));
-	EXPECT_EQ(EINVAL, set_buffer(fd, shared, PAGE - 1));
-	EXPECT_EQ(EINVAL, set_buffer(fd, shared, MIB + 1));
-	EXPECT_EQ(EINVAL, set_buffer(fd, ODD, 256 * KIB + 1));
-	EXPECT_EQ(0, set_buffer(open_device(), shared, MIB));
-	ASSERT_EQ(0, set_buffer(fd, ODD, 256 * KIB));
+	EXPECT_EQ(EINVAL, set_buffer_size(fd, shared, 0));
+	EXPECT_EQ(EINVAL, set_buffer_size(fd, shared, PAGE - 1));
+	EXPECT_EQ(EINVAL, set_buffer_size(fd, shared, MIB + 1));
+	EXPECT_EQ(EINVAL, set_buffer_size(fd, ODD, 256 * KIB + 1));
+	EXPECT_EQ(0, set_buffer_size(open_device(), shared, MIB));
+	ASSERT_EQ(0, set_buffer_size(fd, ODD, 256 * KIB));
 	EXPECT_EQ(config_of(fd).cache_size, config_of(fd).buffer_size);
 }
 
@@ -115,7 +115,9 @@ TEST(fdinfo_shows_the_configuration_and_what_was_served)
 		 "reference_calls:\t1\nreference_bytes:\t100\nsmall_buffer_calls:\t0\n",
 		 config_of(fd).cache_size);
 	EXPECT_STREQ(wanted, strstr(seen, "pattern:") ?: seen);
-	EXPECT_EQ(0, fd_number(open_device(), "length:\tendless\nbuffer_size:") % PAGE);
+
+	fd = open_device();
+	EXPECT_EQ(config_of(fd).buffer_size, fd_number(fd, "length:\tendless\nbuffer_size:"));
 }
 
 TEST_HARNESS_MAIN

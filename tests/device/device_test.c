@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The device as it is when just opened. */
+/* Tests an unconfigured file of the device: permissions, reads, seeks, signals and polling. */
 #include <sys/epoll.h>
 #include <sys/time.h>
 
@@ -40,14 +40,15 @@ TEST_F(device, no_one_may_write)
 	EXPECT_EQ(EBADF, error_of(write(self->fd, "n", 1)));
 }
 
-TEST_F(device, reads_of_any_size_are_whole)
+TEST_F(device, reads_of_any_size_are_never_short)
 {
 	const int sizes[] = { 0, 1, 2, 3, 4095, 4096, 65537, MIB - 1, MIB, 3 * MIB + 1 };
 	off_t position = 0;
 
-	for (int i = 0; i < ARRAY_SIZE(sizes); position += sizes[i++]) {
+	for (int i = 0; i < ARRAY_SIZE(sizes); i++) {
 		ASSERT_EQ(sizes[i], read(self->fd, self->buffer, sizes[i]));
 		ASSERT_TRUE(matches(DEFAULT, position, self->buffer, sizes[i]));
+		position += sizes[i];
 	}
 }
 
@@ -78,16 +79,19 @@ TEST_F(device, bad_buffer_gives_a_partial_count_or_efault)
 	EXPECT_TRUE(matches(DEFAULT, 0, self->buffer, PAGE));
 }
 
-/* A gigabyte of addresses over one megabyte, so that the read needs no page faults to speak of. */
+/* Maps the same 1 MiB of memory 1024 times, so that a read of 1 GiB needs little memory. */
 static char *huge_buffer(void)
 {
 	int memory = must(memfd_create("huge", 0));
 	char *buffer = allocate(1024 * MIB);
 
 	must(ftruncate(memory, MIB));
-	for (int i = 0; i < 1024; i++)
-		must(-(mmap(buffer + i * MIB, MIB, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
-			    memory, 0) == MAP_FAILED));
+	for (int i = 0; i < 1024; i++) {
+		void *mapped = mmap(buffer + i * MIB, MIB, PROT_READ | PROT_WRITE,
+				    MAP_SHARED | MAP_FIXED, memory, 0);
+
+		must(mapped == MAP_FAILED ? -1 : 0);
+	}
 	return buffer;
 }
 
@@ -116,6 +120,7 @@ TEST_F(device, huge_read_can_be_killed)
 
 	if (!reader)
 		_exit(read(self->fd, buffer, 1024 * MIB) < 0);
+	/* Wait until the read has begun. */
 	while (!__atomic_load_n(buffer, __ATOMIC_RELAXED))
 		;
 	kill(reader, SIGKILL);
@@ -136,13 +141,13 @@ TEST_F(device, is_always_readable)
 	EXPECT_EQ(EPOLLIN, event.events);
 }
 
-TEST_F(device, is_no_terminal)
+TEST_F(device, is_not_a_terminal)
 {
 	EXPECT_FALSE(isatty(self->fd));
 	EXPECT_EQ(ENOTTY, errno);
 }
 
-TEST_F(device, any_mix_of_calls_follows_the_formula)
+TEST_F(device, any_mix_of_calls_gives_the_bytes_at_the_position)
 {
 	off_t position = 0;
 

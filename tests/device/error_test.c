@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A stream that ends in an error. */
+/* Tests YESDEV_ERROR, with which a stream ends in an error instead of an end of file. */
 #include <stddef.h>
 
 #include "harness.h"
@@ -7,10 +7,12 @@
 
 #define LENGTH		100000
 #define FLAGS		(YESDEV_LENGTH | YESDEV_ERROR)
-#define FIRST_SIZE	offsetof(struct yesdev_config, error)
-#define FIRST(command)	(((command) & ~IOCSIZE_MASK) | FIRST_SIZE << IOCSIZE_SHIFT)
+/* The size of the structure's first version, and an ioctl number with that size. */
+#define VER0_SIZE	offsetof(struct yesdev_config, error)
+#define VER0(command)	(((command) & ~IOCSIZE_MASK) | VER0_SIZE << IOCSIZE_SHIFT)
 
-static int end_in(int fd, uint64_t error)
+/* Returns 0 or an errno. */
+static int set_error(int fd, uint64_t error)
 {
 	return configure(fd, ODD, (struct yesdev_config){ .flags = FLAGS, .length = LENGTH,
 							  .error = error });
@@ -23,7 +25,7 @@ FIXTURE(failing) {
 FIXTURE_SETUP(failing)
 {
 	self->fd = open_device();
-	ASSERT_EQ(0, end_in(self->fd, EIO));
+	ASSERT_EQ(0, set_error(self->fd, EIO));
 	make_pipe(self->pipe, MIB);
 }
 
@@ -46,7 +48,7 @@ TEST_F(failing, reads_give_every_byte_and_then_the_error_for_ever)
 	EXPECT_EQ(1, read(self->fd, bytes, 9));
 }
 
-TEST_F(failing, splices_do_the_same)
+TEST_F(failing, splices_give_every_byte_and_then_the_error)
 {
 	EXPECT_EQ(LENGTH, splice(self->fd, NULL, self->pipe[1], NULL, MIB, 0));
 	for (int i = 0; i < 3; i++)
@@ -54,7 +56,7 @@ TEST_F(failing, splices_do_the_same)
 	EXPECT_TRUE(delivers(self->pipe[0], ODD, 0, LENGTH));
 }
 
-TEST_F(failing, sink_gives_it_past_the_length_and_not_before)
+TEST_F(failing, sink_gives_the_error_only_past_the_length)
 {
 	int sink = must(ioctl(self->fd, YESDEV_OPEN_SINK, 0));
 
@@ -66,26 +68,26 @@ TEST_F(failing, sink_gives_it_past_the_length_and_not_before)
 	EXPECT_EQ(EILSEQ, error_of(write(sink, "x", 1)));
 }
 
-TEST_F(failing, configuration_shows_it)
+TEST_F(failing, configuration_shows_the_error)
 {
 	EXPECT_EQ(FLAGS | YESDEV_PATTERN, config_of(self->fd).flags);
 	EXPECT_EQ(EIO, config_of(self->fd).error);
 	EXPECT_EQ(EIO, fd_number(self->fd, "error:"));
 }
 
-TEST(only_final_errors_are_taken_and_each_comes_back)
+TEST(only_final_errors_are_accepted_and_reads_return_each)
 {
 	for (int error = 0; error < 600; error++) {
 		bool final = error && error < 512 && error != EAGAIN && error != EINTR &&
 			     error != ERESTART && error != EOPNOTSUPP;
 		int fd = open_device();
 
-		ASSERT_EQ(final ? 0 : EINVAL, end_in(fd, error));
+		ASSERT_EQ(final ? 0 : EINVAL, set_error(fd, error));
 		ASSERT_EQ(final ? error : 0, error_of(pread(fd, &(char){ 0 }, 1, LENGTH)));
 		close(fd);
 	}
-	EXPECT_EQ(EINVAL, end_in(open_device(), 1ULL << 32 | EIO));
-	EXPECT_EQ(EINVAL, end_in(open_device(), -EIO));
+	EXPECT_EQ(EINVAL, set_error(open_device(), 1ULL << 32 | EIO));
+	EXPECT_EQ(EINVAL, set_error(open_device(), -EIO));
 	EXPECT_EQ(EINVAL, configure(open_device(), ODD,
 				    (struct yesdev_config){ .flags = YESDEV_ERROR, .error = EIO }));
 }
@@ -95,10 +97,10 @@ TEST_F(failing, program_with_the_first_structure_sees_no_change)
 	struct yesdev_config config = { .flags = YESDEV_LENGTH, .error = EBUSY };
 	int fd = open_device();
 
-	ASSERT_EQ(40, FIRST_SIZE);
-	must(ioctl(fd, FIRST(YESDEV_SET_CONFIG), &config));
+	ASSERT_EQ(40, VER0_SIZE);
+	must(ioctl(fd, VER0(YESDEV_SET_CONFIG), &config));
 	EXPECT_EQ(0, read(fd, &(char){ 0 }, 1));
-	must(ioctl(self->fd, FIRST(YESDEV_GET_CONFIG), &config));
+	must(ioctl(self->fd, VER0(YESDEV_GET_CONFIG), &config));
 	EXPECT_EQ(LENGTH, config.length);
 	EXPECT_EQ(EBUSY, config.error);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Seeded sequences of calls on the device, against the model. */
+/* Makes a seeded random sequence of calls on the device, and checks each against the model. */
 #include "harness.h"
 #include "model.h"
 
@@ -18,7 +18,7 @@ FIXTURE_TEARDOWN(fuzz)
 {
 }
 
-TEST_F_TIMEOUT(fuzz, device_keeps_every_promise, 900)
+TEST_F_TIMEOUT(fuzz, device_agrees_with_the_model, 900)
 {
 	for (int i = rounds(3000, 100000); i; i--)
 		random_call(&self->model);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Tests reading and splicing from the device through io_uring. */
 #include <liburing.h>
 
 #include "harness.h"
@@ -25,7 +26,7 @@ FIXTURE_TEARDOWN(uring)
 {
 }
 
-static int result_of(struct io_uring *ring)
+static int wait_for_result(struct io_uring *ring)
 {
 	struct io_uring_cqe *completion;
 
@@ -41,7 +42,7 @@ TEST_F(uring, read_completes_inline)
 	ASSERT_EQ(1, io_uring_submit(&self->ring));
 	EXPECT_EQ(1, io_uring_cq_ready(&self->ring));
 	EXPECT_EQ(1, read_number("/proc/self/status", "Threads:"));
-	got = result_of(&self->ring);
+	got = wait_for_result(&self->ring);
 	ASSERT_LT(0, got);
 	EXPECT_TRUE(matches(ODD, 12345, self->buffer, got));
 }
@@ -51,7 +52,7 @@ TEST_F(uring, read_at_the_file_position)
 	must(lseek(self->fd, 7, SEEK_SET));
 	io_uring_prep_read(self->request, self->fd, self->buffer, SIZE, -1);
 	ASSERT_EQ(1, io_uring_submit(&self->ring));
-	ASSERT_EQ(SIZE, result_of(&self->ring));
+	ASSERT_EQ(SIZE, wait_for_result(&self->ring));
 	EXPECT_TRUE(matches(ODD, 7, self->buffer, SIZE));
 	EXPECT_EQ(7 + SIZE, lseek(self->fd, 0, SEEK_CUR));
 }
@@ -64,7 +65,7 @@ TEST_F(uring, fixed_buffer_read)
 	io_uring_prep_read_fixed(self->request, self->fd, self->buffer, SIZE, 5, 0);
 	ASSERT_EQ(1, io_uring_submit(&self->ring));
 	EXPECT_EQ(1, io_uring_cq_ready(&self->ring));
-	ASSERT_EQ(SIZE, result_of(&self->ring));
+	ASSERT_EQ(SIZE, wait_for_result(&self->ring));
 	EXPECT_TRUE(matches(ODD, 5, self->buffer, SIZE));
 }
 
@@ -75,7 +76,7 @@ TEST_F(uring, splice)
 	make_pipe(ends, 0);
 	io_uring_prep_splice(self->request, self->fd, 3, ends[1], -1, SIZE, 0);
 	ASSERT_EQ(1, io_uring_submit(&self->ring));
-	ASSERT_EQ(SIZE, result_of(&self->ring));
+	ASSERT_EQ(SIZE, wait_for_result(&self->ring));
 	EXPECT_TRUE(delivers(ends[0], ODD, 3, SIZE));
 	EXPECT_EQ(SIZE, fd_number(self->fd, "reference_bytes:"));
 }

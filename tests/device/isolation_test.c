@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Whoever holds a cache's pages cannot change them, nor see past the pattern. */
+/* Tests that a pipe, socket or file that holds a cache's pages cannot be used to modify them. */
 #include <sys/uio.h>
 
 #include "harness.h"
@@ -7,19 +7,19 @@
 
 #define SIZE	1001
 
-FIXTURE(held) {
+FIXTURE(cache_held) {
 	int fd, pipe[2];
 };
 
-FIXTURE_VARIANT(held) {
+FIXTURE_VARIANT(cache_held) {
 	struct pattern pattern;
 	bool is_private;
 };
 
-FIXTURE_VARIANT_ADD(held, shared) { { "y\n", 2 }, false };
-FIXTURE_VARIANT_ADD(held, private) { { "0123456789ab\n", 13 }, true };
+FIXTURE_VARIANT_ADD(cache_held, shared) { { "y\n", 2 }, false };
+FIXTURE_VARIANT_ADD(cache_held, private) { { "0123456789ab\n", 13 }, true };
 
-FIXTURE_SETUP(held)
+FIXTURE_SETUP(cache_held)
 {
 	become_nobody();
 	self->fd = variant->is_private ? open_pattern(variant->pattern) : open_device();
@@ -27,32 +27,36 @@ FIXTURE_SETUP(held)
 	ASSERT_EQ(SIZE, splice(self->fd, NULL, self->pipe[1], NULL, SIZE, 0));
 }
 
-/* The real check of each test: every byte of the cache, and one lap more. */
-FIXTURE_TEARDOWN(held)
+/* This is the main check of each test: the whole cache must still hold the pattern. */
+FIXTURE_TEARDOWN(cache_held)
 {
 	int ends[2];
 
 	make_pipe(ends, MIB);
-	for (loff_t position = 0, start; (start = position) < 2 * MIB;) {
+	for (loff_t position = 0; position < 2 * MIB;) {
+		loff_t start = position;
+
 		must(splice(self->fd, &position, ends[1], NULL, MIB, 0));
 		ASSERT_TRUE(delivers(ends[0], variant->pattern, start, position - start));
 	}
 }
 
-static void write_after(struct __test_metadata *_metadata, struct pattern pattern, int ends[2])
+/* @ends holds SIZE spliced bytes. A write must follow them, and not be merged into the cache. */
+static void check_write_after_splice(struct __test_metadata *_metadata, struct pattern pattern,
+				     int ends[2])
 {
 	ASSERT_EQ(4, write(ends[1], "XXXX", 4));
 	EXPECT_TRUE(delivers(ends[0], pattern, 0, SIZE));
 	EXPECT_TRUE(delivers(ends[0], PATTERN("X"), 0, 4));
 }
 
-TEST_F(held, by_a_pipe)
+TEST_F(cache_held, by_a_pipe)
 {
-	write_after(_metadata, variant->pattern, self->pipe);
+	check_write_after_splice(_metadata, variant->pattern, self->pipe);
 }
 
-/* A slot that once took writes must not pass that on to the cache's page. */
-TEST_F(held, by_a_slot_that_was_written_before)
+/* A slot that held a mergeable buffer must not keep that flag when it gets a cache's page. */
+TEST_F(cache_held, by_a_slot_that_was_written_before)
 {
 	int ends[2];
 
@@ -62,25 +66,25 @@ TEST_F(held, by_a_slot_that_was_written_before)
 		ASSERT_TRUE(delivers(ends[0], PATTERN("X"), 0, 1));
 	}
 	ASSERT_EQ(SIZE, splice(self->fd, &(loff_t){ 0 }, ends[1], NULL, SIZE, 0));
-	write_after(_metadata, variant->pattern, ends);
+	check_write_after_splice(_metadata, variant->pattern, ends);
 	ASSERT_EQ(SIZE, tee(self->pipe[0], ends[1], SIZE, 0));
-	write_after(_metadata, variant->pattern, ends);
+	check_write_after_splice(_metadata, variant->pattern, ends);
 }
 
-TEST_F(held, by_a_socket)
+TEST_F(cache_held, by_a_socket)
 {
 	int ends[2];
 
 	must(socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
 	for (int i = 0; i < 2; i++) {
 		ASSERT_EQ(SIZE, splice(self->pipe[0], NULL, ends[1], NULL, SIZE, SPLICE_F_MORE));
-		write_after(_metadata, variant->pattern, ends);
+		check_write_after_splice(_metadata, variant->pattern, ends);
 		must(splice(self->fd, &(loff_t){ 0 }, self->pipe[1], NULL, SIZE, 0));
 		make_tcp_pair(ends);
 	}
 }
 
-TEST_F(held, by_a_file)
+TEST_F(cache_held, by_a_file)
 {
 	int file = must(memfd_create("output", 0));
 	char *bytes;
@@ -93,7 +97,7 @@ TEST_F(held, by_a_file)
 	memset(bytes, 'X', 2 * PAGE);
 }
 
-TEST_F(held, by_vmsplice)
+TEST_F(cache_held, by_vmsplice)
 {
 	struct iovec memory = { allocate(PAGE), PAGE };
 

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Mappings, and that none is ever a way to change a cache. */
+/* Tests mmap() of the device, and that no mapping can be used to modify a cache. */
 #include <sys/uio.h>
 
 #include "harness.h"
 #include "support.h"
 
-#define EIGHT	PATTERN("1234567\n")
+#define EIGHT_BYTES	PATTERN("1234567\n")
 #define SIZE	(MIB + 3 * PAGE + 5)
 
 FIXTURE(map) {
@@ -22,7 +22,7 @@ FIXTURE_VARIANT_ADD(map, private) { MAP_PRIVATE };
 
 FIXTURE_SETUP(map)
 {
-	self->fd = open_pattern(EIGHT);
+	self->fd = open_pattern(EIGHT_BYTES);
 	self->bytes = mmap(NULL, SIZE, PROT_READ, variant->type, self->fd, 5 * PAGE);
 	ASSERT_NE(MAP_FAILED, self->bytes);
 }
@@ -31,7 +31,7 @@ FIXTURE_TEARDOWN(map)
 {
 }
 
-TEST_F(map, follows_the_formula_after_close_and_fork)
+TEST_F(map, is_correct_after_close_and_fork)
 {
 	pid_t child;
 
@@ -39,10 +39,10 @@ TEST_F(map, follows_the_formula_after_close_and_fork)
 	EXPECT_EQ('1', self->bytes[7 * PAGE]);
 	child = fork_child();
 	if (!child)
-		_exit(!matches(EIGHT, 5 * PAGE, self->bytes, SIZE));
+		_exit(!matches(EIGHT_BYTES, 5 * PAGE, self->bytes, SIZE));
 	EXPECT_EQ(0, status_of(child));
 	must(munmap(self->bytes + PAGE, PAGE));
-	EXPECT_TRUE(matches(EIGHT, 7 * PAGE, self->bytes + 2 * PAGE, SIZE - 2 * PAGE));
+	EXPECT_TRUE(matches(EIGHT_BYTES, 7 * PAGE, self->bytes + 2 * PAGE, SIZE - 2 * PAGE));
 }
 
 TEST_F(map, takes_patterns_that_divide_a_page)
@@ -65,7 +65,7 @@ TEST_F(map, costs_only_page_tables)
 	ASSERT_NE(MAP_FAILED, bytes);
 	for (int i = 1; i < 1024 * MIB; i += MIB)
 		ASSERT_EQ('\n', bytes[i]);
-	/* In KiB. The pages touched would be 4 MiB, and libc's own may add one. */
+	/* VmRSS is in KiB. The touched pages would add 4 MiB, and libc may add 1 MiB. */
 	EXPECT_GT(before + 3 * KIB, read_number("/proc/self/status", "VmRSS:"));
 	EXPECT_EQ(EBUSY, set_pattern(fd, ODD));
 }
@@ -73,7 +73,7 @@ TEST_F(map, costs_only_page_tables)
 TEST_F(map, refuses_other_streams)
 {
 	const int fds[] = { open_pattern(ODD), open_pattern(random_pattern(2 * PAGE)),
-			    open_finite(EIGHT, MIB) };
+			    open_finite(EIGHT_BYTES, MIB) };
 
 	for (int i = 0; i < ARRAY_SIZE(fds); i++)
 		EXPECT_EQ(ENODEV, error_of(mmap(NULL, PAGE, PROT_READ, variant->type, fds[i], 0)));
@@ -101,12 +101,12 @@ TEST_F(map, cannot_be_written_by_the_kernel)
 	EXPECT_EQ(EIO, error_of(pwrite(memory, "X", 1, (uintptr_t)self->bytes)));
 	EXPECT_EQ(-1, process_vm_writev(getpid(), &local, 1, &mapped, 1, 0));
 	EXPECT_EQ(EFAULT, error_of(vmsplice(ends[1], &mapped, 1, 0)));
-	EXPECT_TRUE(delivers(self->fd, EIGHT, 0, PAGE));
+	EXPECT_TRUE(delivers(self->fd, EIGHT_BYTES, 0, PAGE));
 }
 
-TEST_F_SIGNAL(map, store_is_a_fault, SIGSEGV)
+TEST_F_SIGNAL(map, store_raises_sigsegv, SIGSEGV)
 {
-	/* A store to a page that is not yet mapped would never meet the driver's protection. */
+	/* Read first, so that the store hits the page table entry that the driver installed. */
 	if (*self->bytes == '1')
 		*self->bytes = 'X';
 }

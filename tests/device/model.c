@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The model of an open file. Each call_*() function makes one kind of call, and checks it. */
 #include <stdio.h>
 #include <sys/sendfile.h>
 #include <sys/syscall.h>
@@ -9,15 +10,15 @@
 #define MAX_COUNT	(320 * KIB)
 #define POSITION_MAX	YESDEV_LENGTH_MAX
 
-#define promise(kept) check_promise(kept, #kept, __LINE__)
+#define require(holds) check_requirement(holds, #holds, __LINE__)
 
 static unsigned long calls;
 
-static void check_promise(bool kept, const char *text, int line)
+static void check_requirement(bool holds, const char *text, int line)
 {
-	if (kept)
+	if (holds)
 		return;
-	fprintf(stderr, "# call %lu broke model.c:%d: %s (errno %d)\n", calls, line, text, errno);
+	fprintf(stderr, "# call %lu failed model.c:%d: %s (errno %d)\n", calls, line, text, errno);
 	abort();
 }
 
@@ -26,18 +27,29 @@ static bool one_in(int odds)
 	return !random_below(odds);
 }
 
-/* Faults gather at the edges. */
-static uint64_t near(uint64_t edge)
+/* Returns a number within 2 of @edge, since bugs are most likely at boundaries. */
+static uint64_t near_boundary(uint64_t edge)
 {
 	return edge + random_below(5) - 2;
+}
+
+static uint64_t near_either_limit(void)
+{
+	return near_boundary(one_in(2) ? 0 : POSITION_MAX);
 }
 
 static uint64_t random_position(const struct stream *stream)
 {
 	const uint64_t edges[] = { 2, 1U << 31, 1ULL << 32, POSITION_MAX - 2, stream->length + 2 };
-	uint64_t position = one_in(3) ? random_below(POSITION_MAX) : near(edges[random_below(5)]);
+	uint64_t position;
 
-	position -= one_in(2) ? random_below(MIN(position, MAX_COUNT) + 1) : 0;
+	if (one_in(3))
+		position = random_below(POSITION_MAX);
+	else
+		position = near_boundary(edges[random_below(5)]);
+	/* Start a little earlier, so that a call may cross the boundary. */
+	if (one_in(2))
+		position -= random_below(MIN(position, MAX_COUNT) + 1);
 	return MIN(position, POSITION_MAX);
 }
 
@@ -73,13 +85,16 @@ static void check_copy(struct model *model, uint64_t position, size_t count, ssi
 	struct stream *stream = &model->stream;
 	ssize_t wanted = available(stream, position, count);
 
-	promise(got == wanted || (may_be_short && got > 0 && got < wanted));
-	promise(matches(stream->pattern, position, model->buffer, got));
+	require(got == wanted || (may_be_short && got > 0 && got < wanted));
+	require(matches(stream->pattern, position, model->buffer, got));
 	stream->used = true;
 	stream->copied += got;
 }
 
-/* The byte after those served must be untouched. */
+/*
+ * Chooses the size of a read, and puts a canary after the bytes that the read should fill. Also
+ * changes the first byte, so that the result of an earlier read cannot pass for this one's.
+ */
 static size_t prepare_buffer(struct model *model, uint64_t position)
 {
 	size_t count = random_size(MAX_COUNT);
@@ -107,17 +122,17 @@ static void call_read(struct model *model)
 	else
 		got = read(stream->fd, model->buffer, count);
 	check_copy(model, position, count, got, nowait || model->signalled);
-	promise(model->buffer[available(stream, position, count)] == '!');
+	require(model->buffer[available(stream, position, count)] == '!');
 	if (!has_offset)
 		advance(stream, got);
 }
 
-static void call_bad_read(struct model *model)
+static void call_read_to_bad_address(struct model *model)
 {
 	struct stream *stream = &model->stream;
 	int error = error_of(syscall(SYS_read, stream->fd, 1, 100));
 
-	promise(error == (available(stream, stream->position, 1) ? EFAULT : 0));
+	require(error == (available(stream, stream->position, 1) ? EFAULT : 0));
 	stream->used = true;
 }
 
@@ -129,29 +144,29 @@ static void call_io_uring(struct model *model)
 
 	io_uring_prep_read(io_uring_get_sqe(&model->ring), model->stream.fd, model->buffer, count,
 			   position);
-	promise(io_uring_submit(&model->ring) == 1);
+	require(io_uring_submit(&model->ring) == 1);
 	while (io_uring_wait_cqe(&model->ring, &done) == -EINTR)
 		;
 	check_copy(model, position, count, done->res, true);
 	io_uring_cqe_seen(&model->ring, done);
 }
 
-/* Pass the pipe's bytes on in some way, write after them, and check what arrives. */
+/* Perhaps tees the pipe or splices it to a socket, then appends a byte, and checks what arrives. */
 static void drain(struct model *model, uint64_t position, ssize_t count)
 {
 	struct pattern pattern = model->stream.pattern;
 	int *ends = model->pipe;
 
 	if (one_in(4)) {
-		promise(tee(ends[0], model->copy[1], count, 0) == count);
-		promise(delivers(model->copy[0], pattern, position, count));
+		require(tee(ends[0], model->copy[1], count, 0) == count);
+		require(delivers(model->copy[0], pattern, position, count));
 	} else if (one_in(3) && count <= 32 * KIB) {
-		promise(splice(ends[0], NULL, model->socket[1], NULL, count, 0) == count);
+		require(splice(ends[0], NULL, model->socket[1], NULL, count, 0) == count);
 		ends = model->socket;
 	}
-	promise(write(ends[1], "!", 1) == 1);
-	promise(delivers(ends[0], pattern, position, count));
-	promise(delivers(ends[0], PATTERN("!"), 0, 1));
+	require(write(ends[1], "!", 1) == 1);
+	require(delivers(ends[0], pattern, position, count));
+	require(delivers(ends[0], PATTERN("!"), 0, 1));
 }
 
 static void call_splice(struct model *model)
@@ -167,7 +182,7 @@ static void call_splice(struct model *model)
 		got = sendfile(model->pipe[1], stream->fd, at, count);
 	else
 		got = splice(stream->fd, at, model->pipe[1], NULL, count, 0);
-	promise(got == available(stream, position, count));
+	require(got == available(stream, position, count));
 	stream->used = true;
 	stream->referenced += got;
 	if (!has_offset)
@@ -181,12 +196,12 @@ static void call_seek(struct model *model)
 	struct stream *stream = &model->stream;
 	int whence = random_below(3);
 	const uint64_t bases[] = { [SEEK_CUR] = stream->position, [SEEK_END] = stream->length };
-	int64_t target = one_in(4) ? near(one_in(2) ? 0 : POSITION_MAX) : random_position(stream);
+	int64_t target = one_in(4) ? near_either_limit() : random_position(stream);
 	bool valid = target >= 0 && target <= POSITION_MAX &&
 		     (whence != SEEK_END || stream->flags & YESDEV_LENGTH);
 	int error = error_of(lseek(stream->fd, target - bases[whence], whence));
 
-	promise(error == (valid ? 0 : EINVAL));
+	require(error == (valid ? 0 : EINVAL));
 	if (valid)
 		stream->position = target;
 }
@@ -203,11 +218,12 @@ static void call_mmap(struct model *model)
 		wanted = EACCES;
 	else if (PAGE % stream->pattern.size || stream->flags & YESDEV_LENGTH)
 		wanted = ENODEV;
-	promise(error_of(bytes) == wanted);
-	stream->used |= wanted != EACCES;
+	require(error_of(bytes) == wanted);
+	if (wanted != EACCES)
+		stream->used = true;
 	if (wanted)
 		return;
-	promise(matches(stream->pattern, 0, bytes, size));
+	require(matches(stream->pattern, 0, bytes, size));
 	munmap(bytes, size);
 }
 
@@ -217,7 +233,9 @@ struct request {
 	char later[24];
 };
 
-static int refusal_of(const struct request *request, size_t size, const struct stream *stream)
+/* Returns the negative errno with which YESDEV_SET_CONFIG must refuse @request, or 0. */
+static int expected_config_error(const struct request *request, size_t size,
+				 const struct stream *stream)
 {
 	const struct yesdev_config *config = &request->config;
 	bool has_pattern = config->flags & YESDEV_PATTERN;
@@ -237,22 +255,37 @@ static int refusal_of(const struct request *request, size_t size, const struct s
 		return -EINVAL;
 	if (has_pattern && config->pattern < PAGE)
 		return -EFAULT;
-	return stream->configured ? -EALREADY : stream->used ? -EBUSY : 0;
+	if (stream->configured)
+		return -EALREADY;
+	if (stream->used)
+		return -EBUSY;
+	return 0;
+}
+
+/* A power of two can be mapped, so those are chosen often. */
+static size_t random_pattern_size(void)
+{
+	if (one_in(3))
+		return 1 << random_below(13);
+	return random_size(one_in(8) ? 64 * KIB : 300);
+}
+
+static uint32_t invalid_pattern_size(void)
+{
+	return one_in(2) ? 0 : 64 * KIB + random_size(INT32_MAX);
 }
 
 static void call_set_config(struct model *model)
 {
 	const uint32_t sizes[] = { 0, PAGE, 64 * KIB, 256 * KIB, MIB, 1U << 31 };
-	struct pattern pattern = random_pattern(one_in(3) ? 1 << random_below(13) :
-						random_size(one_in(8) ? 64 * KIB : 300));
+	struct pattern pattern = random_pattern(random_pattern_size());
 	struct request request = { {
 		.magic = mrand48(),
 		.flags = random_below(8) | (one_in(16) ? 1U << random_below(32) : 0),
-		.pattern_size = one_in(16) ? (one_in(2) ? 0 : 64 * KIB + random_size(INT32_MAX)) :
-					     pattern.size,
+		.pattern_size = one_in(16) ? invalid_pattern_size() : pattern.size,
 		.pattern = one_in(16) ? random_below(PAGE) : (uintptr_t)pattern.bytes,
-		.length = one_in(4) ? near(one_in(2) ? 0 : POSITION_MAX) : random_size(8 * MIB),
-		.buffer_size = one_in(3) ? near(sizes[random_below(6)]) :
+		.length = one_in(4) ? near_either_limit() : random_size(8 * MIB),
+		.buffer_size = one_in(3) ? near_boundary(sizes[random_below(6)]) :
 					   PAGE + random_size(MIB / 8),
 		.cache_size = mrand48(),
 	} };
@@ -261,8 +294,8 @@ static void call_set_config(struct model *model)
 	int wanted;
 
 	request.later[random_below(sizeof(request.later))] = one_in(2);
-	wanted = -refusal_of(&request, size, stream);
-	promise(error_of(ioctl(stream->fd, _IOC(_IOC_WRITE, 'Y', 0xe0, size), &request)) == wanted);
+	wanted = -expected_config_error(&request, size, stream);
+	require(error_of(ioctl(stream->fd, _IOC(_IOC_WRITE, 'Y', 0xe0, size), &request)) == wanted);
 	if (!wanted) {
 		stream->configured = true;
 		stream->flags = request.config.flags;
@@ -283,30 +316,30 @@ static void call_get_config(struct model *model)
 	struct yesdev_config config = { .pattern = (uintptr_t)model->buffer, .pattern_size = room };
 
 	model->buffer[size] = '!';
-	promise(!ioctl(stream->fd, YESDEV_GET_CONFIG, &config));
-	promise(!memcmp(model->buffer, stream->pattern.bytes, size) && model->buffer[size] == '!');
-	promise(config.magic == YESDEV_MAGIC && config.flags == stream->flags);
-	promise(config.pattern_size == stream->pattern.size && config.length == stream->length);
-	promise(config.cache_size && config.cache_size % config.pattern_size == 0);
-	promise(config.buffer_size == MIN(stream->buffer_size ?: MIB, config.cache_size));
+	require(!ioctl(stream->fd, YESDEV_GET_CONFIG, &config));
+	require(!memcmp(model->buffer, stream->pattern.bytes, size) && model->buffer[size] == '!');
+	require(config.magic == YESDEV_MAGIC && config.flags == stream->flags);
+	require(config.pattern_size == stream->pattern.size && config.length == stream->length);
+	require(config.cache_size && config.cache_size % config.pattern_size == 0);
+	require(config.buffer_size == MIN(stream->buffer_size ?: MIB, config.cache_size));
 }
 
 static void call_unknown_ioctl(struct model *model)
 {
 	int command = _IOC(random_below(4), 'Y', random_below(0xe0), random_below(100));
 
-	promise(error_of(ioctl(model->stream.fd, command, model->buffer)) == ENOTTY);
+	require(error_of(ioctl(model->stream.fd, command, model->buffer)) == ENOTTY);
 }
 
 static void call_fdinfo(struct model *model)
 {
 	struct stream *stream = &model->stream;
 
-	promise(fd_number(stream->fd, "copy_bytes:") == stream->copied);
-	promise(fd_number(stream->fd, "reference_bytes:") == stream->referenced);
-	promise(queued(stream->fd) ==
+	require(fd_number(stream->fd, "copy_bytes:") == stream->copied);
+	require(fd_number(stream->fd, "reference_bytes:") == stream->referenced);
+	require(queued(stream->fd) ==
 		available(stream, stream->position, config_of(stream->fd).cache_size));
-	promise(poll(&(struct pollfd){ stream->fd, POLLIN }, 1, 0) == 1);
+	require(poll(&(struct pollfd){ stream->fd, POLLIN }, 1, 0) == 1);
 }
 
 void start_model(struct model *model)
@@ -324,8 +357,8 @@ void random_call(struct model *model)
 {
 	static void (*const choices[])(struct model *model) = {
 		reopen, call_set_config, call_get_config, call_unknown_ioctl, call_fdinfo,
-		call_read, call_read, call_bad_read, call_io_uring, call_splice, call_splice,
-		call_seek, call_seek, call_mmap,
+		call_read, call_read, call_read_to_bad_address, call_io_uring,
+		call_splice, call_splice, call_seek, call_seek, call_mmap,
 	};
 	struct stream *stream = &model->stream;
 
@@ -334,5 +367,5 @@ void random_call(struct model *model)
 		call_set_config(model);
 	else
 		choices[random_below(sizeof(choices) / sizeof(*choices))](model);
-	promise(lseek(stream->fd, 0, SEEK_CUR) == stream->position);
+	require(lseek(stream->fd, 0, SEEK_CUR) == stream->position);
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What yesdev(4) promises of one open file, and random calls that hold the device to it. */
+/*
+ * A model of one open file as yesdev(4) specifies it, and random calls that compare the device with
+ * the model.
+ */
 #ifndef MODEL_H
 #define MODEL_H
 
@@ -24,7 +27,7 @@ struct model {
 };
 
 void start_model(struct model *model);
-/* A call that breaks a promise is logged, and ends the process. */
+/* Makes one random call. If the device and the model disagree, logs that and aborts. */
 void random_call(struct model *model);
 
 #endif

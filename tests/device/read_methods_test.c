@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Every way of reading, against the position formula. */
+/* Tests that every system call that reads the device gives the bytes for its position. */
 #include <pthread.h>
 #include <sched.h>
 #include <sys/sendfile.h>
@@ -8,27 +8,27 @@
 #include "harness.h"
 #include "program.h"
 
-#define SIZE	300001
-#define FAR	((1LL << 40) + 5)
+#define SIZE		300001
+#define LARGE_OFFSET	((1LL << 40) + 5)
 
-FIXTURE(paths) {
+FIXTURE(read_method) {
 	int fd;
 	int pipe[2];
 	char *buffer;
 };
 
-FIXTURE_SETUP(paths)
+FIXTURE_SETUP(read_method)
 {
 	self->fd = open_pattern(ODD);
 	self->buffer = allocate(SIZE);
 	make_pipe(self->pipe, MIB);
 }
 
-FIXTURE_TEARDOWN(paths)
+FIXTURE_TEARDOWN(read_method)
 {
 }
 
-TEST_F(paths, readv)
+TEST_F(read_method, readv)
 {
 	struct iovec parts[] = { { self->buffer, 1 }, { NULL, 0 }, { self->buffer + 1, SIZE - 1 } };
 
@@ -37,15 +37,15 @@ TEST_F(paths, readv)
 	EXPECT_TRUE(delivers(self->fd, ODD, SIZE, 99));
 }
 
-TEST_F(paths, pread)
+TEST_F(read_method, pread)
 {
-	ASSERT_EQ(SIZE, pread(self->fd, self->buffer, SIZE, FAR));
-	EXPECT_TRUE(matches(ODD, FAR, self->buffer, SIZE));
+	ASSERT_EQ(SIZE, pread(self->fd, self->buffer, SIZE, LARGE_OFFSET));
+	EXPECT_TRUE(matches(ODD, LARGE_OFFSET, self->buffer, SIZE));
 	EXPECT_EQ(0, lseek(self->fd, 0, SEEK_CUR));
 }
 
 /* The scheduler interrupts a task only if another wants its CPU. */
-static void start_rival(void)
+static void start_cpu_hog(void)
 {
 	stay_on_one_cpu();
 	if (!fork_child())
@@ -53,12 +53,12 @@ static void start_rival(void)
 			;
 }
 
-TEST_F(paths, nowait_reads_always_give_something)
+TEST_F(read_method, nowait_reads_always_give_something)
 {
 	struct iovec all = { self->buffer, SIZE };
 	off_t position = 0;
 
-	start_rival();
+	start_cpu_hog();
 	/* Long enough for the scheduler to cut some of them short. */
 	for (int i = 0; i < 500; i++) {
 		ssize_t got = preadv2(self->fd, &all, 1, -1, RWF_NOWAIT);
@@ -69,24 +69,24 @@ TEST_F(paths, nowait_reads_always_give_something)
 	}
 }
 
-TEST_F(paths, non_blocking_read)
+TEST_F(read_method, non_blocking_read)
 {
 	must(fcntl(self->fd, F_SETFL, O_NONBLOCK));
 	ASSERT_EQ(SIZE, read(self->fd, self->buffer, SIZE));
 	EXPECT_TRUE(matches(ODD, 0, self->buffer, SIZE));
 }
 
-TEST_F(paths, splice_with_an_offset)
+TEST_F(read_method, splice_with_an_offset)
 {
-	loff_t offset = FAR;
+	loff_t offset = LARGE_OFFSET;
 
 	ASSERT_EQ(SIZE, splice(self->fd, &offset, self->pipe[1], NULL, SIZE, 0));
-	EXPECT_EQ(FAR + SIZE, offset);
+	EXPECT_EQ(LARGE_OFFSET + SIZE, offset);
 	EXPECT_EQ(0, lseek(self->fd, 0, SEEK_CUR));
-	EXPECT_TRUE(delivers(self->pipe[0], ODD, FAR, SIZE));
+	EXPECT_TRUE(delivers(self->pipe[0], ODD, LARGE_OFFSET, SIZE));
 }
 
-TEST_F(paths, tee)
+TEST_F(read_method, tee)
 {
 	int copy[2];
 
@@ -97,28 +97,33 @@ TEST_F(paths, tee)
 	EXPECT_TRUE(delivers(self->pipe[0], ODD, 0, SIZE));
 }
 
-/* How many reads began at each place in the pattern. */
-static int *marks;
+/* How many reads began at each offset in the pattern. All threads and processes share this. */
+static int *reads_at_offset;
 
 static void *read_shared(void *fd)
 {
 	char bytes[5];
 
 	for (int i = 0; i < 5000; i++) {
-		must(read((long)fd, bytes, 5) - 5);
-		__atomic_add_fetch(&marks[strchr(ODD.bytes, *bytes) - ODD.bytes], 1,
-				   __ATOMIC_RELAXED);
+		size_t offset;
+
+		must(read((long)fd, bytes, 5) == 5 ? 0 : -1);
+		offset = strcspn(ODD.bytes, (char[]){ bytes[0], '\0' });
+		__atomic_add_fetch(&reads_at_offset[offset], 1, __ATOMIC_RELAXED);
 	}
 	return NULL;
 }
 
-TEST_F(paths, sharers_neither_lose_nor_repeat_bytes)
+TEST_F(read_method, readers_of_one_file_neither_lose_nor_repeat_bytes)
 {
 	int wanted[13] = {};
 	pthread_t thread;
 	pid_t child;
 
-	marks = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	reads_at_offset = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
+			       -1, 0);
+	ASSERT_NE(MAP_FAILED, reads_at_offset);
+	/* Two processes read, with two threads each. */
 	child = fork_child();
 	ASSERT_EQ(0, pthread_create(&thread, NULL, read_shared, (void *)(long)self->fd));
 	read_shared((void *)(long)self->fd);
@@ -130,25 +135,25 @@ TEST_F(paths, sharers_neither_lose_nor_repeat_bytes)
 	EXPECT_EQ(4 * 5000 * 5, lseek(self->fd, 0, SEEK_CUR));
 	for (int i = 0; i < 4 * 5000; i++)
 		wanted[i * 5 % 13]++;
-	EXPECT_EQ(0, memcmp(wanted, marks, sizeof(wanted)));
+	EXPECT_EQ(0, memcmp(wanted, reads_at_offset, sizeof(wanted)));
 }
 
-TEST_F(paths, position_never_overflows)
+TEST_F(read_method, position_never_overflows)
 {
 	const off_t start = (1LL << 62) - 7;
 
 	for (int spliced = 0; spliced < 2; spliced++) {
-		off_t folded;
+		off_t wrapped;
 
 		must(lseek(self->fd, start, SEEK_SET));
 		if (spliced)
 			ASSERT_EQ(99, splice(self->fd, NULL, self->pipe[1], NULL, 99, 0));
 		EXPECT_TRUE(delivers(spliced ? self->pipe[0] : self->fd, ODD, start, 99));
 
-		folded = lseek(self->fd, 0, SEEK_CUR);
-		EXPECT_LE(1LL << 61, folded);
-		EXPECT_GT((1LL << 61) + 13, folded);
-		ASSERT_EQ(folded - 50, lseek(self->fd, -50, SEEK_CUR));
+		wrapped = lseek(self->fd, 0, SEEK_CUR);
+		EXPECT_LE(1LL << 61, wrapped);
+		EXPECT_GT((1LL << 61) + 13, wrapped);
+		ASSERT_EQ(wrapped - 50, lseek(self->fd, -50, SEEK_CUR));
 		EXPECT_TRUE(delivers(self->fd, ODD, start + 49, 99));
 	}
 	ASSERT_EQ(99, pread(self->fd, self->buffer, 99, INT64_MAX - 99));
@@ -174,39 +179,39 @@ static void open_unix(int ends[2])
 	must(socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
 }
 
-FIXTURE(onward) {
+FIXTURE(forward_to) {
 	int fd;
 	int ends[2];
 };
 
-FIXTURE_VARIANT(onward) {
+FIXTURE_VARIANT(forward_to) {
 	void (*open)(int ends[2]);
 };
 
-FIXTURE_VARIANT_ADD(onward, pipe) { open_pipe };
-FIXTURE_VARIANT_ADD(onward, file) { open_file };
-FIXTURE_VARIANT_ADD(onward, unix_socket) { open_unix };
-FIXTURE_VARIANT_ADD(onward, tcp) { make_tcp_pair };
+FIXTURE_VARIANT_ADD(forward_to, pipe) { open_pipe };
+FIXTURE_VARIANT_ADD(forward_to, file) { open_file };
+FIXTURE_VARIANT_ADD(forward_to, unix_socket) { open_unix };
+FIXTURE_VARIANT_ADD(forward_to, tcp) { make_tcp_pair };
 
-FIXTURE_SETUP(onward)
+FIXTURE_SETUP(forward_to)
 {
 	self->fd = open_pattern(ODD);
 	variant->open(self->ends);
 	must(fcntl(self->ends[1], F_SETFL, O_NONBLOCK));
 }
 
-FIXTURE_TEARDOWN(onward)
+FIXTURE_TEARDOWN(forward_to)
 {
 }
 
-TEST_F(onward, splice_and_then_write)
+TEST_F(forward_to, splice_and_then_write)
 {
 	int staging[2];
 
 	make_pipe(staging, MIB);
 	ASSERT_EQ(MIB, splice(self->fd, NULL, staging[1], NULL, MIB, 0));
 	for (ssize_t done = 0, sent; done < MIB; done += sent) {
-		/* What follows the cache's pages must not land in them. */
+		/* The write that follows must not be merged into the cache's pages. */
 		sent = splice(staging[0], NULL, self->ends[1], NULL, MIN(MIB - done, 30011), 0);
 		ASSERT_LT(0, sent);
 		ASSERT_EQ(4, write(self->ends[1], "XXXX", 4));
@@ -216,7 +221,7 @@ TEST_F(onward, splice_and_then_write)
 	EXPECT_TRUE(delivers(self->fd, ODD, MIB, MIB));
 }
 
-TEST_F(onward, sendfile)
+TEST_F(forward_to, sendfile)
 {
 	for (ssize_t done = 0, sent; done < MIB; done += sent) {
 		sent = sendfile(self->ends[1], self->fd, NULL, SIZE);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The descriptor that checks a stream. */
+/* Tests the sink, the descriptor that YESDEV_OPEN_SINK returns and that verifies a stream. */
 #include <liburing.h>
 #include <linux/aio_abi.h>
 #include <sys/resource.h>
@@ -26,10 +26,15 @@ FIXTURE_TEARDOWN(sink)
 {
 }
 
-/* Queue the @size bytes at @position by reference, and offer the sink all that is queued. */
-static ssize_t pass(int source, loff_t position, size_t size, const int ends[2], int sink)
+/*
+ * Splices @size bytes at @position from @source into the pipe @ends, and then splices all that the
+ * pipe holds into @sink. Returns the result of the second splice.
+ */
+static ssize_t splice_via(int source, loff_t position, size_t size, const int ends[2], int sink)
 {
-	must(-(splice(source, &position, ends[1], NULL, size, 0) != size));
+	ssize_t added = splice(source, &position, ends[1], NULL, size, 0);
+
+	must(added == size ? 0 : -1);
 	return splice(ends[0], NULL, sink, NULL, MIB, 0);
 }
 
@@ -52,8 +57,8 @@ TEST_F(sink, for_any_bytes_counts_those_in_any_cache)
 	int sink = must(ioctl(open_device(), YESDEV_OPEN_SINK, YESDEV_SINK_ANY));
 	int closed = open_pattern(PATTERN("gone"));
 
-	EXPECT_EQ(1000, pass(self->source, 7, 1000, self->pipe, sink));
-	EXPECT_EQ(200000, pass(open_device(), 1, 200000, self->pipe, sink));
+	EXPECT_EQ(1000, splice_via(self->source, 7, 1000, self->pipe, sink));
+	EXPECT_EQ(200000, splice_via(open_device(), 1, 200000, self->pipe, sink));
 	must(splice(closed, NULL, self->pipe[1], NULL, 30, 0));
 	close(closed);
 	EXPECT_EQ(5, write(self->pipe[1], "other", 5));
@@ -63,24 +68,24 @@ TEST_F(sink, for_any_bytes_counts_those_in_any_cache)
 	EXPECT_EQ(8, fd_number(sink, "copy_bytes:"));
 }
 
-TEST_F(sink, counts_references_and_copies_apart)
+TEST_F(sink, counts_references_and_copies_separately)
 {
-	EXPECT_EQ(13 * 50000, pass(self->source, 0, 13 * 50000, self->pipe, self->fd));
+	EXPECT_EQ(13 * 50000, splice_via(self->source, 0, 13 * 50000, self->pipe, self->fd));
 	EXPECT_EQ(13, write(self->fd, ODD.bytes, 13));
 	/* The same bytes from another cache are a copy. */
-	EXPECT_EQ(100000, pass(open_pattern(ODD), 0, 100000, self->pipe, self->fd));
+	EXPECT_EQ(100000, splice_via(open_pattern(ODD), 0, 100000, self->pipe, self->fd));
 	EXPECT_EQ(13 * 50000, fd_number(self->fd, "reference_bytes:"));
 	EXPECT_EQ(100013, fd_number(self->fd, "copy_bytes:"));
 	EXPECT_EQ(750013, lseek(self->fd, 0, SEEK_CUR));
 	EXPECT_EQ(0, lseek(self->source, 0, SEEK_CUR));
 }
 
-TEST_F(sink, wrong_byte_stops_it_for_good_and_stays_in_the_pipe)
+TEST_F(sink, wrong_byte_is_a_permanent_error_and_stays_in_the_pipe)
 {
-	EXPECT_EQ(100, pass(self->source, 0, 100, self->pipe, self->fd));
-	EXPECT_EQ(EILSEQ, error_of(pass(self->source, 101, 50, self->pipe, self->fd)));
+	EXPECT_EQ(100, splice_via(self->source, 0, 100, self->pipe, self->fd));
+	EXPECT_EQ(EILSEQ, error_of(splice_via(self->source, 101, 50, self->pipe, self->fd)));
 	EXPECT_TRUE(delivers(self->pipe[0], ODD, 101, 50));
-	EXPECT_EQ(EILSEQ, error_of(pass(self->source, 100, 50, self->pipe, self->fd)));
+	EXPECT_EQ(EILSEQ, error_of(splice_via(self->source, 100, 50, self->pipe, self->fd)));
 	EXPECT_EQ(EILSEQ, error_of(write(self->fd, ODD.bytes + 100 % 13, 1)));
 	EXPECT_EQ(100, lseek(self->fd, 0, SEEK_CUR));
 }
@@ -89,7 +94,7 @@ TEST_F(sink, other_offset_with_the_same_bytes_is_right)
 {
 	int source = open_pattern(PATTERN("abab")), sink = must(ioctl(source, YESDEV_OPEN_SINK, 0));
 
-	EXPECT_EQ(1000, pass(source, 2, 1000, self->pipe, sink));
+	EXPECT_EQ(1000, splice_via(source, 2, 1000, self->pipe, sink));
 }
 
 TEST_F(sink, bytes_past_the_end_are_wrong)
@@ -100,11 +105,11 @@ TEST_F(sink, bytes_past_the_end_are_wrong)
 	EXPECT_EQ(5, write(sink, "y\ny\ny\n", 6));
 	EXPECT_EQ(EILSEQ, error_of(write(sink, "\n", 1)));
 	sink = must(ioctl(source, YESDEV_OPEN_SINK, 0));
-	EXPECT_EQ(5, pass(open_device(), 0, 6, self->pipe, sink));
+	EXPECT_EQ(5, splice_via(open_device(), 0, 6, self->pipe, sink));
 	EXPECT_EQ(5, fd_number(sink, "reference_bytes:"));
 }
 
-TEST_F(sink, outlives_its_source_and_fixes_its_stream)
+TEST_F(sink, outlives_its_source_and_prevents_configuration)
 {
 	int plain = open_device();
 
@@ -116,7 +121,7 @@ TEST_F(sink, outlives_its_source_and_fixes_its_stream)
 	EXPECT_EQ(EBUSY, set_pattern(plain, ODD));
 }
 
-TEST_F(sink, bad_address_is_no_wrong_byte)
+TEST_F(sink, efault_is_not_a_permanent_error)
 {
 	struct iovec parts[] = { { (char *)ODD.bytes, 5 }, { NULL, 5 } };
 
@@ -125,7 +130,7 @@ TEST_F(sink, bad_address_is_no_wrong_byte)
 	EXPECT_EQ(1, write(self->fd, "5", 1));
 }
 
-TEST_F(sink, needs_a_descriptor)
+TEST_F(sink, fails_at_the_descriptor_limit)
 {
 	must(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 0, 0 }));
 	EXPECT_EQ(EMFILE, error_of(ioctl(self->source, YESDEV_OPEN_SINK, 0)));
@@ -158,27 +163,30 @@ static int write_by_aio(int fd, const char *bytes, off_t offset)
 	return event.res;
 }
 
-TEST_F(sink, keeps_its_own_place_whatever_the_offset)
+TEST_F(sink, ignores_the_offset_of_a_call)
 {
-	int (*const ways[])(int, const char *, off_t) = { write_by_io_uring, write_by_aio };
+	int (*const methods[])(int, const char *, off_t) = { write_by_io_uring, write_by_aio };
 
-	for (int i = 0; i < ARRAY_SIZE(ways); i++) {
+	for (int i = 0; i < ARRAY_SIZE(methods); i++) {
 		int sink = must(ioctl(self->source, YESDEV_OPEN_SINK, 0));
 
-		EXPECT_EQ(3, ways[i](sink, "012", 0));
-		EXPECT_EQ(3, ways[i](sink, "345", 0));
+		EXPECT_EQ(3, methods[i](sink, "012", 0));
+		EXPECT_EQ(3, methods[i](sink, "345", 0));
 		EXPECT_EQ(6, lseek(sink, 0, SEEK_CUR));
 		EXPECT_EQ(1, write(sink, "6", 1));
-		EXPECT_EQ(3, ways[i](sink, "789", 1000));
-		EXPECT_EQ(5, pass(self->source, 10, 5, self->pipe, sink));
+		EXPECT_EQ(3, methods[i](sink, "789", 1000));
+		EXPECT_EQ(5, splice_via(self->source, 10, 5, self->pipe, sink));
 		EXPECT_EQ(15, fd_number(sink, "pos:"));
-		EXPECT_EQ(-EILSEQ, ways[i](sink, "012", 0));
+		EXPECT_EQ(-EILSEQ, methods[i](sink, "012", 0));
 		EXPECT_EQ(15, lseek(sink, 0, SEEK_CUR));
 	}
 }
 
-/* Each call is whole copies of the pattern, though its pages are not, so any order is right. */
-TEST_F(sink, takes_the_calls_of_several_writers_whole)
+/*
+ * Each call writes whole copies of the pattern, but its pipe buffers do not. So the calls are
+ * correct in any order, provided that the sink does not interleave their buffers.
+ */
+TEST_F(sink, serializes_whole_calls_of_several_writers)
 {
 	const int size = 13 * 4000, calls = 200;
 	char *bytes = allocate(size);
@@ -194,9 +202,13 @@ TEST_F(sink, takes_the_calls_of_several_writers_whole)
 			continue;
 		make_pipe(ends, MIB);
 		for (int call = 0; call < calls && whole; call++) {
-			whole = write(i ? ends[1] : self->fd, bytes, size) == size;
-			if (i)
-				whole &= splice(ends[0], NULL, self->fd, NULL, MIB, 0) == size;
+			/* The first writer uses write(), and the others use splice(). */
+			if (i == 0) {
+				whole = write(self->fd, bytes, size) == size;
+			} else {
+				must(write(ends[1], bytes, size));
+				whole = splice(ends[0], NULL, self->fd, NULL, MIB, 0) == size;
+			}
 		}
 		_exit(!whole);
 	}
@@ -205,7 +217,7 @@ TEST_F(sink, takes_the_calls_of_several_writers_whole)
 	EXPECT_EQ(ARRAY_SIZE(writers) * calls * size, lseek(self->fd, 0, SEEK_CUR));
 }
 
-TEST_F(sink, splice_that_waits_holds_up_no_writer)
+TEST_F(sink, splice_from_an_empty_pipe_blocks_no_writer)
 {
 	pid_t waiter = fork_child();
 
@@ -217,13 +229,13 @@ TEST_F(sink, splice_that_waits_holds_up_no_writer)
 	EXPECT_EQ(2, status_of(waiter));
 }
 
-static void ignore(int number)
+static void ignore_signal(int number)
 {
 }
 
-static void ring_soon(void)
+static void start_alarms(void)
 {
-	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = ignore }, NULL);
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = ignore_signal }, NULL);
 	setitimer(ITIMER_REAL, &(struct itimerval){ { 0, 5000 }, { 0, 5000 } }, NULL);
 }
 
@@ -232,14 +244,14 @@ TEST_F(sink, signal_ends_a_long_write_and_a_long_splice)
 	int sink = must(ioctl(open_pattern(PATTERN("\0")), YESDEV_OPEN_SINK, 0)), buffer[2];
 	ssize_t size, taken;
 
-	/* 64 MiB of another cache, to be compared in one pipeful. */
+	/* Fill the pipe with 64 MiB from another cache, which one splice has to compare. */
 	make_pipe(buffer, MIB);
 	size = must(splice(open_pattern(PATTERN("\0")), NULL, buffer[1], NULL, 256 * KIB, 0));
 	while (tee(buffer[0], self->pipe[1], size, SPLICE_F_NONBLOCK) > 0)
 		;
 	size = queued(self->pipe[0]);
 
-	ring_soon();
+	start_alarms();
 	EXPECT_GT(512 * MIB, must(write(sink, allocate(512 * MIB), 512 * MIB)));
 	do
 		taken = splice(self->pipe[0], NULL, sink, NULL, size, 0);
@@ -255,7 +267,7 @@ TEST_F(sink, signal_ends_the_wait_for_another_writer)
 	if (!fork_child())
 		for (;;)
 			must(write(sink, zeros, 1024 * MIB));
-	ring_soon();
+	start_alarms();
 	while (write(sink, zeros, 1) == 1)
 		;
 	EXPECT_EQ(EINTR, errno);
@@ -265,7 +277,10 @@ TEST_F(sink, signal_ends_the_wait_for_another_writer)
 	EXPECT_EQ(EINTR, errno);
 }
 
-/* Pieces of a stream go in by each route, and the last has a wrong byte in it. */
+/*
+ * A correct prefix arrives by reference. The rest has one wrong bit, and arrives by write() or by
+ * vmsplice() and splice().
+ */
 TEST_F(sink, finds_a_wrong_byte_anywhere_in_any_pattern)
 {
 	char *bytes = allocate(MIB);
@@ -278,7 +293,7 @@ TEST_F(sink, finds_a_wrong_byte_anywhere_in_any_pattern)
 		size_t wrong = random_below(size);
 		ssize_t taken;
 
-		ASSERT_EQ(referenced, pass(source, 0, referenced, self->pipe, sink));
+		ASSERT_EQ(referenced, splice_via(source, 0, referenced, self->pipe, sink));
 		must(pread(source, bytes, size, referenced));
 		bytes[wrong] ^= 1 << random_below(8);
 		if (i % 2) {
@@ -288,7 +303,10 @@ TEST_F(sink, finds_a_wrong_byte_anywhere_in_any_pattern)
 			taken = splice(self->pipe[0], NULL, sink, NULL, MIB, 0);
 			ASSERT_EQ(size - wrong, read(self->pipe[0], bytes + size, MIB - size));
 		}
-		ASSERT_EQ(wrong ?: -EILSEQ, taken < 0 ? -errno : taken);
+		/* The call fails only if its very first byte is wrong. */
+		ASSERT_EQ(wrong ? 0 : EILSEQ, error_of(taken));
+		if (wrong)
+			ASSERT_EQ(wrong, taken);
 		ASSERT_EQ(referenced + wrong, lseek(sink, 0, SEEK_CUR));
 		ASSERT_EQ(wrong, fd_number(sink, "copy_bytes:"));
 		close(sink);

@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What users can make the module spend, and how an administrator bounds it. */
+/* Tests the driver's memory use, and its limits: private_cache_size and the memory cgroup. */
 #include <sys/resource.h>
 
 #include "module.h"
 #include "program.h"
 
-#define GROUP		"/sys/fs/cgroup/yesdev"
-#define GROUP_LIMIT	(32 * MIB)
+#define CGROUP		"/sys/fs/cgroup/yesdev"
+#define CGROUP_LIMIT	(32 * MIB)
 #define FILES		10000
 
-static void check_programs(struct __test_metadata *_metadata, struct pattern line,
-			   const char *cause)
+/* The driver refuses @line as a pattern. "yesfeed --direct" must fail with @cause. */
+static void check_refused_line(struct __test_metadata *_metadata, struct pattern line,
+			       const char *cause)
 {
 	char *text = strndup(line.bytes, line.size - 1), *yesfeed = in_tree("userspace/yesfeed");
 	char *const direct[] = { "yesfeed", "--line", text, "--direct", "true", NULL };
@@ -20,7 +21,7 @@ static void check_programs(struct __test_metadata *_metadata, struct pattern lin
 
 	EXPECT_EQ(125, seen.status);
 	EXPECT_NE(NULL, strstr(seen.errors, cause));
-	/* Nothing else needs the device. */
+	/* Plain yesfeed and yes must fall back to working without the device. */
 	make_pipe(ends, 0);
 	start(yesfeed, plain, ends[1], NULL);
 	EXPECT_TRUE(delivers(ends[0], line, 0, MIB));
@@ -33,14 +34,14 @@ TEST_F(module, parameter_shrinks_private_caches)
 {
 	int earlier = open_pattern(ODD), later;
 
-	write_text(PARAMETER, "16384");
+	write_text(PRIVATE_CACHE_SIZE, "16384");
 	later = open_pattern(ODD);
 	EXPECT_EQ(16384 / 13 * 13, config_of(later).cache_size);
 	EXPECT_TRUE(delivers(later, ODD, 0, MIB));
 	EXPECT_LT(16384, config_of(earlier).cache_size);
 	EXPECT_EQ(0, set_pattern(open_device(), line_of(16384)));
 	EXPECT_EQ(EMSGSIZE, set_pattern(open_device(), line_of(16385)));
-	check_programs(_metadata, line_of(16385), "pattern too long");
+	check_refused_line(_metadata, line_of(16385), "pattern too long");
 }
 
 TEST_F(module, buffers_under_a_page_fill_the_pipe_early)
@@ -49,7 +50,7 @@ TEST_F(module, buffers_under_a_page_fill_the_pipe_early)
 	char text[16];
 
 	snprintf(text, sizeof(text), "%d", PAGE);
-	write_text(PARAMETER, text);
+	write_text(PRIVATE_CACHE_SIZE, text);
 	fd = open_pattern(ODD);
 	size = 16 * config_of(fd).cache_size;
 	make_pipe(ends, 16 * PAGE);
@@ -64,76 +65,84 @@ TEST_F(module, parameter_turns_patterns_off)
 	ASSERT_EQ(0, load_module("private_cache_size=0"));
 	EXPECT_EQ(EPERM, set_pattern(open_device(), ODD));
 	EXPECT_TRUE(delivers(open_finite((struct pattern){}, 100), DEFAULT, 0, 100));
-	check_programs(_metadata, ODD, "patterns are turned off");
+	check_refused_line(_metadata, ODD, "patterns are turned off");
 }
 
-TEST_F(module, parameter_is_roots_and_takes_no_bad_value)
+TEST_F(module, parameter_needs_root_and_rejects_invalid_values)
 {
 	static const char *const values[] = { "2048", "65537", "524288", "-1", "64K" };
-	int fd = must(open(PARAMETER, O_WRONLY));
+	int fd = must(open(PRIVATE_CACHE_SIZE, O_WRONLY));
 
 	for (int i = 0; i < ARRAY_SIZE(values); i++)
 		EXPECT_EQ(EINVAL, error_of(write(fd, values[i], strlen(values[i]))));
-	EXPECT_EQ(256 * KIB, read_number(PARAMETER, ""));
+	EXPECT_EQ(256 * KIB, read_number(PRIVATE_CACHE_SIZE, ""));
 	become_nobody();
-	EXPECT_EQ(EACCES, error_of(open(PARAMETER, O_WRONLY)));
+	EXPECT_EQ(EACCES, error_of(open(PRIVATE_CACHE_SIZE, O_WRONLY)));
 }
 
-/* Pin caches until the cgroup has no page left, and then ask for more. */
-static void fill_group(int output)
+/*
+ * Pins caches in the pipe @output until the cgroup is at its limit. Exits with the status ENOMEM if
+ * the driver then refused both caches and small allocations.
+ */
+static void exhaust_cgroup(int output)
 {
 	int fds[900], refused = 0, small_refused = 0;
 	struct pattern line = ODD;
 
-	/* Before joining, or the kernel's own needs could meet the limit first. */
+	/* Open the files before joining the cgroup, or open() itself could hit the limit first. */
 	for (int i = 0; i < ARRAY_SIZE(fds); i++)
 		fds[i] = open_device();
 	pin_cache(open_pattern(line), output);
 	write_text(PARAMETERS "user_soft_mib", "0");
-	write_text(GROUP "/cgroup.procs", "0");
+	write_text(CGROUP "/cgroup.procs", "0");
 	become_nobody();
 	/* Before each refusal the kernel tries hard to reclaim, which is slow. */
 	for (int i = 0; i < ARRAY_SIZE(fds) && refused < 10; i++) {
 		int error = set_pattern(fds[i], line);
 
-		refused += error == ENOMEM;
+		if (error == ENOMEM)
+			refused++;
 		if (!error)
 			splice(fds[i], NULL, output, NULL, 1, 0);
 	}
-	/* Each of these takes only a little, which the kernel would rather kill for than refuse. */
-	for (int i = 0; i < ARRAY_SIZE(fds) && small_refused < 10; i++)
-		small_refused += configure(fds[i], (struct pattern){},
-					   (struct yesdev_config){}) == ENOMEM;
+	/* By default, a small allocation like these invokes the OOM killer instead of failing. */
+	for (int i = 0; i < ARRAY_SIZE(fds) && small_refused < 10; i++) {
+		if (configure(fds[i], (struct pattern){}, (struct yesdev_config){}) == ENOMEM)
+			small_refused++;
+	}
 	_exit(refused && small_refused ? ENOMEM : 0);
 }
 
-TEST_F(module, cgroup_pays_for_patterns_while_a_pipe_holds_them)
+TEST_F(module, cgroup_is_charged_for_patterns_while_a_pipe_holds_them)
 {
 	int ends[2], tries = 100;
 	pid_t child;
 
 	write_text("/sys/fs/cgroup/cgroup.subtree_control", "+memory");
-	must(mkdir(GROUP, 0755));
-	write_text(GROUP "/memory.max", "32M");
+	must(mkdir(CGROUP, 0755));
+	write_text(CGROUP "/memory.max", "32M");
 	make_pipe(ends, 512 * PAGE);
 	child = fork_child();
 	if (!child)
-		fill_group(ends[1]);
+		exhaust_cgroup(ends[1]);
 	EXPECT_EQ(ENOMEM, status_of(child));
-	EXPECT_EQ(0, read_number(GROUP "/memory.events", "oom_kill"));
+	EXPECT_EQ(0, read_number(CGROUP "/memory.events", "oom_kill"));
 
 	/* The process and its files are gone, and only the pipe is left. */
-	EXPECT_LT(GROUP_LIMIT / 2, read_number(GROUP "/memory.current", ""));
+	EXPECT_LT(CGROUP_LIMIT / 2, read_number(CGROUP "/memory.current", ""));
 	EXPECT_EQ(256 * KIB / 13 * 13, config_of(open_pattern(ODD)).cache_size);
 	close(ends[0]);
 	close(ends[1]);
-	while (read_number(GROUP "/memory.current", "") > GROUP_LIMIT / 4 && --tries)
+	while (read_number(CGROUP "/memory.current", "") > CGROUP_LIMIT / 4 && --tries)
 		usleep(50000);
 	EXPECT_LT(0, tries);
-	must(rmdir(GROUP));
+	must(rmdir(CGROUP));
 }
 
-/* Those of /dev/zero stay open, so that none of their memory is used again. */
+/*
+ * Opens @path FILES times, and returns the growth of the slab in bytes. The files stay open, so
+ * that a later call cannot reuse their memory.
+ */
 static long long slab_for_files(const char *path, int *last)
 {
 	long long before = read_number("/proc/meminfo", "Slab:");
@@ -145,14 +154,14 @@ static long long slab_for_files(const char *path, int *last)
 
 TEST_F(module, ten_thousand_files_cost_under_1_kib_each)
 {
-	long long kernels, ours;
+	long long baseline, ours;
 	int last;
 
 	must(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 3 * FILES, 3 * FILES }));
-	kernels = slab_for_files("/dev/zero", &last);
+	baseline = slab_for_files("/dev/zero", &last);
 	ours = slab_for_files("/dev/yes", &last);
-	TH_LOG("%lld bytes a file beyond the kernel's own", (ours - kernels) / FILES);
-	EXPECT_GT(KIB, (ours - kernels) / FILES);
+	TH_LOG("%lld bytes a file beyond the kernel's own", (ours - baseline) / FILES);
+	EXPECT_GT(KIB, (ours - baseline) / FILES);
 	for (int i = 0; i < FILES; i++)
 		ASSERT_TRUE(delivers(last - i, DEFAULT, 0, 3));
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Loading and unloading, for tests that run in a throwaway guest. */
+/* Helpers that load and unload the module, for tests that run in a throwaway guest. */
 #ifndef MODULE_H
 #define MODULE_H
 
@@ -42,14 +42,16 @@ FIXTURE_TEARDOWN_PARENT(module)
 	reload_module();
 }
 
-#define PARAMETERS	"/sys/module/yesdev/parameters/"
-#define PARAMETER	PARAMETERS "private_cache_size"
+#define PARAMETERS		"/sys/module/yesdev/parameters/"
+#define PRIVATE_CACHE_SIZE	PARAMETERS "private_cache_size"
 
-/* Nothing here may touch a machine that someone cares about. */
-static void __attribute__((constructor)) insist_on_a_guest(void)
+/* These tests change the machine, so abort unless the guest's init has set YESDEV_MODULE. */
+static void __attribute__((constructor)) require_guest(void)
 {
-	errno = EPERM;
-	must(-!getenv("YESDEV_MODULE"));
+	if (getenv("YESDEV_MODULE"))
+		return;
+	fputs("# This test changes the machine, so it runs only in a guest.\n", stderr);
+	abort();
 }
 
 #endif

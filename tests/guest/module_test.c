@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The module's coming and going. */
+/* Tests loading and unloading the module. */
 #include "module.h"
 
-TEST_F(module, stays_while_the_device_is_open)
+TEST_F(module, cannot_be_unloaded_while_the_device_is_open)
 {
 	int fd = open_device();
 
@@ -12,7 +12,7 @@ TEST_F(module, stays_while_the_device_is_open)
 	EXPECT_EQ(ENOENT, error_of(open("/dev/yes", O_RDONLY)));
 }
 
-TEST_F(module, stays_while_a_sink_is_open)
+TEST_F(module, cannot_be_unloaded_while_a_sink_is_open)
 {
 	int fd = open_device(), sink = must(ioctl(fd, YESDEV_OPEN_SINK, 0));
 
@@ -22,7 +22,7 @@ TEST_F(module, stays_while_a_sink_is_open)
 	EXPECT_EQ(0, unload_module());
 }
 
-TEST_F(module, spliced_bytes_outlive_it)
+TEST_F(module, spliced_bytes_survive_unloading)
 {
 	int fd = open_device(), ends[2];
 
@@ -35,13 +35,14 @@ TEST_F(module, spliced_bytes_outlive_it)
 	EXPECT_TRUE(delivers(ends[0], DEFAULT, 0, MIB));
 }
 
-TEST(uses_the_successor_of_mmap_where_that_is_deprecated)
+TEST(uses_mmap_prepare_where_mmap_is_deprecated)
 {
-	const char *command = "grep -q yes_mmap_prepare /proc/kallsyms";
+	bool uses_mmap_prepare = system("grep -q yes_mmap_prepare /proc/kallsyms") == 0;
 
-	/* Distributions may backport it to the kernels between. */
-	if (kernel_before(6, 16) || !kernel_before(7, 3))
-		EXPECT_EQ(kernel_before(6, 16), !!system(command));
+	/* Distributions may backport its helpers to the kernels between these two. */
+	if (!kernel_before(6, 16) && kernel_before(7, 3))
+		SKIP(return, "either method is correct for this kernel");
+	EXPECT_EQ(!kernel_before(7, 3), uses_mmap_prepare);
 }
 
 TEST_HARNESS_MAIN

@@ -35,7 +35,7 @@ FIXTURE_TEARDOWN_PARENT(limited)
 	write_text(MAX_SIZE, DEFAULT_MAX);
 }
 
-/* Closes both of @ends. */
+/* Returns whether the first @count bytes that yes writes to @ends are correct. Closes both ends. */
 static bool yes_delivers(struct pattern line, int ends[2], size_t count)
 {
 	struct program program = start_yes(line, ends[1], NULL);
@@ -129,8 +129,12 @@ FIXTURE_TEARDOWN(quota)
 
 static void try_to_resize(int fd, int slots)
 {
-	if (fcntl(fd, F_SETPIPE_SZ, slots * PAGE) < 0)
-		must(-(errno != EPERM));
+	int result = fcntl(fd, F_SETPIPE_SZ, slots * PAGE);
+
+	/* EPERM means that the quota is spent. */
+	if (result < 0 && errno == EPERM)
+		return;
+	must(result);
 }
 
 /* Returns a new pipe, which has @slots if the quota allows that. */
@@ -175,13 +179,13 @@ TEST_F_TIMEOUT(quota, yes_starts_while_others_spend_and_free_it, 3600)
 {
 	struct pattern long_line = LONG_LINE;
 	int starts = rounds(100, 6000), wrong = 0, ends[2];
-	pid_t rival;
+	pid_t churner;
 	char byte;
 
 	seed_random(0);
 	make_pipe(ends, 0);
-	rival = fork_child();
-	if (!rival)
+	churner = fork_child();
+	if (!churner)
 		churn_quota(ends[1]);
 	close(ends[1]);
 	ASSERT_EQ(1, read(ends[0], &byte, 1));
@@ -197,8 +201,8 @@ TEST_F_TIMEOUT(quota, yes_starts_while_others_spend_and_free_it, 3600)
 			wrong++;
 	}
 	EXPECT_EQ(0, wrong);
-	must(kill(rival, SIGKILL));
-	EXPECT_EQ(128 + SIGKILL, status_of(rival));
+	must(kill(churner, SIGKILL));
+	EXPECT_EQ(128 + SIGKILL, status_of(churner));
 }
 
 TEST_HARNESS_MAIN

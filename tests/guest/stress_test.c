@@ -6,15 +6,15 @@
 #include "module.h"
 
 struct shared {
-	int fd;			/* one open file, for everyone */
+	int fd;			/* one open file, which all workers read */
 	unsigned long *calls;
 };
 
-static void ignore(int signal)
+static void ignore_signal(int signal)
 {
 }
 
-static void work(struct shared shared, int number)
+static void run_worker(struct shared shared, int number)
 {
 	char lines[13 * 100];
 	struct model model;
@@ -25,9 +25,11 @@ static void work(struct shared shared, int number)
 	model.signalled = true;
 	for (;;) {
 		random_call(&model);
-		/* Whole lines keep everyone's place in the pattern. */
-		must(-(read(shared.fd, lines, sizeof(lines)) != sizeof(lines)));
-		must(-!matches(ODD, 0, lines, sizeof(lines)));
+		/*
+		 * Every worker reads whole lines, so each read starts at the start of the pattern.
+		 */
+		must(read(shared.fd, lines, sizeof(lines)) == sizeof(lines) ? 0 : -1);
+		must(matches(ODD, 0, lines, sizeof(lines)) ? 0 : -1);
 		__atomic_add_fetch(shared.calls, 1, __ATOMIC_RELAXED);
 	}
 }
@@ -39,11 +41,11 @@ static pid_t start_worker(struct shared shared)
 
 	started++;
 	if (!pid)
-		work(shared, started);
+		run_worker(shared, started);
 	return pid;
 }
 
-TEST_F_TIMEOUT(module, survives_a_crowd, 900)
+TEST_F_TIMEOUT(module, survives_concurrent_calls_and_signals, 900)
 {
 	struct shared shared = { open_pattern(ODD) };
 	int count = rounds(8, 64), kills = 0;
@@ -51,7 +53,7 @@ TEST_F_TIMEOUT(module, survives_a_crowd, 900)
 	pid_t workers[64];
 
 	shared.calls = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	signal(SIGUSR1, ignore);
+	signal(SIGUSR1, ignore_signal);
 	seed_random(0);
 	for (int i = 0; i < count; i++)
 		workers[i] = start_worker(shared);
@@ -64,7 +66,7 @@ TEST_F_TIMEOUT(module, survives_a_crowd, 900)
 		if (random_below(50))
 			continue;
 		kill(*victim, SIGKILL);
-		/* One that found a wrong byte has died of SIGABRT. */
+		/* A worker that found a wrong result has already died of SIGABRT. */
 		ASSERT_EQ(128 + SIGKILL, status_of(*victim));
 		*victim = start_worker(shared);
 		kills++;

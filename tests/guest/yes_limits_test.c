@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* yes under conditions that take a whole user or machine to arrange. */
+/* Tests yes under system-wide limits: the user's pipe quota, sysctls, and an unloaded module. */
 #include "module.h"
 #include "yes/modes.h"
 
@@ -42,7 +42,10 @@ static int size_once_enlarged(int fd)
 	return must(fcntl(fd, F_GETPIPE_SZ));
 }
 
-/* GNU 9.11 takes 128 slots of the user's 16384 for a pipeline. These lines take the most here. */
+/*
+ * GNU yes 9.11 uses 128 of the user's 16384 pipe slots for a pipeline, so 128 pipelines fit in the
+ * quota. Ours must do as well, even with these lines, which need the most slots.
+ */
 TEST_F_TIMEOUT(yes, quota_lasts_for_128_pipelines_of_any_line, 900)
 {
 	struct pattern line = variant->has_device ? ODD : line_of(70001);
@@ -56,7 +59,7 @@ TEST_F_TIMEOUT(yes, quota_lasts_for_128_pipelines_of_any_line, 900)
 		start_yes(line, ends[1], NULL);
 		ASSERT_LT(16 * PAGE, size_once_enlarged(ends[0]));
 		discard(ends[0], (variant->has_device ? 32 : 8) * MIB);
-		/* The first few are as fast as ever. */
+		/* Only the first eight pipelines get large pipes. */
 		ASSERT_EQ(i < 8, fcntl(ends[0], F_GETPIPE_SZ) > 32 * PAGE);
 	}
 	EXPECT_LE(1, large_pipes_left());
@@ -111,7 +114,10 @@ TEST(the_ninth_pipeline_grows_once_the_others_have_ended)
 	EXPECT_LT(32 * PAGE, fcntl(ends[8][0], F_GETPIPE_SZ));
 }
 
-/* The holder takes each byte alone, as our own pipelines do, and then the whole file. */
+/*
+ * A pipeline claims large pipes by locking one byte of /proc/version. Here root first locks each
+ * byte that another user's pipelines would lock, and then the whole file.
+ */
 TEST(locks_of_another_user_keep_no_pipe_small)
 {
 	int file = must(open("/proc/version", O_RDONLY | O_CLOEXEC));
@@ -139,7 +145,7 @@ TEST(locks_of_another_user_keep_no_pipe_small)
 	}
 }
 
-TEST(pipe_grows_as_far_as_it_may)
+TEST(pipe_grows_to_pipe_max_size)
 {
 	const char *setting = "/proc/sys/fs/pipe-max-size";
 	int ends[2];
@@ -169,7 +175,7 @@ TEST_F(yes, copes_with_a_pipe_that_only_root_can_make)
 	EXPECT_TRUE(delivers(self->pipe[0], line, 0, MIB));
 }
 
-TEST(is_right_however_a_socket_cuts_up_its_buffer)
+TEST(is_right_with_any_default_socket_buffer_size)
 {
 	const char *setting = "/proc/sys/net/core/wmem_default";
 	int usual = read_number(setting, ""), ends[2];
@@ -186,7 +192,7 @@ TEST(is_right_however_a_socket_cuts_up_its_buffer)
 	}
 }
 
-TEST_F(module, is_neither_held_nor_needed_by_yes)
+TEST_F(module, can_be_unloaded_while_yes_runs)
 {
 	struct program program;
 	int ends[2];

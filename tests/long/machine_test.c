@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Tests that take all of a guest's memory, or count it. A sanitizer would blur them. */
+/*
+ * Tests that exhaust or measure all of a guest's memory. They need a kernel without sanitizers,
+ * whose overhead would distort the figures.
+ */
 #include "guest/module.h"
 #include "program.h"
 
-/* MemFree leaves out the pages that each CPU keeps at hand. */
+/* Returns the free memory, including the per-CPU page lists, which MemFree leaves out. */
 static long long free_bytes(void)
 {
 	FILE *zones = fopen("/proc/zoneinfo", "r");
@@ -34,8 +37,8 @@ static void reload_with_bytes_queued(void)
 	must(-unload_module());
 	must(-load_module(""));
 	for (int i = 0; i < 2; i++) {
-		must(-!delivers(sockets[i][0], i ? ODD : DEFAULT, 0, 10000));
-		must(-!delivers(pipes[i][0], i ? ODD : DEFAULT, 10000, 10000));
+		must(delivers(sockets[i][0], i ? ODD : DEFAULT, 0, 10000) ? 0 : -1);
+		must(delivers(pipes[i][0], i ? ODD : DEFAULT, 10000, 10000) ? 0 : -1);
 		for (int end = 0; end < 2; end++) {
 			close(pipes[i][end]);
 			close(sockets[i][end]);
@@ -55,15 +58,20 @@ static long long free_after_reloads(int count)
 
 TEST_F_TIMEOUT(module, memory_returns_after_1000_reloads, 900)
 {
-	long long before = free_after_reloads(50), lost = before - free_after_reloads(1000);
+	/* The first reloads only warm up the kernel's own caches. */
+	long long before = free_after_reloads(50);
+	long long lost = before - free_after_reloads(1000);
 
 	TH_LOG("%lld KiB less is free", lost / KIB);
-	/* Half a page for each load. kmemleak finds what is smaller, on the debug kernel. */
+	/* Allow half a page for each load. On the debug kernel, kmemleak finds smaller leaks. */
 	EXPECT_GT(2 * MIB, lost);
 	EXPECT_TRUE(shared_cache_is_intact());
 }
 
-/* Pipes' pages cannot be moved. Deal nearly all memory out to two sets, and free one. */
+/*
+ * Compaction cannot move the pages of a pipe. So allocate nearly all memory alternately to two sets
+ * of pipes, and then free one set.
+ */
 static void fragment_memory(void)
 {
 	const int pipe_size = 32 * MIB, piece = 4 * PAGE;
@@ -97,9 +105,12 @@ TEST_F_TIMEOUT(module, loads_and_serves_in_fragmented_memory, 300)
 	EXPECT_TRUE(delivers(fd, ODD, 0, MIB));
 	close(fd);
 
-	/* Unloading frees a block of just the right size, and compaction may make a few more. */
+	/*
+	 * Unloading frees a block of 1 MiB, and compaction may make a few more. Pin each such cache
+	 * and reload, until the module has to accept a smaller one.
+	 */
 	for (fd = open_device(); config_of(fd).cache_size >= MIB; fd = open_device()) {
-		/* A small buffer would keep only the small cache. */
+		/* This must be a large buffer, since a small one would pin only the small cache. */
 		must(splice(fd, NULL, pins[1], NULL, MIB, 0));
 		close(fd);
 		must(-unload_module());

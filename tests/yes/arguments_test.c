@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The arguments of yes, against fixed answers and against the installed GNU yes. */
+/* Tests how yes handles its arguments, against fixed results and the installed GNU yes. */
 #include "modes.h"
 
 #define GNU_YES	"/usr/bin/yes"
 #define TRY	"Try 'yes --help' for more information.\n"
 #define ARGV(...) ((char *[]){ "yes", __VA_ARGS__, NULL })
 
-/* musl's getopt has its own words, and ignores POSIXLY_CORRECT. */
+/* musl's getopt() words its errors differently, and ignores POSIXLY_CORRECT. */
 static bool has_gnu_getopt(void)
 {
 	return !getenv("YESDEV_MUSL");
@@ -23,14 +23,14 @@ static void posixly_correct(void)
 	setenv("POSIXLY_CORRECT", "1", 1);
 }
 
-static struct outcome ours(char *const argv[], void (*setup)(void))
+static struct outcome run_our_yes(char *const argv[], void (*setup)(void))
 {
 	return run(in_tree("userspace/yes"), argv, setup);
 }
 
 static bool repeats(char *const argv[], void (*setup)(void), const char *line)
 {
-	struct outcome seen = ours(argv, setup);
+	struct outcome seen = run_our_yes(argv, setup);
 
 	return seen.status == 128 + SIGPIPE && !*seen.errors &&
 	       matches((struct pattern){ line, strlen(line) }, 0, seen.output,
@@ -66,7 +66,7 @@ TEST_F(yes, obeys_the_first_option)
 	};
 
 	for (int i = 0; i < ARRAY_SIZE(cases); i++) {
-		struct outcome seen = ours(cases[i].argv, NULL);
+		struct outcome seen = run_our_yes(cases[i].argv, NULL);
 
 		EXPECT_EQ(0, seen.status);
 		EXPECT_EQ(0, strncmp(cases[i].start, seen.output, strlen(cases[i].start)));
@@ -86,7 +86,7 @@ TEST_F(yes, reports_usage_errors)
 	};
 
 	for (int i = 0; i < ARRAY_SIZE(cases); i++) {
-		struct outcome seen = ours(cases[i].argv, NULL);
+		struct outcome seen = run_our_yes(cases[i].argv, NULL);
 
 		EXPECT_EQ(1, seen.status);
 		EXPECT_STREQ("", seen.output);
@@ -116,17 +116,22 @@ TEST_F(yes, agrees_with_gnu_on_random_arguments)
 		void (*setup)(void) = posix ? posixly_correct : plain_locale;
 		char *argv[7] = { "yes" };
 		struct outcome gnu, seen;
+		size_t compared;
 
-		/* Half of the lists have no options, or few would reach the output. */
+		/*
+		 * Half of the lists use only the first 11 words, which are not options. Otherwise
+		 * few runs would print a stream.
+		 */
 		for (int word = random_below(6); word; word--)
 			argv[word] = words[random_below(i % 2 ? ARRAY_SIZE(words) : 11)];
 		gnu = run(GNU_YES, argv, setup);
-		seen = ours(argv, setup);
+		seen = run_our_yes(argv, setup);
 		ASSERT_EQ(gnu.status, seen.status);
 		if (has_gnu_getopt())
 			ASSERT_STREQ(gnu.errors, seen.errors);
-		/* The help and the version are our own, but for how they start. */
-		ASSERT_EQ(0, strncmp(gnu.output, seen.output, gnu.status ? sizeof(gnu.output) : 5));
+		/* Only --help and --version succeed. Their texts differ after the first word. */
+		compared = gnu.status == 0 ? strlen("Usage") : sizeof(gnu.output);
+		ASSERT_EQ(0, strncmp(gnu.output, seen.output, compared));
 	}
 }
 

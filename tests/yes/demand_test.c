@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* How the engine sizes its queue. The times are made up, so nothing here sleeps. */
+/* Unit tests of how the engine sizes its queue. The clock is simulated, so nothing sleeps. */
 #include "harness.h"
 #include "stream/demand.c"
 
@@ -22,7 +22,8 @@ static struct reader new_reader(void)
 }
 
 /* Reads at @speed for @seconds, in bursts that are @interval apart. Returns the highest level. */
-static enum queue_level take(struct reader *reader, double speed, double seconds, double interval)
+static enum queue_level simulate_reading(struct reader *reader, double speed, double seconds,
+					 double interval)
 {
 	enum queue_level highest = QUEUE_NOMINAL;
 
@@ -33,7 +34,8 @@ static enum queue_level take(struct reader *reader, double speed, double seconds
 
 			reader->position += speed * interval / 8;
 			update_demand(&reader->demand, reader->time, reader->position);
-			reader->changes += reader->demand.level != before;
+			if (reader->demand.level != before)
+				reader->changes++;
 			highest = MAX(highest, reader->demand.level);
 		}
 	}
@@ -54,7 +56,7 @@ TEST(each_speed_gets_its_level)
 	for (size_t i = 0; i < ARRAY_SIZE(table); i++) {
 		struct reader reader = new_reader();
 
-		EXPECT_EQ(table[i].level, take(&reader, table[i].speed, 1, 0.001));
+		EXPECT_EQ(table[i].level, simulate_reading(&reader, table[i].speed, 1, 0.001));
 		EXPECT_EQ(table[i].level, reader.demand.level);
 	}
 }
@@ -64,7 +66,7 @@ TEST(level_never_flips_at_a_steady_speed)
 	for (double speed = 1e6; speed < 1e12; speed *= 1.1) {
 		struct reader reader = new_reader();
 
-		take(&reader, speed, 1, 0.001);
+		simulate_reading(&reader, speed, 1, 0.001);
 		EXPECT_EQ(reader.demand.level, reader.changes);
 	}
 }
@@ -73,7 +75,7 @@ TEST(level_never_flips_at_a_steady_speed)
 TEST(slow_reader_in_bursts_finds_1_mib_at_most)
 {
 	struct reader reader = new_reader();
-	enum queue_level level = take(&reader, 16e6, 5, 0.25);
+	enum queue_level level = simulate_reading(&reader, 16e6, 5, 0.25);
 
 	for (size_t slots = 1; slots <= 256; slots *= 2)
 		EXPECT_GE(MIB, slots * buffer_size_for(level, slots, PAGE_SIZE_4K));
@@ -83,8 +85,8 @@ TEST(reader_that_slows_down_loses_its_deep_queue)
 {
 	struct reader reader = new_reader();
 
-	ASSERT_EQ(QUEUE_LARGE_BUFFERS, take(&reader, 1e12, 1, 0.001));
-	take(&reader, 16e6, 0.3, 0.001);
+	ASSERT_EQ(QUEUE_LARGE_BUFFERS, simulate_reading(&reader, 1e12, 1, 0.001));
+	simulate_reading(&reader, 16e6, 0.3, 0.001);
 	EXPECT_GE(MIB, 256 * buffer_size_for(reader.demand.level, 256, PAGE_SIZE_4K));
 }
 
@@ -92,7 +94,7 @@ TEST(time_spent_on_set_up_does_not_lower_the_level)
 {
 	struct reader reader = new_reader();
 
-	ASSERT_EQ(QUEUE_DEEP, take(&reader, 1e9, 1, 0.001));
+	ASSERT_EQ(QUEUE_DEEP, simulate_reading(&reader, 1e9, 1, 0.001));
 	reader.time += 1;
 	discount_time(&reader.demand, 1);
 	update_demand(&reader.demand, reader.time, reader.position);
@@ -103,7 +105,7 @@ TEST(large_buffers_need_a_known_copy_speed)
 {
 	struct reader reader = { .demand = new_demand(0, 0) };
 
-	EXPECT_EQ(QUEUE_DEEP, take(&reader, 1e13, 1, 0.001));
+	EXPECT_EQ(QUEUE_DEEP, simulate_reading(&reader, 1e13, 1, 0.001));
 }
 
 TEST(buffers_shrink_as_the_pipe_grows)

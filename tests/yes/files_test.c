@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What yes leaves in a file, and where its writes end. */
+/* Tests yes with a regular file as its output: the contents, and the alignment of its writes. */
 #include <sys/mount.h>
 #include <sys/resource.h>
 
 #include "harness.h"
 #include "program.h"
 
-#define KEPT	PATTERN("kept")
+#define PREFIX	PATTERN("kept")
 
 static size_t file_limit = MIB + 12345;
 
@@ -16,22 +16,25 @@ static void limit_files(void)
 	must(setrlimit(RLIMIT_FSIZE, &(struct rlimit){ file_limit, file_limit }));
 }
 
-/* Bytes are there already, so the file's offsets are not the stream's. */
-static int used_file(const char *folder)
+/* The file starts with PREFIX, so that its offsets differ from the stream's. */
+static int open_nonempty_file(const char *folder)
 {
 	int file = must(open(folder, O_TMPFILE | O_RDWR, 0600));
 
-	must(write(file, KEPT.bytes, KEPT.size));
+	must(write(file, PREFIX.bytes, PREFIX.size));
 	return file;
 }
 
-static bool holds(int file, struct pattern line, size_t size)
+static bool file_holds(int file, struct pattern line, size_t size)
 {
-	return lseek(file, 0, SEEK_END) == size && !lseek(file, 0, SEEK_SET) &&
-	       delivers(file, KEPT, 0, KEPT.size) && delivers(file, line, 0, size - KEPT.size);
+	if (lseek(file, 0, SEEK_END) != size)
+		return false;
+	must(lseek(file, 0, SEEK_SET));
+	return delivers(file, PREFIX, 0, PREFIX.size) &&
+	       delivers(file, line, 0, size - PREFIX.size);
 }
 
-static struct outcome run_refused(struct pattern line, int file, char *inject)
+static struct outcome run_with_injected_error(struct pattern line, int file, char *inject)
 {
 	char *const argv[] = { "strace", "-o", "/dev/null", "-e", inject, in_tree("userspace/yes"),
 			       strndup(line.bytes, line.size - 1), NULL };
@@ -46,11 +49,11 @@ TEST(file_fills_to_its_limit)
 
 	for (int i = 0; i < ARRAY_SIZE(sizes); i++) {
 		struct pattern line = line_of(sizes[i]);
-		int file = used_file("/tmp");
+		int file = open_nonempty_file("/tmp");
 
 		must(fcntl(file, F_SETFL, flags[i % ARRAY_SIZE(flags)]));
 		EXPECT_EQ(128 + SIGXFSZ, finish(start_yes(line, file, limit_files)).status);
-		EXPECT_TRUE(holds(file, line, file_limit));
+		EXPECT_TRUE(file_holds(file, line, file_limit));
 	}
 }
 
@@ -59,7 +62,7 @@ TEST(limit_is_reported_if_its_signal_is_ignored)
 	struct outcome seen;
 
 	signal(SIGXFSZ, SIG_IGN);
-	seen = finish(start_yes(ODD, used_file("/tmp"), limit_files));
+	seen = finish(start_yes(ODD, open_nonempty_file("/tmp"), limit_files));
 	EXPECT_EQ(1, seen.status);
 	EXPECT_STREQ("yes: standard output: File too large\n", seen.errors);
 }
@@ -70,10 +73,10 @@ TEST(file_needs_no_call_but_write)
 				  "inject=" OTHER_OUTPUT_CALLS ":retval=0:when=3+" };
 
 	for (int i = 0; i < ARRAY_SIZE(injects); i++) {
-		int file = used_file("/tmp");
+		int file = open_nonempty_file("/tmp");
 
-		EXPECT_EQ(128 + SIGXFSZ, run_refused(ODD, file, injects[i]).status);
-		EXPECT_TRUE(holds(file, ODD, file_limit));
+		EXPECT_EQ(128 + SIGXFSZ, run_with_injected_error(ODD, file, injects[i]).status);
+		EXPECT_TRUE(file_holds(file, ODD, file_limit));
 	}
 }
 
@@ -88,22 +91,23 @@ static void check_blocks(struct __test_metadata *_metadata, const char *folder, 
 	file_limit = 3 * block;
 	for (int i = 0; i < ARRAY_SIZE(sizes); i++) {
 		struct pattern line = line_of(sizes[i]);
-		int file = used_file(folder);
+		size_t partial_line = (2 * block - PREFIX.size) % line.size;
+		int file = open_nonempty_file(folder);
 
-		EXPECT_EQ(1, run_refused(line, file, injects[i]).status);
-		EXPECT_TRUE(holds(file, line, 2 * block - (2 * block - KEPT.size) % line.size));
+		EXPECT_EQ(1, run_with_injected_error(line, file, injects[i]).status);
+		EXPECT_TRUE(file_holds(file, line, 2 * block - partial_line));
 		must(ftruncate(file, 0));
 	}
 }
 
-/* Returns the size of its blocks, or 0 if it cannot be mounted. */
+/* Mounts a tmpfs, and returns its block size, or 0 if it cannot be mounted. */
 static size_t mount_tmpfs(const char *folder, const char *options)
 {
 	struct stat status;
 
 	if (isolate_mounts() || mount("tmpfs", folder, "tmpfs", 0, options))
 		return 0;
-	must(fstat(used_file(folder), &status));
+	must(fstat(open_nonempty_file(folder), &status));
 	return status.st_blksize;
 }
 
@@ -111,7 +115,7 @@ TEST(writes_end_with_blocks_of_128_kib)
 {
 	struct stat status;
 
-	must(fstat(used_file("/tmp"), &status));
+	must(fstat(open_nonempty_file("/tmp"), &status));
 	check_blocks(_metadata, "/tmp", MAX(status.st_blksize, 128 * KIB));
 }
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The engine is linked so that its calls of NAME arrive at __wrap_NAME, which is defined here. */
+/*
+ * The fault injector. The engine is linked with --wrap, so that its calls of NAME arrive at
+ * __wrap_NAME, which is defined here.
+ */
 #include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -207,7 +210,7 @@ ssize_t __wrap_tee(int from, int to, size_t size, unsigned int flags)
 
 int __wrap_pipe2(int ends[2], int flags)
 {
-	/* A new pipe is the sign of a reload, whose calls are traced as those of the start were. */
+	/* A new pipe means that a batch is being reloaded. Trace those calls from the start. */
 	memset(by_site, 0, sizeof(by_site));
 	return MUST_FAIL() ? failure() : pipe2(ends, flags);
 }

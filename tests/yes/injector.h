@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Stand-ins for the engine's system calls, which list those calls and make chosen ones go wrong. */
+/* Wrappers for the engine's system calls, which record the calls and inject faults into them. */
 #ifndef INJECTOR_H
 #define INJECTOR_H
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The fixture of the tests of yes, each of which runs with the device and without. */
+/*
+ * The fixtures for the tests of yes. A test of the fixture "yes" runs twice: in the variant
+ * "with_device", and in the variant "alone", which hides /dev/yes.
+ */
 #ifndef MODES_H
 #define MODES_H
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* How long the engine naps. The calls that pass time are ours here, so nothing sleeps. */
+/*
+ * Unit tests of how long the engine sleeps when its pipe is full. The Makefile redirects the
+ * engine's clock, yield and sleep calls to the fakes below, so nothing really sleeps.
+ */
 #include <time.h>
 
 #include "harness.h"
@@ -25,7 +28,10 @@ int fake_usleep(useconds_t us)
 	return 0;
 }
 
-/* The reader takes half a pipeful in @took microseconds. Returns the length of the nap. */
+/*
+ * Simulates a reader that empties half the pipe in @took microseconds. Returns how long the engine
+ * then sleeps, rounded down to 10 microseconds.
+ */
 static long long nap_after(struct nap *last, int took)
 {
 	clock_us = (long long)(last->time * 1e6 + 0.5) + took;
@@ -36,7 +42,7 @@ static long long nap_after(struct nap *last, int took)
 
 TEST(nap_is_a_part_of_the_time_that_the_pipe_takes_to_drain)
 {
-	/* The microseconds that the reader takes for half a pipeful, and that a yield takes. */
+	/* In microseconds: the time to read half the pipe, that of a yield, and the sleep. */
 	static const struct {
 		int took, yield, nap;
 	} table[] = {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* yes on every kind of output, and how it ends on each. */
+/* Tests yes with each kind of output, and how it exits when that output fails. */
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <pty.h>
@@ -57,7 +57,10 @@ static void open_terminal(int ends[2])
 	must(fcntl(ends[0], F_SETFD, FD_CLOEXEC));
 }
 
-/* @count bytes must be right, and the program must then wait in peace. */
+/*
+ * Checks the first @count bytes for two line sizes, with a blocking and a non-blocking output. When
+ * a non-blocking output is full, yes must sleep, and not spin.
+ */
 static void check_output(struct __test_metadata *_metadata, void (*open_output)(int ends[2]),
 			 size_t count, bool datagrams)
 {
@@ -112,7 +115,7 @@ TEST_F(yes, unix_stream)
 	check_output(_metadata, open_unix_stream, 3 * MIB, false);
 }
 
-static int send_queue(int fd)
+static int send_buffer_size(int fd)
 {
 	socklen_t size = sizeof(int);
 	int bytes;
@@ -129,9 +132,11 @@ TEST(unix_stream_is_enlarged_and_never_shrunk)
 		open_unix_stream(ends);
 		if (large)
 			setsockopt(ends[1], SOL_SOCKET, SO_SNDBUFFORCE, &(int){ MIB }, sizeof(int));
-		before = send_queue(ends[1]);
+		before = send_buffer_size(ends[1]);
 		ASSERT_TRUE(settles(start_yes(ODD, ends[1], NULL).pid));
-		EXPECT_LE(before + (before < MIB / 4), send_queue(ends[1]));
+		EXPECT_LE(before, send_buffer_size(ends[1]));
+		if (before < MIB / 4)
+			EXPECT_LT(before, send_buffer_size(ends[1]));
 	}
 }
 
@@ -152,11 +157,11 @@ TEST(tcp_gets_no_delay_only_with_a_small_send_buffer)
 		must(getsockopt(ends[1], IPPROTO_TCP, TCP_NODELAY, &no_delay,
 				&(socklen_t){ sizeof(no_delay) }));
 		EXPECT_EQ(small, no_delay);
-		EXPECT_EQ(2 * requested, send_queue(ends[1]));
+		EXPECT_EQ(2 * requested, send_buffer_size(ends[1]));
 	}
 }
 
-TEST(first_writes_may_all_fall_short)
+TEST(first_writes_may_all_be_short)
 {
 	const int sizes[] = { 37, 49, 57, 61, 4097, 9001 };
 
@@ -186,7 +191,7 @@ TEST_F(yes, terminal)
 	check_output(_metadata, open_terminal, 200 * KIB, false);
 }
 
-TEST_F(yes, null_takes_it_all)
+TEST_F(yes, keeps_writing_to_dev_null)
 {
 	struct program program = start_yes(ODD, must(open("/dev/null", O_WRONLY)), NULL);
 	struct timespec used = {};
@@ -217,7 +222,7 @@ static void check_error(struct __test_metadata *_metadata, struct program progra
 	struct outcome seen = finish(program);
 	char wanted[100];
 
-	/* musl has its own words for EIO. */
+	/* musl has a different message for EIO. */
 	snprintf(wanted, sizeof(wanted), "yes: standard output: %s\n",
 		 error == EIO && getenv("YESDEV_MUSL") ? "I/O error" : strerror(error));
 	EXPECT_EQ(1, seen.status);
@@ -231,29 +236,32 @@ TEST_F(yes, reports_outputs_that_take_nothing)
 	check_error(_metadata, start_yes(ODD, self->pipe[0], NULL), EBADF);
 }
 
-/* Returns once the reader has taken a good many bytes, and gone. */
-static struct program lose_reader(struct pattern line, void (*open_output)(int ends[2]))
+/* Starts yes, reads past its first plain writes, and then closes the reading end. */
+static struct program start_and_close_reader(struct pattern line, void (*open_output)(int ends[2]))
 {
 	struct program program;
 	int ends[2];
 
 	open_output(ends);
 	program = start_yes(line, ends[1], NULL);
-	must(-!delivers(ends[0], line, 0, 200 * KIB));
-	must(-!settles(program.pid));
+	must(delivers(ends[0], line, 0, 200 * KIB) ? 0 : -1);
+	must(settles(program.pid) ? 0 : -1);
 	close(ends[0]);
 	return program;
 }
 
 TEST_F(yes, dies_silently_when_the_reader_goes)
 {
-	struct outcome seen = finish(lose_reader(ODD, open_pipe));
+	struct outcome seen = finish(start_and_close_reader(ODD, open_pipe));
 
 	EXPECT_EQ(128 + SIGPIPE, seen.status);
 	EXPECT_STREQ("", seen.errors);
 }
 
-/* ksh joins its pipelines so. Unread bytes make the socket report a reset to its next caller. */
+/*
+ * ksh builds its pipelines from Unix sockets. If the reader closes one with bytes unread, the
+ * writer's next call fails with ECONNRESET, and not with EPIPE.
+ */
 TEST_F(yes, dies_silently_when_the_reader_of_a_unix_socket_goes)
 {
 	for (int flags = 0; flags <= O_NONBLOCK; flags += O_NONBLOCK) {
@@ -279,13 +287,13 @@ TEST_F(yes, dies_silently_when_the_reader_of_a_unix_socket_goes)
 TEST_F(yes, reports_a_broken_pipe_if_sigpipe_is_ignored)
 {
 	signal(SIGPIPE, SIG_IGN);
-	check_error(_metadata, lose_reader(ODD, open_pipe), EPIPE);
-	check_error(_metadata, lose_reader(line_of(9001), open_pipe), EPIPE);
+	check_error(_metadata, start_and_close_reader(ODD, open_pipe), EPIPE);
+	check_error(_metadata, start_and_close_reader(line_of(9001), open_pipe), EPIPE);
 }
 
 TEST_F(yes, reports_a_terminal_that_hangs_up)
 {
-	check_error(_metadata, lose_reader(ODD, open_terminal), EIO);
+	check_error(_metadata, start_and_close_reader(ODD, open_terminal), EIO);
 }
 
 /* Returns once a TCP connection, which yes writes with @flags, has been reset. */
@@ -297,10 +305,10 @@ static struct program reset_connection(int flags)
 	make_tcp_pair(ends);
 	must(fcntl(ends[1], F_SETFL, flags));
 	program = start_yes(ODD, ends[1], NULL);
-	must(-!delivers(ends[0], ODD, 0, 200 * KIB));
+	must(delivers(ends[0], ODD, 0, 200 * KIB) ? 0 : -1);
 	/* A close sends a reset only if bytes are unread. */
 	must(poll(&(struct pollfd){ ends[0], POLLIN, 0 }, 1, -1));
-	/* A splice() that has sent some bytes drops the error, so the reset comes between two. */
+	/* A splice() that has sent some bytes drops the error, so stop yes between two calls. */
 	must(kill(program.pid, SIGSTOP));
 	must(waitpid(program.pid, NULL, WUNTRACED));
 	close(ends[0]);

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* How yes treats a pipe, and what it does when the system denies it its fast path. */
+/* Tests yes with a pipe as its output: buffer and pipe sizes, and its fallbacks. */
 #include <poll.h>
 #include <sys/mount.h>
 #include <sys/resource.h>
 
 #include "modes.h"
 
-/* The first bytes come by plain writes. This is past them, and is whole lines of 2 or 13. */
-#define START	(13 * 16 * KIB)
+/* An offset past the initial plain writes, and a multiple of the line sizes 2 and 13. */
+#define PAST_PLAIN_WRITES	(13 * 16 * KIB)
 
 static int pipe_size(int fd)
 {
@@ -52,7 +52,7 @@ TEST_F(yes, buffers_are_larger_than_pages_and_largest_with_the_device)
 	}
 }
 
-TEST_F(yes, short_lines_keep_a_reader_on_cache_lines)
+TEST_F(yes, buffers_of_short_lines_are_multiples_of_a_cpu_cache_line)
 {
 	const int sizes[] = { 1, 2, 3, 13, 63, 64 };
 
@@ -60,7 +60,7 @@ TEST_F(yes, short_lines_keep_a_reader_on_cache_lines)
 		/* With one slot, the pipe holds each buffer alone. */
 		make_pipe(self->pipe, PAGE);
 		start_yes(line_of(sizes[i]), self->pipe[1], NULL);
-		discard(self->pipe[0], START);
+		discard(self->pipe[0], PAST_PLAIN_WRITES);
 		for (int buffer = 0; buffer < 4; buffer++) {
 			must(poll(&(struct pollfd){ self->pipe[0], POLLIN }, 1, -1));
 			EXPECT_EQ(0, queued(self->pipe[0]) % 64);
@@ -69,12 +69,12 @@ TEST_F(yes, short_lines_keep_a_reader_on_cache_lines)
 	}
 }
 
-TEST_F(yes, only_a_hungry_reader_gets_a_larger_pipe)
+TEST_F(yes, only_a_fast_reader_gets_a_larger_pipe)
 {
 	int before = pipe_size(self->pipe[0]);
 	struct program program = start_yes(ODD, self->pipe[1], NULL);
 
-	discard(self->pipe[0], START);
+	discard(self->pipe[0], PAST_PLAIN_WRITES);
 	ASSERT_TRUE(settles(program.pid));
 	EXPECT_EQ(before, pipe_size(self->pipe[0]));
 	discard(self->pipe[0], 512 * MIB);
@@ -96,12 +96,14 @@ static size_t left_after_kill(struct program program, const int ends[2])
 	static char bytes[64 * KIB];
 	size_t total = 0, got;
 
-	must(-!settles(program.pid));
+	must(settles(program.pid) ? 0 : -1);
 	must(kill(program.pid, SIGKILL));
 	finish(program);
 	close(ends[1]);
-	while ((got = must(read(ends[0], bytes, sizeof(bytes)))))
+	do {
+		got = must(read(ends[0], bytes, sizeof(bytes)));
 		total += got;
+	} while (got);
 	return total;
 }
 
@@ -139,7 +141,7 @@ static int queued_in_large_buffers(struct program program, int fd)
 
 	for (int tries = 0; tries < 20; tries++) {
 		discard(fd, 4096ULL * MIB);
-		must(-!settles(program.pid));
+		must(settles(program.pid) ? 0 : -1);
 		if (queued(fd) > small_buffer_capacity)
 			return queued(fd);
 	}
@@ -184,7 +186,7 @@ TEST_F(yes, pipe_is_never_shrunk)
 
 		make_pipe(self->pipe, taken ? 0 : size);
 		program = start_yes(DEFAULT, self->pipe[1], NULL);
-		discard(self->pipe[0], START);
+		discard(self->pipe[0], PAST_PLAIN_WRITES);
 		if (taken) {
 			discard(self->pipe[0], taken);
 			must(fcntl(self->pipe[0], F_SETPIPE_SZ, size));
@@ -211,16 +213,15 @@ TEST_F(yes, reader_that_copies_finds_64_mib_at_most)
 
 TEST_F(with_device, reader_that_falls_behind_gets_small_buffers_and_every_byte)
 {
-	/* The second pipe is as large already as yes would make it. */
 	for (int slots = 16; slots <= 64; slots *= 4) {
 		struct program program;
 
 		make_pipe(self->pipe, slots * PAGE);
 		program = start_yes(DEFAULT, self->pipe[1], NULL);
 		discard(self->pipe[0], 512 * MIB);
-		/* Under emulation, the steps below would outrun a copy without this pause. */
+		/* Without this pause, the reader below would look faster than an emulated copy. */
 		sleep(2);
-		/* Never the whole pipeful. */
+		/* Read slowly: about an eighth of what the pipe holds at a time. */
 		for (int i = 0; i < 40; i++) {
 			discard(self->pipe[0], queued(self->pipe[0]) / 16 * 2 + 1);
 			ASSERT_TRUE(delivers(self->pipe[0], DEFAULT, 1, 99));
@@ -231,7 +232,7 @@ TEST_F(with_device, reader_that_falls_behind_gets_small_buffers_and_every_byte)
 	}
 }
 
-TEST_F(yes, reads_of_up_to_8_kib_are_whole)
+TEST_F(yes, reads_of_up_to_8_kib_are_never_short)
 {
 	/* With a pause after it, the first read is sure to find the first write alone. */
 	char *const argv[] = { "strace", "-o", "/dev/null", "-e",
@@ -251,11 +252,11 @@ TEST_F(yes, reads_of_up_to_8_kib_are_whole)
 	}
 }
 
-TEST_F(yes, queued_bytes_outlive_it)
+TEST_F(yes, queued_bytes_survive_a_kill)
 {
 	struct program program = start_yes(ODD, self->pipe[1], NULL);
 
-	ASSERT_TRUE(delivers(self->pipe[0], ODD, 0, START));
+	ASSERT_TRUE(delivers(self->pipe[0], ODD, 0, PAST_PLAIN_WRITES));
 	ASSERT_TRUE(settles(program.pid));
 	kill(program.pid, SIGKILL);
 	EXPECT_EQ(128 + SIGKILL, finish(program).status);
@@ -266,7 +267,7 @@ TEST_F(yes, queued_bytes_outlive_it)
 
 TEST_F(yes, two_writers_share_a_pipe)
 {
-	/* They take turns by the buffer, and each holds whole lines of this size. */
+	/* The writers interleave whole buffers, and each buffer holds whole lines of this size. */
 	struct pattern line = line_of(16);
 	struct program first = start_yes(line, self->pipe[1], NULL);
 	struct program second = start_yes(line, self->pipe[1], NULL);
@@ -314,7 +315,7 @@ TEST_F(yes, works_with_a_small_stack)
 	EXPECT_TRUE(delivers(self->pipe[0], ODD, 0, 2 * MIB));
 }
 
-/* Like the device, it gives a large buffer; but of another line. */
+/* Puts a large buffer in the FIFO, as the device would give, but with the wrong line. */
 static void fill_fifo(const char *path)
 {
 	int fifo = must(open(path, O_RDWR | O_CLOEXEC));
@@ -331,7 +332,10 @@ TEST_F(with_device, other_file_at_the_device_path_is_ignored)
 	for (int i = 0; i < 3; i++) {
 		struct program program;
 
-		must(i ? mkfifo(path, 0600) : write(file, "n\nn\n", 4));
+		if (i == 0)
+			must(write(file, "n\nn\n", 4));
+		else
+			must(mkfifo(path, 0600));
 		if (i == 2)
 			fill_fifo(path);
 		hide_device(path);

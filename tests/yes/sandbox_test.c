@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* yes while strace refuses its system calls, at the first use or a later one. */
+/* Tests yes when strace makes its system calls fail, as a seccomp filter might. */
 #include "modes.h"
 
-/* The line goes by tee() alone, by tee() and splice(), and on to a socket. */
+/* The engine's three routes: tee() alone, tee() and then splice(), and splice() to a socket. */
 enum { SHORT_LINE, LONG_LINE, SOCKET, ROUTES };
 
-/* @first and @second are expressions for strace, which writes to @log. */
+/*
+ * Runs yes under strace, and checks its output. @first and @second are options for "strace -e", and
+ * @log is the file for the trace.
+ */
 static void check_traced(struct __test_metadata *_metadata, int route, char *first, char *second,
 			 char *log)
 {
@@ -89,8 +92,11 @@ TEST_F(with_device, pipe_needs_no_socket_call)
 	EXPECT_EQ(128 + SIGPIPE, finish(program).status);
 }
 
-/* The set is for strace. A 32-bit program has its own names for some of the calls. */
-static char *all_but_the_manuals_calls(void)
+/*
+ * Returns a strace expression that selects every system call that the man page does not list. The
+ * suffixes cover the names that 32-bit programs use for some of the calls.
+ */
+static char *trace_undocumented_calls(void)
 {
 	char *text = NULL, *set, *end;
 	size_t size;
@@ -108,24 +114,40 @@ static char *all_but_the_manuals_calls(void)
 	return set;
 }
 
-/* Both runs start alike, so the one that only prints its version shows which calls that takes. */
+/* Returns whether a line of @trace shows a call of exactly @name. */
+static bool trace_has_call(const char *trace, const char *name)
+{
+	size_t length = strlen(name);
+
+	while (*trace) {
+		if (!strncmp(trace, name, length) && trace[length] == '(')
+			return true;
+		trace = strchrnul(trace, '\n');
+		if (*trace)
+			trace++;
+	}
+	return false;
+}
+
+/* A run with --version shows which calls the loader and libc make at startup. Those are allowed. */
 TEST_F(yes, stream_needs_only_the_calls_in_its_manual)
 {
-	char log[] = "/tmp/yesdev-strace-XXXXXX", *set = all_but_the_manuals_calls();
+	char log[] = "/tmp/yesdev-strace-XXXXXX", *set = trace_undocumented_calls();
 	char *const argv[] = { "strace", "-o", log, "-e", set, in_tree("userspace/yes"),
 			       "--version", NULL };
-	char *started = NULL, *line = NULL;
+	char *startup_trace = NULL, *line = NULL;
 	FILE *file = fdopen(must(mkstemp(log)), "r");
 
 	if (getenv("GCOV_PREFIX"))
 		SKIP(return, "saving the counts for coverage takes more calls");
 	run("/usr/bin/strace", argv, NULL);
-	must(getdelim(&started, &(size_t){ 0 }, '\0', file));
+	must(getdelim(&startup_trace, &(size_t){ 0 }, '\0', file));
 	for (int route = 0; route < ROUTES; route++) {
 		check_traced(_metadata, route, set, "signal=none", log);
 		for (rewind(file); getline(&line, &(size_t){ 0 }, file) > 0;) {
 			line[strcspn(line, "(")] = '\0';
-			EXPECT_TRUE(*line == '+' || strstr(started, line))
+			/* strace reports the exit in a line that starts with "+++". */
+			EXPECT_TRUE(*line == '+' || trace_has_call(startup_trace, line))
 				TH_LOG("route %d calls %s", route, line);
 		}
 	}

@@ -146,7 +146,7 @@ static double pausing_reader(uint64_t position)
 }
 
 /* This reader pauses only after it has been given large buffers. */
-static double tiring_reader(uint64_t position)
+static double late_pausing_reader(uint64_t position)
 {
 	return fast_reader(position) + (position > 300 * MIB ? 1 : 0);
 }
@@ -268,7 +268,7 @@ static bool may_end_stream(const struct fault *fault)
 }
 
 /* Returns what is wrong with a run whose bytes were right, or NULL. */
-static const char *judge(const struct shared *shared, uint64_t received)
+static const char *find_problem(const struct shared *shared, uint64_t received)
 {
 	const struct injection *injection = &shared->injection;
 
@@ -318,14 +318,14 @@ static const char *run_once(const struct scenario *scenario, struct shared *shar
 	close(ends[0]);
 	if (status)
 		return "the engine died";
-	return is_right ? judge(shared, received) : "the bytes are wrong";
+	return is_right ? find_problem(shared, received) : "the bytes are wrong";
 }
 
 static void describe(const struct scenario *scenario, const struct fault *fault)
 {
 	FILE *text = fmemopen(description, sizeof(description), "w");
 
-	must(-!text);
+	must(text ? 0 : -1);
 	fprintf(text, "# %s, lines of %zu, ", scenario->caller->name, scenario->line.size);
 	if (fault->effect == NO_EFFECT)
 		fprintf(text, "no fault");
@@ -416,21 +416,21 @@ static void try_scenario(const struct scenario *scenario, int samples, uint64_t 
 {
 	struct shared *shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
 				     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	unsigned int most_failed = tally->failed + MAX_REPORTS;
+	unsigned int max_failed = tally->failed + MAX_REPORTS;
 	unsigned int enough_fired = tally->fired + samples;
 	static struct injection clean;
 
-	must(-(shared == MAP_FAILED));
+	must(shared == MAP_FAILED ? -1 : 0);
 	signal(SIGALRM, report_hang);
 	shared->injection.from = from;
 	try_fault(scenario, (struct fault){}, shared, tally);
 	clean = shared->injection;
-	must(-!clean.traced);
+	must(clean.traced ? 0 : -1);
 
 	/* A fault may not fire, since the number of calls varies with the reader. */
 	for (int i = 0; i < rounds(4 * samples, 0) && tally->fired < enough_fired; i++)
 		try_fault(scenario, pick_fault(&clean), shared, tally);
-	for (int i = 0; i < rounds(0, clean.traced) && tally->failed < most_failed; i++) {
+	for (int i = 0; i < rounds(0, clean.traced) && tally->failed < max_failed; i++) {
 		struct fault faults[MAX_FAULTS];
 		size_t count = list_faults(&clean.trace[i], faults);
 
@@ -572,7 +572,7 @@ TEST_F_TIMEOUT(with_device, pipe_that_gets_large_buffers, TEST_SECONDS)
 {
 	struct output output = { open_pipe, rounds(150, 420) * MIB + 1, .skips_to_fault = true };
 
-	EXPECT_TRUE(survives_faults_in_reloads(output, tiring_reader, 128 * MIB,
+	EXPECT_TRUE(survives_faults_in_reloads(output, late_pausing_reader, 128 * MIB,
 					       sample_size(20, 5)));
 }
 
