@@ -1,12 +1,15 @@
+# SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# What the installing scripts ask of this machine.
+# Functions that query DKMS and the installed kernels, for the installation scripts.
 
-# in_chroot: then the running kernel is another system's. Only root can tell.
+# in_chroot: succeeds in a chroot, where the running kernel belongs to another system. Only root can
+# inspect /proc/1/root, so this fails for other users.
 in_chroot() {
 	((EUID == 0)) && [[ ! / -ef /proc/1/root ]]
 }
 
-# dkms_setting NAME [DEFAULT]: prints it, as DKMS itself finds it.
+# dkms_setting NAME [DEFAULT]: prints a setting from DKMS's configuration files. The body is a
+# subshell, because those files are shell scripts.
 dkms_setting() (
 	set +eu
 	unset "$1"
@@ -17,12 +20,18 @@ dkms_setting() (
 	echo "${!1:-$2}"
 )
 
-# dkms_certificate: prints the path of the one for the key with which DKMS signs.
+# dkms_certificate: prints the path of the certificate for the key with which DKMS signs modules.
 dkms_certificate() {
 	local system
 
 	# shellcheck source=/dev/null
-	system=$(. /etc/os-release && [[ $ID == ubuntu ]] && echo ubuntu || echo "${ID_LIKE:-}")
+	system=$(
+		if . /etc/os-release && [[ $ID == ubuntu ]]; then
+			echo ubuntu
+		else
+			echo "${ID_LIKE:-}"
+		fi
+	)
 	if [[ $system == ubuntu* && ! $(dkms_setting mok_signing_key) ]]; then
 		echo /var/lib/shim-signed/mok/MOK.der
 	else
@@ -30,51 +39,62 @@ dkms_certificate() {
 	fi
 }
 
-# is_installed MODULE/VERSION KERNEL: DKMS alone cannot tell, since it leaves a newer module of our
-# name in place, and may still say "installed".
+# is_installed MODULE/VERSION KERNEL: succeeds if KERNEL would load that version. "dkms status" is
+# not enough: DKMS leaves a newer module of the same name in place, and may still say "installed".
 is_installed() {
 	[[ $(dkms status "$1" -k "$2") == *installed* &&
 		$(modinfo -k "$2" -F version yesdev) == "${1#*/}" ]]
 }
 
-# install_for MODULE/VERSION KERNEL...: on Fedora each call to DKMS rebuilds every initramfs, so
-# there is one. But that ends at the first kernel that fails, and then each gets its own.
-install_for() {
+# install_for_kernels MODULE/VERSION KERNEL...: installs the module, and warns of each kernel that
+# does not get it. On Fedora every call to DKMS rebuilds every initramfs, so try a single call first.
+# That call stops at the first kernel that fails, so then make one call for each kernel.
+install_for_kernels() {
 	local module=$1 kernel options=()
 	shift
 
 	for kernel; do
 		options+=(-k "$kernel")
 	done
-	dkms install "$module" "${options[@]}" || for kernel; do
-		dkms install "$module" -k "$kernel" || true
-	done
+	if ! dkms install "$module" "${options[@]}"; then
+		for kernel; do
+			dkms install "$module" -k "$kernel" || true
+		done
+	fi
 	for kernel; do
 		is_installed "$module" "$kernel" ||
 			echo "yesdev: warning: Linux $kernel will not have $module." >&2
 	done
 }
 
-# buildable_kernels: prints those that have headers, and are new enough. Reads dkms.conf's variables.
+# buildable_kernels: prints the release of each kernel that has headers and is new enough. The
+# caller must have sourced dkms.conf, for BUILD_EXCLUSIVE_KERNEL.
 buildable_kernels() {
-	local folder
+	local folder release
 
 	for folder in /lib/modules/*/build/include/.; do
-		folder=${folder%/build/include/.}
-		[[ ! ${folder##*/} =~ $BUILD_EXCLUSIVE_KERNEL ]] || echo "${folder##*/}"
+		release=$(basename "${folder%/build/include/.}")
+		if [[ $release =~ $BUILD_EXCLUSIVE_KERNEL ]]; then
+			echo "$release"
+		fi
 	done
 }
 
-# blame_compiler KERNEL: dies if it was built by a newer compiler, whose options ours may not know.
-blame_compiler() {
-	local name theirs ours
+# check_compiler_version KERNEL: dies if KERNEL was built by a newer major version of gcc or clang
+# than this machine has. An older compiler may not know the options that kbuild passes to it.
+check_compiler_version() {
+	local name kernel_major local_version local_major
 
 	for name in gcc clang; do
-		theirs=$(sed -n "s/^#define CONFIG_${name^^}_VERSION \([0-9]*\)[0-9]\{4\}$/\1/p" \
+		# CONFIG_GCC_VERSION is 120200 for gcc 12.2.0. Drop its last four digits.
+		kernel_major=$(sed -n "s/^#define CONFIG_${name^^}_VERSION \([0-9]*\)[0-9]\{4\}$/\1/p" \
 			"/lib/modules/$1/build/include/generated/autoconf.h" 2>/dev/null) || true
-		ours=$("$name-$theirs" -dumpversion 2>/dev/null || "$name" -dumpversion 2>/dev/null) || true
-		((${theirs:-0} <= 10#0${ours%%.*})) ||
-			die "Linux $1 was built by $name $theirs, and this machine has ${ours:-none}." \
-				"Install $name $theirs as the default $name, or boot an older kernel, and try again."
+		local_version=$("$name-$kernel_major" -dumpversion 2>/dev/null ||
+			"$name" -dumpversion 2>/dev/null) || true
+		# A compiler that is missing counts as version 0.
+		local_major=${local_version%%.*}
+		((${kernel_major:-0} <= ${local_major:-0})) ||
+			die "Linux $1 was built by $name $kernel_major, and this machine has ${local_version:-none}." \
+				"Install $name $kernel_major as the default $name, or boot an older kernel, and try again."
 	done
 }

@@ -1,22 +1,26 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# What every script says, and how.
+# Functions that print progress and error messages, for the shell scripts.
 
-# say TEXT...
+# say TEXT...: prints a progress message to standard error.
 say() {
 	printf '==> %s\n' "$*" >&2
 }
 
-# quietly COMMAND...: what it prints is shown only if it fails.
+# quietly COMMAND...: runs COMMAND, and shows its output only if it fails.
 quietly() {
 	local output
 
-	output=$("$@" 2>&1) || { echo "$output" >&2; return 1; }
+	if ! output=$("$@" 2>&1); then
+		echo "$output" >&2
+		return 1
+	fi
 }
 
-# die CAUSE [ADVICE]...: speaks as $speaker, or else as the script.
+# die CAUSE [ADVICE]...: prints an error, and exits with status 1. The first line starts with
+# $message_prefix, or by default with the script's name. Each ADVICE is a further line.
 die() {
-	printf '%s: %s\n' "${speaker:-${0##*/}}" "$1" >&2
+	printf '%s: %s\n' "${message_prefix:-${0##*/}}" "$1" >&2
 	shift
 	(($# == 0)) || printf '  %s\n' "$@" >&2
 	exit 1
