@@ -190,7 +190,7 @@ static size_t yes_bytes_available(const struct yes_stream *stream, loff_t pos, s
 
 /* Accounts for a read or splice of @count bytes, advances the position, and returns @count. */
 static ssize_t yes_complete_read(const struct yes_stream *stream, struct yes_counter *counter,
-			  loff_t *ppos, size_t count)
+				 loff_t *ppos, size_t count)
 {
 	if (!count)
 		return 0;
@@ -547,7 +547,7 @@ static struct yes_stream *yes_stream_create(const struct yesdev_config *config)
 	INIT_LIST_HEAD(&stream->large_node);
 	if (config->flags & YESDEV_PATTERN) {
 		err = yes_create_private_cache(stream, u64_to_user_ptr(config->pattern),
-				       config->pattern_size);
+					       config->pattern_size);
 		if (err) {
 			yes_stream_destroy(stream);
 			return ERR_PTR(err);
@@ -579,7 +579,7 @@ static int yes_set_config(struct yes_file *yf, const struct yesdev_config *confi
 	if (IS_ERR(stream))
 		return PTR_ERR(stream);
 
-	/* Publish the stream. Only one of a racing first use and configuration can succeed. */
+	/* Publish the stream, unless a first use or another configuration has won the race. */
 	earlier = cmpxchg(&yf->stream, NULL, stream);
 	if (!earlier)
 		return 0;

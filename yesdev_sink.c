@@ -22,7 +22,7 @@ struct yes_sink {
 	bool accepts_any;		/* YESDEV_SINK_ANY: count the bytes without checking */
 	struct mutex lock;		/* serializes the calls that change the fields below */
 	atomic64_t copied, referenced;	/* atomic, so that fdinfo need not wait for a call */
-	int error;			/* once this is set, every call returns it */
+	int error;			/* 0, or the negative errno that every call returns */
 };
 
 /* The state of one splice into a sink. */
@@ -58,12 +58,12 @@ static size_t yes_count_matching(const struct yes_stream *stream, loff_t pos, co
 	return i;
 }
 
-/* Returns the error for a byte at @pos that the sink refuses. */
+/* Returns the negative errno for a byte at @pos that the sink refuses. */
 static int yes_error_at(const struct yes_stream *stream, loff_t pos)
 {
 	if (stream->error && pos >= stream->length)
-		return stream->error;
-	return EILSEQ;
+		return -stream->error;
+	return -EILSEQ;
 }
 
 /* Consumes the bytes of @from up to the first mismatch. Returns their number, or an error. */
@@ -81,7 +81,7 @@ static ssize_t yes_sink_compare(struct yes_sink *sink, struct iov_iter *from)
 		size_t copied, matching;
 
 		if (sink->error)
-			return done ?: -sink->error;
+			return done ?: sink->error;
 		copied = copy_from_iter(bytes, sizeof(bytes), from);
 		if (!copied)
 			return done ?: -EFAULT;

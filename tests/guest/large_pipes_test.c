@@ -238,18 +238,23 @@ TEST(several_writers_fill_no_relay_too_far)
 /* yescheck uses buffers of its own size, which do not hold whole lines. */
 TEST(yescheck_fills_no_relay_too_far)
 {
-	/* With its default buffer size, pv would split the large buffers. */
-	char *const argv[] = { "yescheck", "--bytes=1024G", "sh", "-c", "exec pv -q -B 1M >&9",
-			       NULL };
+	/*
+	 * The command only reports its process ID, and the test relays the command's input itself.
+	 * In an emulated guest, a separate relay would be too slow to be given large buffers.
+	 */
+	char *const argv[] = { "yescheck", "--bytes=1024G", "sh", "-c",
+			       "echo $$ >&9; exec sleep 180", NULL };
+	char pid[16] = {}, path[64];
 	int ends[2];
 
 	make_pipe(ends, 0);
 	must(dup2(ends[1], 9));
 	start(in_tree("userspace/yescheck"), argv, must(open("/dev/null", O_WRONLY)), NULL);
-	/* If yescheck exits early, the test sees the end of the file and does not hang. */
 	close(9);
 	close(ends[1]);
-	expect_safe_behind_a_relay(_metadata, ends[0]);
+	ASSERT_LT(0, read(ends[0], pid, sizeof(pid) - 1));
+	snprintf(path, sizeof(path), "/proc/%d/fd/0", atoi(pid));
+	expect_safe_behind_a_relay(_metadata, must(open(path, O_RDONLY)));
 }
 
 /* The new module cannot count the old one's buffers. */
