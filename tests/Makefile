@@ -4,7 +4,7 @@ KERNEL_SOURCE ?= $(or $(YESDEV_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/yes
 selftests := $(KERNEL_SOURCE)/tools/testing/selftests
 override OUTPUT := $(abspath ../build)
 # Each thing tested has a folder. The installed collection is flat, so no two tests share a name.
-subjects := bench check device docs feed lib options yes
+subjects := bench check device docs feed lib options paths yes
 $(shell mkdir -p $(addprefix $(OUTPUT)/,$(subjects) guest debug long))
 
 CFLAGS += -O1 -g -Wall -I. -Ilib -I.. -I../userspace -isystem $(selftests) -D_FILE_OFFSET_BITS=64
@@ -79,6 +79,9 @@ $(OUTPUT)/feed/waiting_test: $(patsubst %,$(UNITS)/%.o,feed/calls feed/waiting l
 
 $(OUTPUT)/bench/statistics_test: $(patsubst %,$(UNITS)/%.o,bench/estimate bench/statistics lib/cli)
 $(OUTPUT)/bench/statistics_test: LDLIBS += -lm
+
+$(OUTPUT)/paths/counters_test: $(patsubst %,$(OUTPUT)/unsanitized/%.o,paths/counters lib/cli \
+	lib/device lib/line)
 
 $(OUTPUT)/yes/nap.o: ../userspace/stream/nap.c $(LOCAL_HDRS)
 	$(COMPILE.c) $(foreach call,clock_gettime sched_yield usleep,-D$(call)=fake_$(call)) $< -o $@

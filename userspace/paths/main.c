@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * paths MAP SEED CHAINS [COSTS]: try each path and some chains of them, and save the map as JSON.
- * It runs in a guest, for scripts/paths and scripts/compare. The status is 1 if one fails.
+ * paths MAP SEED CHAINS [COSTS]: tests each I/O path of the running kernel, and then CHAINS random
+ * chains of them. It saves the results in the file MAP, and counts of instructions in COSTS.
+ *
+ * It runs in a guest, for scripts/paths and scripts/compare. The exit status is 1 if the kernel
+ * gave a wrong result, and 125 if a check cannot tell. chain.h defines the terms.
  */
 #include <errno.h>
 #include <math.h>
@@ -12,16 +15,23 @@
 #include <unistd.h>
 
 #include "costs.h"
+#include "counters.h"
 #include "lib/cli.h"
+#include "profile.h"
 #include "rounds.h"
+#include "scenarios.h"
 
 #define FORMAT_VERSION	1
 #define NAME_WIDTH	23
 #define MAX_PATHS	32
+/* This is 2^64 divided by the golden ratio, the multiplier of Fibonacci hashing. */
+#define GOLDEN_RATIO	0x9e3779b97f4a7c15
 
-static void (*const drivers[])(void) = {
-	take_turns, take_turns, take_turns, take_turns, take_turns, take_turns, take_turns,
-	send_trickle, send_bursts, send_bursts, send_bursts, wake_crowds,
+/* Each path gets a round for each entry. A scenario that is repeated gets more seeds. */
+static void (*const scenarios[])(void) = {
+	test_nonblocking, test_nonblocking, test_nonblocking, test_nonblocking, test_nonblocking,
+	test_nonblocking, test_nonblocking, test_latency, test_blocking, test_blocking,
+	test_blocking, test_multiple_waiters,
 };
 
 static unsigned long seed;
@@ -29,97 +39,138 @@ static const struct path *intact[MAX_PATHS];
 static size_t intact_count;
 static bool failed;
 
-/* If the kernel dies, its console must already show where. */
+/* The name reaches the console before the test starts, in case the kernel then crashes. */
 static void announce(const char *name)
 {
 	printf("%-*s ", NAME_WIDTH, name);
-	fflush(stdout);
+	if (fflush(stdout))
+		fail(errno, "write error");
+	/* This fails if the output is not a terminal, and then there is nothing to wait for. */
 	tcdrain(STDOUT_FILENO);
 }
 
 /* Each round has a seed of its own, so it is the same whatever went before it. */
 static uint64_t seed_round(uint64_t number)
 {
-	return ((seed << 32) + number + 1) * 0x9e3779b97f4a7c15 >> 16;
+	uint64_t key = ((uint64_t)seed << 32) + number + 1;
+
+	return (key * GOLDEN_RATIO) >> 16;
 }
 
-/* An oops may have come between the path's name and this. */
-static void describe_failure(const struct finding *finding)
+/* This names the paths again, because an oops may have been printed since announce(). */
+static void describe_failure(const struct round_result *result)
 {
-	printf("FAILED: %s\n    with SEED=%lu", finding->why, seed);
-	for (int i = 0; i < MAX_HOPS && chain->hops[i]; i++)
-		printf(", %s %s", i ? "then" : "in", chain->hops[i]->name);
+	printf("FAILED: %s\n    with SEED=%lu", result->why, seed);
+	for (int i = 0; i < MAX_CHAIN_PATHS && chain->paths[i]; i++)
+		printf(", %s %s", i ? "then" : "in", chain->paths[i]->name);
 	putchar('\n');
 }
 
-static void add_outcome(struct json *json, const struct finding *finding)
+static void add_outcome(struct json *json, const struct round_result *result)
 {
-	static const char *const outcomes[] = { "intact", "missing", "failed" };
+	static const char *const outcomes[] = {
+		[INTACT] = "intact", [MISSING] = "missing", [FAILED] = "failed",
+	};
 
-	if (finding->outcome == FAILED)
-		describe_failure(finding);
-	failed |= finding->outcome == FAILED;
-	json_text(json, "outcome", outcomes[finding->outcome]);
-	json_text(json, "why", *finding->why ? finding->why : NULL);
+	if (result->outcome == FAILED) {
+		describe_failure(result);
+		failed = true;
+	}
+	json_text(json, "outcome", outcomes[result->outcome]);
+	json_text(json, "why", *result->why ? result->why : NULL);
+}
+
+/* Stops at the first round that is not intact. Returns the fraction by reference, or else NAN. */
+static double run_all_rounds(const struct path *path)
+{
+	size_t first_round = (path - paths) * ARRAY_SIZE(scenarios);
+	double by_reference;
+
+	run_round(&path, 1, measure_zero_copy, 0);
+	if (chain->result.outcome != INTACT)
+		return NAN;
+	by_reference = chain->result.by_reference;
+	for (size_t i = 0; i < ARRAY_SIZE(scenarios); i++) {
+		run_round(&path, 1, scenarios[i], seed_round(first_round + i));
+		if (chain->result.outcome != INTACT)
+			return NAN;
+	}
+	check_for_leaks(path);
+	return chain->result.outcome == INTACT ? by_reference : NAN;
 }
 
 static void try_path(struct json *json, const struct path *path)
 {
-	double share;
-	bool copies;
+	double by_reference;
 
 	announce(path->name);
-	play_round(&path, 1, measure_share, 0);
-	share = chain->finding.share;
-	for (size_t i = 0; i < ARRAY_SIZE(drivers) && !chain->finding.outcome; i++)
-		play_round(&path, 1, drivers[i],
-			   seed_round((path - paths) * ARRAY_SIZE(drivers) + i));
-	if (!chain->finding.outcome)
-		look_for_leaks(path);
-	share = chain->finding.outcome ? NAN : share;
-	copies = share < 1 && !path->copies;
+	by_reference = run_all_rounds(path);
+	if (chain->result.outcome == INTACT) {
+		bool copies_wrongly = by_reference < 1 && !path->copies;
 
-	/* The share is rounded down, so that 100% is exact. */
-	if (chain->finding.outcome == INTACT)
-		printf("intact, %3d%% by reference%s\n", (int)(share * 100),
-		       copies ? ": IT COPIES, and Linux does not" : "");
-	else if (chain->finding.outcome == MISSING)
-		puts(chain->finding.why);
-	if (chain->finding.outcome == INTACT)
+		/* The percentage is rounded down, so that 100% is exact. */
+		printf("intact, %3d%% by reference%s\n", (int)(by_reference * 100),
+		       copies_wrongly ? ": IT COPIES, and Linux does not" : "");
 		intact[intact_count++] = path;
+	} else if (chain->result.outcome == MISSING) {
+		puts(chain->result.why);
+	}
 	json->on_new_line = true;
 	json_open(json, NULL, '{');
 	json_text(json, "name", path->name);
-	add_outcome(json, &chain->finding);
-	json_number(json, "by_reference", 6, share);
+	add_outcome(json, &chain->result);
+	json_number(json, "by_reference", 6, by_reference);
 	json_bool(json, "should_not_copy", !path->copies);
 	json_close(json, '}');
 }
 
+static void try_paths(struct json *json)
+{
+	json_open(json, "paths", '[');
+	for (size_t i = 0; i < path_count; i++) {
+		try_path(json, &paths[i]);
+		if (chain->result.kernel_tainted)
+			break;
+	}
+	json_close(json, ']');
+}
+
+static const struct path *choose_intact_path(unsigned short state[3], bool starts_chain)
+{
+	const struct path *path;
+
+	do
+		path = intact[nrand48(state) % intact_count];
+	while (path->from_device && !starts_chain);
+	return path;
+}
+
 static void try_chain(unsigned long number)
 {
-	uint64_t own = seed_round(MAX_PATHS * ARRAY_SIZE(drivers) + number);
-	unsigned short state[3] = { own >> 8, own >> 24, number };
-	const struct path *hops[MAX_HOPS] = {};
-	int length = 2 + nrand48(state) % (MAX_HOPS - 1);
+	uint64_t round_seed = seed_round(MAX_PATHS * ARRAY_SIZE(scenarios) + number);
+	unsigned short state[3] = { round_seed >> 8, round_seed >> 24, number };
+	const struct path *chosen[MAX_CHAIN_PATHS];
+	int length = 2 + nrand48(state) % (MAX_CHAIN_PATHS - 1);
 
-	for (int i = 0; i < length; i += !i || !hops[i]->from_device)
-		hops[i] = intact[nrand48(state) % intact_count];
-	play_round(hops, length, drivers[nrand48(state) % ARRAY_SIZE(drivers)], own);
+	for (int i = 0; i < length; i++)
+		chosen[i] = choose_intact_path(state, i == 0);
+	run_round(chosen, length, scenarios[nrand48(state) % ARRAY_SIZE(scenarios)], round_seed);
 }
 
 static void try_chains(struct json *json, unsigned long count)
 {
-	unsigned long number = 0;
+	unsigned long number;
 
 	announce("chains");
-	do
+	for (number = 0; number < count; number++) {
 		try_chain(number);
-	while (!chain->finding.outcome && ++number < count);
+		if (chain->result.outcome != INTACT)
+			break;
+	}
 	json->on_new_line = true;
 	json_open(json, "chains", '{');
 	json_count(json, "passed", number);
-	add_outcome(json, &chain->finding);
+	add_outcome(json, &chain->result);
 	json_close(json, '}');
 	if (number == count)
 		printf("intact, all %lu\n", count);
@@ -136,47 +187,52 @@ static FILE *create(const char *path)
 	return file;
 }
 
+static void require_intact_round(void)
+{
+	if (chain->result.outcome != INTACT)
+		fail(0, "cannot count instructions: %s", chain->result.why);
+}
+
 static void count_costs(FILE *file)
 {
 	read_symbols();
-	for (size_t i = 0; i <= intact_count; i++) {
-		if (i < intact_count)
-			count_path(file, intact[i]);
-		else
-			count_small_operations(file);
-		if (chain->finding.outcome)
-			fail(0, "cannot count instructions: %s", chain->finding.why);
+	for (size_t i = 0; i < intact_count; i++) {
+		count_path(file, intact[i]);
+		require_intact_round();
 	}
+	count_small_operations(file);
+	require_intact_round();
 }
 
 int main(int argc, char *argv[])
 {
 	struct json json = {};
+	unsigned long chain_count;
 	struct utsname names;
 
-	failure_status = 125;
+	failure_status = CANNOT_TELL;
 	if (argc < 4)
 		fail(0, "run this through scripts/paths");
 	json.file = create(argv[1]);
 	seed = strtoul(argv[2], NULL, 10);
+	chain_count = strtoul(argv[3], NULL, 10);
 	prepare_rounds(getenv("REAL_TIME"));
-	uname(&names);
+	if (uname(&names))
+		fail(errno, "cannot read the kernel's version");
 	printf("The zero-copy map of Linux %s, with SEED=%lu\n", names.release, seed);
 	json_open(&json, NULL, '{');
 	json_count(&json, "version", FORMAT_VERSION);
 	json_text(&json, "kernel", names.release);
 	json_count(&json, "seed", seed);
-	json_open(&json, "paths", '[');
-	for (size_t i = 0; i < path_count && !(chain && chain->finding.damaged); i++)
-		try_path(&json, &paths[i]);
-	json_close(&json, ']');
-	if (!failed && atol(argv[3]))
-		try_chains(&json, atol(argv[3]));
+	try_paths(&json);
+	if (!failed && chain_count)
+		try_chains(&json, chain_count);
 	json_close(&json, '}');
-	if (fclose(json.file))
+	if (ferror(json.file) || fclose(json.file))
 		fail(errno, "cannot write '%s'", argv[1]);
-	fflush(stdout);
-	if (argv[4] && !chain->finding.damaged)
+	if (fflush(stdout))
+		fail(errno, "write error");
+	if (argv[4] && !chain->result.kernel_tainted)
 		count_costs(create(argv[4]));
-	return failed;
+	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -1,30 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The table of the I/O paths that are tested. */
 #include "lib/cli.h"
 #include "paths.h"
 
 const struct path paths[] = {
-	{ .name = "splice between pipes", .moves = { { SPLICE, PIPE } } },
-	{ .name = "tee", .moves = { { TEE, PIPE } } },
-	{ .name = "sendfile", .moves = { { SENDFILE, PIPE } }, .from_device = true },
-	{ .name = "io_uring splice", .moves = { { URING_SPLICE, PIPE } } },
-	{ .name = "io_uring tee", .moves = { { URING_TEE, PIPE } } },
-	{ .name = "named FIFO", .moves = { { SPLICE, FIFO }, { SPLICE, PIPE } } },
-	{ .name = "Unix stream socket", .moves = { { SPLICE, UNIX }, { SPLICE, PIPE } } },
-	{ .name = "TCP on the loopback", .moves = { { SPLICE, LOOPBACK }, { SPLICE, PIPE } } },
-	{ .name = "TCP over veth", .moves = { { SPLICE, VETH }, { SPLICE, PIPE } } },
-	{ .name = "kTLS", .moves = { { SPLICE, KTLS }, { SPLICE, PIPE } }, .copies = true },
+	{ .name = "splice between pipes", .steps = { { SPLICE, PIPE } } },
+	{ .name = "tee", .steps = { { TEE, PIPE } } },
+	{ .name = "sendfile", .steps = { { SENDFILE, PIPE } }, .from_device = true },
+	{ .name = "io_uring splice", .steps = { { URING_SPLICE, PIPE } } },
+	{ .name = "io_uring tee", .steps = { { URING_TEE, PIPE } } },
+	{ .name = "named FIFO", .steps = { { SPLICE, FIFO }, { SPLICE, PIPE } } },
+	{ .name = "Unix stream socket", .steps = { { SPLICE, UNIX }, { SPLICE, PIPE } } },
+	{ .name = "TCP on the loopback", .steps = { { SPLICE, LOOPBACK }, { SPLICE, PIPE } } },
+	{ .name = "TCP over veth", .steps = { { SPLICE, VETH }, { SPLICE, PIPE } } },
+	{ .name = "kTLS", .copies = true,
+	  .steps = { { SPLICE, KTLS }, { SPLICE, PIPE } } },
 	{ .name = "file in tmpfs", .copies = true,
-	  .moves = { { SPLICE, TMPFS }, { SPLICE, PIPE } } },
-	{ .name = "file in ext4", .moves = { { SPLICE, EXT4 }, { SPLICE, PIPE } }, .copies = true },
-	{ .name = "page cache by splice", .lends = true,
-	  .moves = { { READ, MEMORY }, { WRITE, EXT4 }, { SPLICE, PIPE } } },
-	{ .name = "page cache by sendfile", .lends = true,
-	  .moves = { { SPLICE, TMPFS }, { SENDFILE, LOOPBACK }, { SPLICE, PIPE } } },
-	{ .name = "vmsplice", .moves = { { READ, MEMORY }, { VMSPLICE, PIPE } }, .lends = true },
+	  .steps = { { SPLICE, TMPFS }, { SPLICE, PIPE } } },
+	{ .name = "file in ext4", .copies = true,
+	  .steps = { { SPLICE, EXT4 }, { SPLICE, PIPE } } },
+	{ .name = "page cache by splice", .shares_pages = true,
+	  .steps = { { READ, MEMORY }, { WRITE, EXT4 }, { SPLICE, PIPE } } },
+	{ .name = "page cache by sendfile", .shares_pages = true,
+	  .steps = { { SPLICE, TMPFS }, { SENDFILE, LOOPBACK }, { SPLICE, PIPE } } },
+	{ .name = "vmsplice", .shares_pages = true,
+	  .steps = { { READ, MEMORY }, { VMSPLICE, PIPE } } },
 	{ .name = "vmsplice into memory", .copies = true,
-	  .moves = { { VMSPLICE, MEMORY }, { WRITE, PIPE } } },
+	  .steps = { { VMSPLICE, MEMORY }, { WRITE, PIPE } } },
 	{ .name = "read and write", .copies = true,
-	  .moves = { { READ, MEMORY }, { WRITE, PIPE } } },
+	  .steps = { { READ, MEMORY }, { WRITE, PIPE } } },
 };
 
 const size_t path_count = ARRAY_SIZE(paths);

@@ -1,29 +1,33 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The kernel's I/O paths. Each is a hop from one pipe to another, so any of them can be chained. */
+/*
+ * How an I/O path of the kernel is described. A path is a few system calls that move bytes from one
+ * pipe to another, so any paths can be joined into a chain.
+ */
 #ifndef PATHS_H
 #define PATHS_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-#define MAX_MOVES	3
+#define MAX_PATH_STEPS	3
 
-enum call { SPLICE = 1, TEE, SENDFILE, VMSPLICE, READ, WRITE, URING_SPLICE, URING_TEE };
+enum call { NO_CALL, SPLICE, TEE, SENDFILE, VMSPLICE, READ, WRITE, URING_SPLICE, URING_TEE };
 
-/* Where bytes wait between two calls. */
-enum kind { PIPE, FIFO, UNIX, LOOPBACK, VETH, KTLS, TMPFS, EXT4, DEVICE, MEMORY, SINK };
+/* An endpoint is where bytes wait between two calls. LOOPBACK and VETH are TCP sockets. */
+enum endpoint_kind { PIPE, FIFO, UNIX, LOOPBACK, VETH, KTLS, TMPFS, EXT4, DEVICE, MEMORY, SINK };
 
-struct move {
+/* The call takes its bytes from the endpoint of the previous step, and puts them in a new one. */
+struct path_step {
 	enum call call;
-	enum kind into;
+	enum endpoint_kind into;
 };
 
 struct path {
 	const char *name;
-	struct move moves[MAX_MOVES];
-	bool from_device;	/* it needs no pipe before it, and can only start a chain */
-	bool lends;		/* what it passes on are the pages of its own file or memory */
-	bool copies;		/* on every kernel so far */
+	struct path_step steps[MAX_PATH_STEPS];
+	bool from_device;	/* it reads the device itself, so it can only start a chain */
+	bool shares_pages;	/* it passes on the pages of its own file or memory */
+	bool copies;		/* it is not zero-copy on any kernel so far */
 };
 
 extern const struct path paths[];

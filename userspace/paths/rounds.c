@@ -1,216 +1,244 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Playing one round in a process of its own, and checking what it leaves behind. */
+/* Running one round in a child process, and checking what it leaves behind. */
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <math.h>
-#include <poll.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/param.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "calls.h"
-#include "faults.h"
+#include "counters.h"
+#include "endpoints.h"
+#include "failures.h"
+#include "lib/child.h"
 #include "lib/cli.h"
 #include "lib/clock.h"
 #include "lib/device.h"
-#include "places.h"
 #include "rounds.h"
+#include "scenarios.h"
 
 #define ROUND_SECONDS	60
-#define LEAKED_PAGES	(LENGTH / PAGE / 2)
-/* The first use of a path fills caches of the kernel's. A leak comes every time. */
+/* It counts as a leak if half of the pages that carried the stream stay in use. */
+#define LEAKED_PAGES	(STREAM_SIZE / PAGE / 2)
+/* The first use of a path fills the kernel's caches, but a leak happens every time. */
 #define LEAK_TRIES	3
+#define DISCARD_PORT	9
 
 struct chain *chain;
 const char *stream;
 static bool in_real_time;
 
-void prepare_rounds(bool real_time)
+/* No byte is 0, as those of untouched memory are, or above 127, as those of FOREIGN are. */
+static const char *make_stream(void)
 {
-	char *bytes = allocated(malloc(LENGTH));
+	char *bytes = allocated(malloc(STREAM_SIZE));
 	unsigned short seed[3] = {};
 
-	/* No byte is 0, as untouched memory is, or above 127, as foreign ones are. */
-	for (size_t i = 0; i < LENGTH; i++)
-		bytes[i] = i < PATTERN_SIZE ? 1 + nrand48(seed) % 127 : bytes[i - PATTERN_SIZE];
-	stream = bytes;
+	for (size_t i = 0; i < PATTERN_SIZE; i++)
+		bytes[i] = 1 + nrand48(seed) % 127;
+	for (size_t i = PATTERN_SIZE; i < STREAM_SIZE; i++)
+		bytes[i] = bytes[i - PATTERN_SIZE];
+	return bytes;
+}
+
+void prepare_rounds(bool real_time)
+{
+	/* If the counters are missing, stop before any path is reported. */
+	count_pages_in_use(VMSTAT_PATH);
+	stream = make_stream();
 	in_real_time = real_time;
-	signal(SIGPIPE, SIG_IGN);
+	if (signal(SIGPIPE, SIG_IGN) == SIG_ERR)
+		fail(errno, "cannot ignore SIGPIPE");
 }
 
-/* Sums the numbers in the lines of a file that start with @key. It gives NAN if there are none. */
-static double read_counts(const char *path, const char *key)
+/* Polls less often as time passes: this sleeps for @minimum_us plus a tenth of the time so far. */
+static void back_off(int minimum_us, double start)
 {
-	FILE *file = fopen(path, "r");
-	double sum = NAN;
-	char line[256];
-
-	if (!file)
-		fail(errno, "cannot read %s", path);
-	while (fgets(line, sizeof(line), file))
-		if (!strncmp(line, key, strlen(key)))
-			sum = (isnan(sum) ? 0 : sum) + atof(strpbrk(line, " \t") ?: line);
-	fclose(file);
-	return sum;
+	usleep(minimum_us + (now() - start) / 10 * 1e6);
 }
 
-void report_stuck(void)
+/* The sink does not read bytes that arrive by reference, so it cannot see a changed cache. */
+static void check_device_cache(void)
 {
-	const struct leg *leg = last_leg();
-
-	while (leg > chain->legs && count_waiting(leg) <= 0)
-		leg--;
-	fault(NULL, "stuck: %jd bytes stay in the %s, so a wake-up or those bytes were lost",
-	      (intmax_t)count_waiting(leg), name_place(leg->from));
-}
-
-/* The sink never reads a byte that came by reference, so it would not see these. */
-static void check_lent_pages(void)
-{
-	static char bytes[LENGTH];
-	int device = chain->places->ends[0], ends[2];
+	static char bytes[STREAM_SIZE];
+	off_t offset = 0;
 	ssize_t size;
+	int ends[2];
 
 	must(pipe(ends), "pipe");
-	fcntl(ends[1], F_SETPIPE_SZ, YESDEV_PRIVATE_CACHE_MAX);
-	must(splice(device, &(off_t){ 0 }, ends[1], NULL, YESDEV_PRIVATE_CACHE_MAX, 0), "splice");
-	size = must(read(ends[0], bytes, sizeof(bytes)), "read");
-	close(ends[0]);
-	close(ends[1]);
+	must(fcntl(ends[WRITE_END], F_SETPIPE_SZ, YESDEV_PRIVATE_CACHE_MAX), "F_SETPIPE_SZ");
+	must(splice(device_fd(), &offset, ends[WRITE_END], NULL, YESDEV_PRIVATE_CACHE_MAX, 0),
+	     "splice");
+	size = must(read(ends[READ_END], bytes, sizeof(bytes)), "read");
+	close(ends[READ_END]);
+	close(ends[WRITE_END]);
 	if (memcmp(bytes, stream, size))
-		fault(NULL, "a changed cache: something wrote into a page that the device lent");
+		fail_round(NULL,
+			   "a changed cache: something wrote into a page that the device lent");
 }
 
-static void check_lender(const struct leg *leg)
+/* If @step wrote to a file or to memory, later steps must have left those bytes unchanged. */
+static void check_stored_bytes(const struct transfer_step *step)
 {
-	static char bytes[LENGTH];
-	const struct place *place = leg->to;
+	static char bytes[STREAM_SIZE];
+	const struct endpoint *endpoint = step->to;
+	off_t size = step->moved;
 
-	if (is_file(place) && pread(place->ends[0], bytes, LENGTH, 0) != leg->moved)
-		fault(leg, "a wrong result: the file's size is not %jd", (intmax_t)leg->moved);
-	if (is_file(place) || place->bytes)
-		check_bytes(place->bytes ?: bytes, 0, leg->moved,
-			    place->bytes ? "a changed page of memory" : "a changed page cache");
+	if (endpoint->kind == MEMORY)
+		check_bytes(endpoint->bytes, 0, size, "a changed page of memory");
+	if (!is_file(endpoint))
+		return;
+	if (pread(endpoint->ends[READ_END], bytes, sizeof(bytes), 0) != size)
+		fail_round(step, "a wrong result: the file's size is not %jd", (intmax_t)size);
+	check_bytes(bytes, 0, size, "a changed page cache");
 }
 
-/* TCP leaves some buffers to the CPU that made them, until that next has a packet. */
-static void send_from_each_cpu(void)
+/* TCP defers freeing some buffers until the CPU that allocated them next handles a packet. */
+static void send_packet_on_each_cpu(void)
 {
-	struct sockaddr_in self = { .sin_family = AF_INET, .sin_port = htons(9),
+	struct sockaddr_in self = { .sin_family = AF_INET, .sin_port = htons(DISCARD_PORT),
 				    .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
 	int sender = socket(AF_INET, SOCK_DGRAM, 0);
 
+	if (sender < 0)
+		fail(errno, "cannot check for leaks: socket");
 	for (long cpu = 0; cpu < sysconf(_SC_NPROCESSORS_ONLN); cpu++) {
 		cpu_set_t one = {};
 
 		CPU_SET(cpu, &one);
-		sched_setaffinity(0, sizeof(one), &one);
-		sendto(sender, "", 1, 0, (void *)&self, sizeof(self));
+		if (sched_setaffinity(0, sizeof(one), &one))
+			fail(errno, "cannot check for leaks: sched_setaffinity");
+		if (sendto(sender, "", 1, 0, (struct sockaddr *)&self, sizeof(self)) < 0)
+			fail(errno, "cannot check for leaks: sendto");
 	}
 	close(sender);
 }
 
+/* Once the chain is closed, nothing may still refer to the device's pages. */
 static void check_references(void)
 {
-	double start = now(), count;
-	char path[32];
+	long long count = count_cache_references(device_fd());
+	double start = now();
 
-	snprintf(path, sizeof(path), "/proc/self/fdinfo/%d", chain->places->ends[0]);
-	while ((count = read_counts(path, "cache_references:")) > 0 &&
-	       now() < start + STUCK_SECONDS) {
-		send_from_each_cpu();
-		usleep(1000 + (now() - start) * 1e5);
+	while (count > 0 && now() < start + STUCK_SECONDS) {
+		send_packet_on_each_cpu();
+		back_off(1000, start);
+		count = count_cache_references(device_fd());
 	}
 	if (count > 0)
-		fault(NULL, "a leak: %.0f references to the device's pages remain", count);
+		fail_round(NULL, "a leak: %lld references to the device's pages remain", count);
 	if (count < 0)
-		fault(NULL, "a lost reference: the device's pages were let go %.0f times too often",
-		      -count);
+		fail_round(NULL,
+			   "a lost reference: the device's pages were let go %lld times too often",
+			   -count);
 }
 
-static noreturn void play(void (*drive)(void))
+/* This is the round's process. @data points to the scenario. */
+static void run_scenario(void *data)
 {
+	void (**scenario)(void) = data;
+
 	open_chain();
-	drive();
-	for (const struct leg *leg = chain->legs; leg < last_leg(); leg++)
-		check_lender(leg);
-	check_lent_pages();
+	(*scenario)();
+	for (const struct transfer_step *step = first_step(); step < last_step(); step++)
+		check_stored_bytes(step);
+	check_device_cache();
 	close_chain();
 	check_references();
-	_exit(0);
 }
 
-static void conclude(const char *why)
+/* Records a failure that is seen from outside the round's process. */
+static void record_failure(const char *why)
 {
-	chain->finding.outcome = FAILED;
-	snprintf(chain->finding.why, sizeof(chain->finding.why), "%s", why);
-	add_calls(NULL);
+	chain->result.outcome = FAILED;
+	snprintf(chain->result.why, sizeof(chain->result.why), "%s", why);
+	describe_all_steps();
 }
 
-void play_round(const struct path *const hops[], int count, void (*drive)(void), uint64_t seed)
+static void replace_chain(const struct path *const chosen[], int count, uint64_t seed)
 {
-	double taint = read_counts("/proc/sys/kernel/tainted", ""), start = now();
-	int status = 0;
-	pid_t pid, ended;
-
-	if (chain)
-		munmap(chain, sizeof(*chain));
-	chain = mmap(NULL, sizeof(*chain), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
-		     -1, 0);
-	if (chain == MAP_FAILED)
+	if (chain && munmap(chain, sizeof(*chain)))
+		fail(errno, "cannot free shared memory");
+	chain = map_shared(sizeof(*chain));
+	if (!chain)
 		fail(errno, "cannot share memory");
-	memcpy(chain->hops, hops, count * sizeof(*hops));
+	memcpy(chain->paths, chosen, count * sizeof(*chosen));
 	memcpy(chain->seed, &seed, sizeof(chain->seed));
-	chain->plain = drive != take_turns && drive != send_bursts;
 	chain->real_time = in_real_time;
-	pid = fork();
+}
+
+/* Returns false if the process timed out, and was killed. */
+static bool wait_for_round(pid_t pid, int *status)
+{
+	double start = now();
+
+	while (now() < start + ROUND_SECONDS) {
+		pid_t ended = waitpid(pid, status, WNOHANG);
+
+		if (ended < 0)
+			fail(errno, "cannot wait for a process");
+		if (ended == pid)
+			return true;
+		back_off(2000, start);
+	}
+	/* It is not waited for, since a process that is stuck in the kernel may never end. */
+	if (kill(pid, SIGKILL))
+		fail(errno, "cannot kill a process");
+	return false;
+}
+
+void run_round(const struct path *const chosen[], int count, void (*scenario)(void), uint64_t seed)
+{
+	long long taint_before = read_taint_flags();
+	int status = 0;
+	bool ended;
+	pid_t pid;
+
+	replace_chain(chosen, count, seed);
+	chain->random_buffers = scenario == test_nonblocking || scenario == test_blocking;
+	pid = start_in_child(run_scenario, &scenario, SIGKILL);
 	if (pid < 0)
 		fail(errno, "cannot start a process");
-	if (!pid)
-		play(drive);
+	ended = wait_for_round(pid, &status);
 
-	/* A process that is stuck in the kernel may never end, even when it is killed. */
-	while (!(ended = waitpid(pid, &status, WNOHANG)) && now() < start + ROUND_SECONDS)
-		usleep(2000 + (now() - start) * 1e5);
-	if (!ended)
-		kill(pid, SIGKILL);
-	chain->finding.damaged = read_counts("/proc/sys/kernel/tainted", "") != taint;
-	if (chain->finding.damaged)
-		conclude("crashed: the kernel has put an oops or a warning in its log");
-	else if (!ended && !chain->finding.outcome)
-		conclude("stuck: a call did not return");
-	else if (WIFEXITED(status) && WEXITSTATUS(status))
-		give_up();
-	else if (status)
-		conclude("crashed: a signal ended the round");
+	chain->result.kernel_tainted = read_taint_flags() != taint_before;
+	if (chain->result.kernel_tainted)
+		record_failure("crashed: the kernel has put an oops or a warning in its log");
+	else if (!ended && chain->result.outcome == INTACT)
+		record_failure("stuck: a call did not return");
+	else if (WIFSIGNALED(status))
+		record_failure("crashed: a signal ended the round");
+	else if (WEXITSTATUS(status) != 0)
+		give_up();	/* The round could not tell, and has said why. */
 }
 
-/* Slabs are left out, since they keep what is freed. */
-static double count_pages_in_use(void)
+/* The kernel frees some pages late, so this allows a second. */
+static bool pages_are_freed(long long in_use_before)
 {
-	const char *path = "/proc/vmstat";
+	double deadline = now() + 1;
 
-	return read_counts(path, "pgalloc_") - read_counts(path, "pgfree") -
-	       read_counts(path, "nr_slab_");
+	while (count_pages_in_use(VMSTAT_PATH) > in_use_before + LEAKED_PAGES) {
+		if (now() > deadline)
+			return false;
+		usleep(100000);
+	}
+	return true;
 }
 
-void look_for_leaks(const struct path *path)
+void check_for_leaks(const struct path *path)
 {
 	for (int tries = 0; tries < LEAK_TRIES; tries++) {
-		double before = count_pages_in_use(), start;
+		long long in_use_before = count_pages_in_use(VMSTAT_PATH);
 
-		play_round(&path, 1, flood, 0);
-		for (start = now(); now() < start + 1; usleep(100000))
-			if (chain->finding.outcome ||
-			    !(count_pages_in_use() > before + LEAKED_PAGES))
-				return;
+		run_round(&path, 1, test_full_buffers, 0);
+		if (chain->result.outcome != INTACT || pages_are_freed(in_use_before))
+			return;
 	}
-	conclude("a leak: the pages that carried the stream were not freed");
+	record_failure("a leak: the pages that carried the stream were not freed");
 }
