@@ -77,7 +77,8 @@ $(simulated) $(OUTPUT)/feed/render: $(dialogue:%=$(UNITS)/%.o)
 $(OUTPUT)/feed/waiting_test: $(patsubst %,$(UNITS)/%.o,feed/calls feed/waiting lib/cli \
 	lib/processes)
 
-$(OUTPUT)/bench/statistics_test: $(patsubst %,$(UNITS)/%.o,bench/estimate bench/statistics lib/cli)
+$(OUTPUT)/bench/statistics_test: $(patsubst %,$(UNITS)/%.o,bench/analyse/estimate \
+	bench/analyse/statistics lib/cli)
 $(OUTPUT)/bench/statistics_test: LDLIBS += -lm
 
 $(OUTPUT)/paths/counters_test: $(patsubst %,$(OUTPUT)/unsanitized/%.o,paths/counters lib/cli \

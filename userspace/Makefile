@@ -44,7 +44,7 @@ lib/shared.a: $(filter lib/% stream/%,$(objects))
 	$(RM) $@
 	$(AR) rcs $@ $^
 
-bench/jobs.o: bench/jobs.sh bench/jobs.exp
+bench/measure/jobs.o: bench/measure/jobs.sh bench/measure/jobs.exp
 $(objects): $(wildcard ../*.h */*.h */*/*.h) ../dkms.conf Makefile
 
 # It is "yes" only in a folder that a user must put on PATH.

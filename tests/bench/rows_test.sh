@@ -15,6 +15,9 @@ printf '#!/bin/sh\necho y\n' >short
 printf '#!/bin/sh\nwhile echo y; do :; done\n' >slow
 chmod +x wrong short slow
 
+expect bad_peer_fails_the_run_with_sigchld_ignored 'yesbench: a producer failed, or gave wrong bytes' \
+	'(trap "" CHLD; exec yesbench $quick --rows copy-1 --only wrong --peer wrong=./wrong) 2>&1 | tail -n 1'
+
 expect bad_peers_fail_the_run $'yesbench: a producer failed, or gave wrong bytes\n1 wrong short' \
 	'yesbench $quick --rows file --peer wrong=./wrong --peer short=./short --json bad >log 2>&1
 	status=$?; tail -n 1 log
@@ -57,7 +60,7 @@ expect real_readers_have_limits_and_a_mean 'true true true 2' 'yesbench $quick -
 	echo $(jq "(.rows[:2][].results[0].of_limit, .rows[2].results[0].median | . > 0),
 		.means[0].rows" real)'
 
-# These stand in for uutils' readers. Each row has a probe of its own.
+# These stand in for uutils' readers. Each of these rows counts its bytes in a different way.
 printf '#!/bin/sh\nexec busybox wc "$@"\n' >counter
 chmod +x counter
 expect splicing_readers_have_a_mean '9 3' 'yesbench $quick --json spliced --peer p="$ours" \

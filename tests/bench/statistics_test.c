@@ -2,8 +2,8 @@
 /* The benchmark's arithmetic, from tables of samples. */
 #include <math.h>
 
-#include "bench/machine.h"
-#include "bench/statistics.h"
+#include "bench/analyse/statistics.h"
+#include "bench/plan/machine.h"
 #include "harness.h"
 
 #define EXPECT_NEAR(wanted, seen)	EXPECT_EQ(lround((wanted) * 1e4), lround((seen) * 1e4))

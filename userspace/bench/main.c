@@ -1,17 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* yesbench: measure our yes beside its peers, in one run. */
+/*
+ * yesbench measures our yes and its peers, in one run. row.h defines the terms.
+ *
+ * Each stage has a folder. plan/ inspects the machine, and chooses the rows and the producers.
+ * produce/ starts a producer, and measure/ times it with the row's reader. analyse/ turns the
+ * samples into estimates, and report/ prints, saves or compares them. system/ has the helpers for
+ * processes, CPUs, memory and mounts.
+ */
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "compare.h"
-#include "machine.h"
-#include "measure.h"
-#include "process.h"
-#include "producers.h"
-#include "results.h"
-#include "rows.h"
-#include "table.h"
+#include "measure/rounds.h"
+#include "plan/machine.h"
+#include "plan/producers.h"
+#include "plan/rows.h"
+#include "report/compare.h"
+#include "report/results.h"
+#include "report/table.h"
 
 #define ALL_ROWS	"*,*/*/*"
 
@@ -26,9 +33,10 @@ static FILE *open_json(const char *path, const char *mode)
 	return file;
 }
 
-static bool measure(struct row *rows)
+/* Returns false if a producer failed, or gave a wrong byte. */
+static bool measure_rows(struct row *rows)
 {
-	bool sound = true;
+	bool all_passed = true;
 	int count = 0;
 
 	while (rows[count].name)
@@ -37,18 +45,22 @@ static bool measure(struct row *rows)
 		if (fflush(stdout) || ferror(stdout))
 			fail(errno, "write error");
 		fprintf(stderr, "[%d/%d] ", i + 1, count);
-		sound &= measure_row(&rows[i]);
+		if (!measure_row(&rows[i]))
+			all_passed = false;
 		print_row(&rows[i]);
 	}
-	return sound;
+	return all_passed;
 }
 
 int main(int argc, char *argv[])
 {
 	struct options options = parse_bench_options(argc, argv);
 	struct row *rows;
-	bool sound;
+	bool all_passed;
 
+	/* If it were ignored, the kernel would discard the status of a producer that failed. */
+	if (signal(SIGCHLD, SIG_DFL) == SIG_ERR)
+		fail(errno, "cannot reset SIGCHLD");
 	if (options.list) {
 		for (const struct row *row = choose_rows(ALL_ROWS); row->name; row++)
 			puts(row->name);
@@ -68,9 +80,9 @@ int main(int argc, char *argv[])
 	for (char **peer = options.peers; *peer; peer++)
 		add_peer(*peer);
 	rows = choose_rows(options.rows);
-	/* Learn of a bad path now, and keep earlier results until there are new ones. */
-	if (options.json)
-		fclose(open_json(options.json, "a"));
+	/* Report a bad path before the long run. Append mode keeps any earlier results. */
+	if (options.json && fclose(open_json(options.json, "a")))
+		fail(errno, "cannot write '%s'", options.json);
 
 	inspect_machine();
 	find_producers();
@@ -78,7 +90,7 @@ int main(int argc, char *argv[])
 		keep_producers(options.only);
 	print_machine();
 	print_producers(rows);
-	sound = measure(rows);
+	all_passed = measure_rows(rows);
 	print_summaries(rows);
 	fflush(stdout);
 
@@ -89,7 +101,7 @@ int main(int argc, char *argv[])
 		if (ferror(file) || fclose(file))
 			fail(errno, "cannot write '%s'", options.json);
 	}
-	if (!sound)
+	if (!all_passed)
 		fail(0, "a producer failed, or gave wrong bytes");
 	print_and_exit("");
 }

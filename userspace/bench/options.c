@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The command line. */
+/* Parsing yesbench's command line. */
 #include <stddef.h>
 
 #include "lib/cli.h"

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Parsing yesbench's command line. */
 #ifndef OPTIONS_H
 #define OPTIONS_H
 

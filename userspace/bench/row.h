@@ -1,7 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A row of the benchmark is one kind of output. A cell is one producer on one
- * row, and holds the samples taken of it. A sample is one run of each pipeline.
+ * The types that all of yesbench shares.
+ *
+ * A producer is something that writes a stream, such as our yes or a peer's. A row of the results
+ * is one kind of output or reader. A cell is one producer on one row, and holds its samples. A run
+ * is one pipeline from a producer to a reader, and a sample is one run of each of the row's
+ * pipelines. Most rows have one pipeline.
  */
 #ifndef ROW_H
 #define ROW_H
@@ -24,7 +28,9 @@
 #define READ_SIZE	(128 * KIB)
 /* The JSON's version is raised only if a key goes or changes its meaning. */
 #define FORMAT_VERSION	1
+/* The timeout for a program to start, or to give its next byte. */
 #define START_SECONDS	20
+/* The producer limit-file is one small file, which the reader opens this many times. */
 #define FILE_NAMES	16384
 #define VERSION_SIZE	80
 /* Some hosts default to BBR, which paces the loopback to a quarter of its speed. */
@@ -32,10 +38,10 @@
 #define PV_FLAGS	"-ntbi0.1"
 
 enum role {
-	SUBJECT,	/* --precision makes its ratio certain */
+	SUBJECT,	/* it is under test, and --precision applies to its ratio */
 	PEER,		/* ratios are to the fastest of these */
 	LIMIT,		/* it shows what the reader could do if its input cost nothing */
-	EXTRA,		/* it is only shown */
+	EXTRA,		/* it is shown, and takes no part in any ratio */
 };
 
 struct row;
@@ -44,18 +50,21 @@ struct run;
 struct producer {
 	const char *name;
 	enum role role;
-	const char *group;		/* a row takes producers by this, or by their names */
-	/* Starts to write to ends[1], or does without a process. Returns what the reader reads. */
+	const char *group;		/* rows choose by group or by name; see plan/rows.c */
+	/*
+	 * Starts a process that writes to ends[1], or opens a source that needs no process. Returns
+	 * the descriptor that the reader reads, or -1 if the reader only copies memory.
+	 */
 	int (*start)(struct run *run, const int ends[2]);
 	const char *path;
 	void (*builtin)(const struct row *row);
-	const char *program; /* ours of this name, or one on PATH, is the default @path */
+	const char *program;		/* the default @path: one of our programs, or one on PATH */
 	const char *version_option;	/* if it is not --version */
 	bool needs_device, hides_device;
-	const char *advice;		/* how to get it */
+	const char *install_hint;	/* how to get it */
 
-	const char *missing;		/* why it cannot run, or NULL */
-	bool left_out;			/* by --only */
+	const char *missing;		/* why it cannot run here, or NULL */
+	bool excluded;			/* by --only */
 	char version[VERSION_SIZE];
 };
 
@@ -68,7 +77,7 @@ struct run {
 	bool timing;			/* the warm-up is over */
 	atomic_int *starting;		/* pipelines that have yet to give a byte */
 	pid_t pid;			/* of the producer, or 0 if it has no process */
-	int file_names;			/* how often the reader must be given its input by name */
+	int file_names;			/* how many arguments of the reader name its input */
 	double amount;			/* in the row's unit */
 	double start, end, cpu_seconds;
 };
@@ -83,15 +92,15 @@ struct cell {
 	bool failed;
 	int count;
 	double rates[MAX_REPEATS];	/* units a second */
-	double costs[MAX_REPEATS];	/* the producer's CPU, in milliseconds a unit */
+	double cpu_ms[MAX_REPEATS];	/* the producer's CPU, in milliseconds a unit */
 };
 
-/* The rows of a family are summed up as one mean. */
+/* The rows of a family are summarised as one geometric mean. */
 enum family { NO_FAMILY, COPYING, SPLICING };
 
 struct row {
 	const char *name;
-	void (*probe)(struct run *run);	/* takes one sample */
+	void (*sample)(struct run *run);	/* makes one run, and fills in its figures */
 	int cpus;			/* 0 leaves the choice to the scheduler */
 	const char *producers;		/* their groups and names, with spaces between */
 	enum family family;
@@ -115,11 +124,11 @@ struct row {
 	size_t head_bytes;		/* what head takes, or 0 for one line */
 	size_t chunk;			/* bytes in a write, or in a pipe buffer */
 	size_t pipelines;
-	size_t swept;			/* the value that this row has in its sweep */
+	size_t sweep_value;		/* the value that this row has in its sweep */
 
 	const char *skipped;		/* why it cannot be measured here */
 	int cell_count;
-	struct cell *cells;		/* and then one with no producer */
+	struct cell *cells;		/* the list ends with a cell that has no producer */
 };
 
 extern struct settings settings;
