@@ -223,7 +223,9 @@ static const struct script {
 		{ "Wipe in 1\n", LINE_MODE, NOT_WAITING, 0, "\003" } } },
 	{ "progress is no countdown", { "--when=docs=n", "--yes" }, {
 		{ "Fetching docs 10%", RAW, PAUSING, 1 },
-		{ "\rFetching docs 20%", RAW, PAUSING, 1 },
+		{ "\rFetching docs 20%", RAW, PAUSING, 1 } } },
+	{ "a countdown that no rule mentions runs out", { "--when=docs=n", "--yes" }, {
+		{ "Fetching the sources", RAW, PAUSING, 1 },
 		{ "\nStarting in 2...", RAW, PAUSING, 1 },
 		{ "\rStarting in 1...", RAW, PAUSING, 1 } } },
 	{ "text that is not UTF-8 is matched", { "--when=\351t\351 ?=n" }, {
