@@ -137,6 +137,12 @@ for options in 'Uno=n --yes' 'Uno=d --defaults' 'Uno=no --when Two=y --no'; do
 		"--when $options prompts plain >log"
 done
 says unused_choice "$unused"$'\n'"$unmatched" 125 '' '--when Uno=Preact --defaults prompts list >log'
+says unused_decline_and_a_default "$unused"$'\n'"$unmatched" 125 '' \
+	'--when Uno=n --defaults prompts shows_a_default >log'
+says unused_decline_and_a_chosen_value "$unused" 0 '' \
+	'--when Uno=n --answer /srv prompts shows_a_default >log'
+expect rule_in_doubt_is_not_called_unused '125 0' \
+	'yesfeed --when Delete=n --yes prompts clears &>log; echo $? $(grep -c warning log)'
 says unused_value "$unused" 0 '' '--when Uno=/opt --yes prompts plain >log'
 says optional_is_for_later_rules "$unused"$'\n'"$unmatched" 125 'Dos => n' \
 	'--when Uno=n --optional --rules - --yes prompts plain >log'

@@ -25,12 +25,21 @@ static bool is_one_character(struct span span)
 	return span.start < span.end && span.start + character_size(span.start) == span.end;
 }
 
+/* If two keys differ only in case, the capital is usually the stronger one, as in [n]o, [N]one. */
 static const struct choice *find_among(const struct choices *choices, const char *words)
 {
-	for (int i = 0; i < choices->count; i++)
-		if (is_among(choices->items[i].key, words))
-			return &choices->items[i];
-	return NULL;
+	const struct choice *found = NULL;
+
+	for (int i = 0; i < choices->count; i++) {
+		const struct choice *choice = &choices->items[i];
+
+		if (!is_among(choice->key, words))
+			continue;
+		if (!found || (isupper((unsigned char)*found->key.start) &&
+			       islower((unsigned char)*choice->key.start)))
+			found = choice;
+	}
+	return found;
 }
 
 /* In other languages the letter for yes comes first, as in [j/N]. */
@@ -189,30 +198,64 @@ struct choices find_choices(struct span prompt)
 	return *found;
 }
 
-/* Whether @answer is the first words of @label, without the brackets around its key. */
-static bool spells_label(const char *label, const char *answer)
+/*
+ * If @answer is the first words of @label, ignoring the brackets around its key, this returns the
+ * text that follows those words. Otherwise it returns NULL.
+ */
+static const char *skip_label_words(const char *label, const char *answer)
 {
 	for (; *label; label++) {
 		if (strchr(OPENING_BRACKETS CLOSING_BRACKETS, *label))
 			continue;
 		if (!*answer)
-			return !is_letter(label);
-		if (strncasecmp(label, answer++, 1))
-			return false;
+			break;
+		if (strncasecmp(label, answer, 1))
+			return NULL;
+		answer++;
 	}
-	return !*answer;
+	if (*answer || is_letter(label))
+		return NULL;
+	return label;
+}
+
+/*
+ * Returns how many labels fit @answer equally well, and stores one of them in @found. A whole
+ * label wins over one that goes on, so "skip" names (s)kip and not (S)kip all.
+ */
+static int find_label(const struct choices *choices, const char *answer,
+		      const struct choice **found)
+{
+	int whole = 0, partial = 0;
+
+	for (int i = 0; *answer && i < choices->count; i++) {
+		const struct choice *choice = &choices->items[i];
+		const char *rest = choice->label ? skip_label_words(choice->label, answer) : NULL;
+
+		if (!rest)
+			continue;
+		if (*rest == ' ' && is_letter(rest + 1) && strncmp(rest, OR, strlen(OR))) {
+			partial++;
+			if (!whole)
+				*found = choice;
+		} else {
+			whole++;
+			*found = choice;
+		}
+	}
+	return whole ?: partial;
 }
 
 const struct choice *find_choice(const struct choices *choices, const char *answer)
 {
 	const struct choice *yes = find_yes_choice(choices), *end = choices->items + choices->count;
+	const struct choice *labelled = NULL;
+	int labels = find_label(choices, answer, &labelled);
 
 	for (const struct choice *choice = choices->items; choice < end; choice++)
 		if (equals(choice->key, answer))
 			return choice;
-	for (const struct choice *choice = choices->items; choice < end; choice++)
-		if (choice->label && *answer && spells_label(choice->label, answer))
-			return choice;
+	if (labels)
+		return labels == 1 ? labelled : NULL;
 	if (is_no(answer) && yes)
 		return find_among(choices, NO_WORDS);
 	/* Translated programs take y too, but an English one would read "si" as its key s. */

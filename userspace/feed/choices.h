@@ -20,7 +20,7 @@ struct choices {
 
 struct choices find_choices(struct span prompt);
 bool has_yes_and_no(const struct choices *choices);
-/* The choice that @answer names, or NULL. */
+/* Returns the choice that @answer names, or NULL if it names none or is ambiguous. */
 const struct choice *find_choice(const struct choices *choices, const char *answer);
 /* Whether @answer may be typed. A command that reads one letter would misread any other word. */
 bool allows_answer(const struct choices *choices, const char *answer);

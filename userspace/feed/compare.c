@@ -128,6 +128,31 @@ static bool is_optional_quote(const char *at)
 	return *at == '\'' && (at[-1] == ' ' || !is_alphanumeric(at + 1));
 }
 
+/*
+ * Whether @at is one of the brackets that mark the key in a word, as in (r)ename or A[u]to. People
+ * read past them, so a rule need not have them. In a file's name they are ordinary text.
+ */
+static bool is_key_bracket(const char *at, struct span context)
+{
+	const char *opening;
+	struct span token = { at, at };
+
+	if (*at == '(' || *at == '[')
+		opening = at;
+	else if ((*at == ')' || *at == ']') && at - context.start >= 2)
+		opening = at - 2;
+	else
+		return false;
+	if (context.end - opening < 4 || !is_one_of(opening, "([") || !is_letter(opening + 1) ||
+	    !is_one_of(opening + 2, ")]") || !is_letter(opening + 3))
+		return false;
+	while (token.start > context.start && token.start[-1] != ' ')
+		token.start--;
+	while (token.end < context.end && *token.end != ' ')
+		token.end++;
+	return !is_file_name(token) && !is_quoted(at, context);
+}
+
 /* Returns the end of the shortest match of @piece at the start of @text, or NULL. */
 static const char *match_piece(struct span piece, struct span text, struct span context, bool whole)
 {
@@ -146,7 +171,8 @@ static const char *match_piece(struct span piece, struct span text, struct span 
 		} else if (more && at < text.end && *at == *wanted) {
 			at++;
 			wanted++;
-		} else if (more && at < text.end && at > text.start && is_optional_quote(at)) {
+		} else if (more && at < text.end && at > text.start &&
+			   (is_optional_quote(at) || is_key_bracket(at, context))) {
 			at++;
 		} else if (after_wildcard && skipped.end < text.end &&
 			   skipped.end - skipped.start < NAME_MAX &&
@@ -163,17 +189,15 @@ static const char *match_piece(struct span piece, struct span text, struct span 
 static const char *find_piece(struct span piece, struct span text, struct span context, bool whole)
 {
 	bool open_start = *piece.start == WILDCARD;
-	size_t first_word;
 
 	if (open_start)
 		piece.start++;
 	if (piece.start == piece.end)
 		return text.start;
-	first_word = 1 + strcspn(piece.start + 1, (char[]){ ' ', GAP, WILDCARD, '\0' });
 	for (; text.start < text.end; text.start++) {
 		const char *end;
 
-		text.start = memmem(text.start, text.end - text.start, piece.start, first_word);
+		text.start = memchr(text.start, *piece.start, text.end - text.start);
 		if (!text.start)
 			break;
 		end = match_piece(piece, text, context, whole);

@@ -106,13 +106,17 @@ static bool is_unused(const struct rule *rule)
 	return !rule->fitted && !rule->follows && !rule->optional;
 }
 
-static size_t warn_of_unused_rules(const struct rules *rules, bool at_a_question)
+/* @stopped is the answer at which the run stopped, or NULL. The rules behind it go unreported. */
+static size_t warn_of_unused_rules(const struct rules *rules, const struct answer *stopped)
 {
 	size_t count = 0;
 
-	for (struct rule *rule = rules->items; rule < rules->end; rule++)
-		if (is_unused(rule) && !(at_a_question && rule->match.fits) && ++count)
-			complain(0, "warning: the rule '%s' fitted no question", rule->text);
+	for (struct rule *rule = rules->items; rule < rules->end; rule++) {
+		if (!is_unused(rule) || (stopped && (rule->match.fits || rule == stopped->rival)))
+			continue;
+		complain(0, "warning: the rule '%s' fitted no question", rule->text);
+		count++;
+	}
 	return count;
 }
 
@@ -172,7 +176,7 @@ void report_stop(struct report *report, const struct dialogue *dialogue, const c
 	/* On a shared screen, the question's line is still open. */
 	fputc('\n', stderr);
 	check_input(report);
-	warn_of_unused_rules(&dialogue->answers->rules, why);
+	warn_of_unused_rules(&dialogue->answers->rules, why ? &input->answer : NULL);
 	if (why) {
 		complain(0, "%s, so '%s' was ended:", why, request->command[0]);
 		print_question("", &dialogue->question, &input->prompt);
@@ -194,7 +198,7 @@ void report_end(struct report *report, const struct dialogue *dialogue, bool exi
 
 	trace(report, &dialogue->input);
 	check_input(report);
-	if (warn_of_unused_rules(&answers->rules, false) && exited && answers->strict)
+	if (warn_of_unused_rules(&answers->rules, NULL) && exited && answers->strict)
 		fail(0, "--strict needs each rule to fit a question");
 	for (struct rule *rule = answers->rules.items; exited && rule < answers->rules.end; rule++)
 		if (is_unused(rule) && rule->overruled)

@@ -360,9 +360,13 @@ static void update_rule(struct rule *rule, const struct prompt *prompt, struct a
 	rule->settled |= match->whole;
 	rule->unsettled = (rule->unsettled || (match->place && !match->fits && !match->partial)) &&
 			  !rule->settled && !covered;
-	if (!same_answer && !says_no(answer))
-		rule->overruled |= is_alternative(rule, prompt) ||
-				   (rule->declines && may_agree(answer, prompt));
+	if (!same_answer && !says_no(answer)) {
+		/* A default or a repeated line may agree at a prompt that seems to want a value. */
+		bool agreed = may_agree(answer, prompt) || is_fallback(answer);
+
+		if (is_alternative(rule, prompt) || (rule->declines && agreed))
+			rule->overruled = true;
+	}
 	if (rule->above.next_subject)
 		rule->declined = 0;
 	if (match->fits && match->uses_above)
