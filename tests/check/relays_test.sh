@@ -121,6 +121,12 @@ reports relay_that_copies_a_part '1.00 MiB intact, 75% by reference, 25% copied'
 	"$one sh -c 'dd bs=256K count=1 iflag=fullblock status=none; pv -q'"
 reports own_copy_is_not_the_relays '1.00 MiB intact, share by reference unknown' 0 \
 	"strace -f -b execve -o calls -P /dev/yes -e inject=splice:error=ENOMEM $one pv -q 2>log"
+# tap_option_test.sh shows that the same self-test also detects a tee() that succeeds but copies.
+broken_tee='strace -f -b execve -o calls -e inject=tee:error=ENOMEM'
+reports low_share_needs_a_sound_tee '1.00 MiB intact, share by reference unknown' 0 \
+	"$broken_tee $one pv -q -C 2>log"
+reports full_share_needs_no_self_test '1.00 MiB intact, 100% by reference, 0% copied' 0 \
+	"$broken_tee $one pv -q 2>log"
 reports our_yes '1.00 GiB intact, >99% by reference, the rest unknown' 0 'yes | yescheck --bytes 1G'
 reports no_module '1.00 MiB intact, share by reference unknown' 0 \
 	"unshare -rm sh -c 'mount -t tmpfs none /dev; $one pv -q'"

@@ -12,7 +12,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -25,17 +24,13 @@
 #include "lib/io.h"
 #include "report.h"
 #include "request.h"
+#include "self_test.h"
 #include "stream/nap.h"
 
 #define ALL		(1 << 30)
 #define OWN_SLOTS	256
 /* The writer may enlarge its pipe, so ours is compared with it after this many calls. */
 #define CALLS_PER_CHECK	16
-
-/* Reasons why the share is unknown. */
-#define SPLICE_REFUSED		"splice() was refused"
-#define SELF_TEST_FAILED	"a system call of the self-test failed"
-#define NO_COUNT		"/proc does not say"
 
 struct tap {
 	int from, to;			/* the two pipes of the tee() */
@@ -157,68 +152,11 @@ static void make_own_pipe(int *read_end, int *write_end)
 	*write_end = ends[1];
 }
 
-static void close_pipe(const int ends[2])
-{
-	close(ends[0]);
-	close(ends[1]);
-}
-
-/* Returns errno as the reason why the share is unknown. Running out of resources is fatal. */
-static const char *explain_error(const char *action)
-{
-	static char reason[200];
-
-	if (is_out_of_resources(errno))
-		fail(errno, "cannot %s", action);
-	snprintf(reason, sizeof(reason), "cannot %s: %s", action, strerror(errno));
-	return reason;
-}
-
-/* Sends a page of @device through tee() to @sink. Returns NULL if it arrives by reference. */
-static const char *send_test_page(int device, const int original[2], const int duplicate[2],
-				  int sink)
-{
-	ssize_t size = getpagesize();
-	bool copied = false;
-	uint64_t referenced;
-
-	if (!move_all(device, original[1], size, &copied))
-		return SELF_TEST_FAILED;
-	if (tee(original[0], duplicate[1], size, SPLICE_F_NONBLOCK) != size)
-		return SELF_TEST_FAILED;
-	if (!move_all(duplicate[0], sink, size, &copied))
-		return SELF_TEST_FAILED;
-	if (copied)
-		return SPLICE_REFUSED;
-	referenced = read_sink_count(sink);
-	if (referenced == UNKNOWN)
-		return NO_COUNT;
-	return referenced == (uint64_t)size ? NULL : "this kernel's tee() copies";
-}
-
 /*
- * Returns why no share can be trusted here, or NULL. Where tee() copies, our own count is right,
- * but we cannot tell the copy of an earlier tap from that of a stage.
+ * Returns the driver's sink, or -1. Sets @unknown_because if it cannot give a share. Where tee()
+ * copies, our own count is right, but we cannot tell the copy of an earlier tap from that of a
+ * stage.
  */
-static const char *run_self_test(int device)
-{
-	int original[2], duplicate[2], sink;
-	const char *problem;
-
-	sink = ioctl(device, YESDEV_OPEN_SINK, YESDEV_SINK_ANY);
-	if (sink < 0)
-		return explain_error("open the sink of " YESDEV_PATH);
-	if (pipe2(original, O_CLOEXEC) || pipe2(duplicate, O_CLOEXEC))
-		fail(errno, "cannot make a pipe");
-	problem = send_test_page(device, original, duplicate, sink);
-
-	close_pipe(duplicate);
-	close_pipe(original);
-	close(sink);
-	return problem;
-}
-
-/* Returns the driver's sink, or -1. Sets @unknown_because if it cannot give a share. */
 static int open_counting_sink(const char **unknown_because)
 {
 	int device = open_yesdev(&(struct yesdev_config){});
@@ -231,7 +169,7 @@ static int open_counting_sink(const char **unknown_because)
 	}
 	sink = ioctl(device, YESDEV_OPEN_SINK, YESDEV_SINK_ANY);
 	if (sink >= 0)
-		*unknown_because = run_self_test(device);
+		*unknown_because = run_self_test();
 	else if (errno == ENOTTY || errno == EINVAL)
 		*unknown_because = "the module is too old";
 	else

@@ -14,6 +14,7 @@
 #include "lib/io.h"
 #include "lib/thread.h"
 #include "pace.h"
+#include "self_test.h"
 
 /* This signal only interrupts a call. */
 #define WAKE_UP		SIGURG
@@ -151,6 +152,16 @@ void stop_transfer(struct transfer *transfer)
 		cut_short(transfer);
 }
 
+/* The relay is not to blame for a copy that we made, or that the kernel made in our tee(). */
+static bool may_be_our_copy(const struct transfer *transfer, const struct result *result)
+{
+	if (transfer->fed_copies)
+		return true;
+	if (result->referenced == UNKNOWN || result->referenced == result->received)
+		return false;
+	return run_self_test();
+}
+
 struct result close_transfer(struct transfer *transfer)
 {
 	struct result result = {
@@ -166,8 +177,7 @@ struct result close_transfer(struct transfer *transfer)
 	};
 
 	finish_checking(&transfer->checker, &result);
-	/* The relay is not to blame for a copy of ours. */
-	if (transfer->fed_copies)
+	if (may_be_our_copy(transfer, &result))
 		result.referenced = UNKNOWN;
 	if (result.fault && result.ending == NEVER_ENDED)
 		result.ending = OUTPUT_STOPPED;
