@@ -11,7 +11,7 @@ PATH=$PWD/userspace:$tests:$PATH
 # picks NAME HEARD OPTIONS [KIND]: unless KIND says otherwise, it asks One, Two and Three.
 picks() {
 	expect "$1" "0 heard $2" "yesfeed $3 -- prompts ${4:-plain} >log 2>errors
-		echo \$? \"\$(tail -n 1 log)\"; grep -v 'fitted no question' errors"
+		echo \$? \"\$(tail -n 1 log)\"; grep -v 'did not match any question' errors"
 }
 
 # refuses NAME WHY OPTIONS [KIND]
@@ -40,15 +40,15 @@ picks defaults '[][a][]' '--when Two=a --defaults'
 for option in --pipe '--bytes 9' '--buffer 64K'; do
 	picks "no_with_${option% *}" '' "--line n $option" silent_on_a_pipe
 done
-expect stop_tells_of_the_pipe 'Any line but y or yes gives the command a terminal. For a pipe, add --pipe.' \
+expect stop_tells_of_the_pipe 'A line other than y or yes gives the command a terminal. For a pipe, add --pipe.' \
 	'yesfeed --line n --lines 1 cat 2>&1 | tail -n 1'
 picks arrow '[=][y][y]' '--when "One? => =" --yes'
 picks text_with_an_equals_sign '[n]' '--when "(x)=1 => n"' odd_text
 picks other_case_answers '[a][n][y]' '--when ONE=a --when two=n --yes'
 picks other_case_no_wins '[a][n][a]' '--when two=n --line a'
-refuses other_case_and_another_answer 'a rule fits this question only in another letter case' \
+refuses other_case_and_another_answer 'a rule matches this question only if letter case is ignored' \
 	'--when two=b --line a'
-above="a rule's text is above this question, and may be about it"
+above="a rule matches the text above this question, but not the question itself"
 refuses yes_from_above "$above" '--when Delete=y --line n' clears
 picks yes_from_above_and_below '[y][y]' '--when Delete=y --yes' clears
 picks ellipsis '[x][x]' '--when "One ... Name=x"' far_above
@@ -57,8 +57,8 @@ picks rule_then_y '[y][a=b][y]' '--when Two=a=b --yes'
 picks rules_use_up_nothing '[a][r][b]' '--answer a --answer b --when Two=r'
 picks line_follows_the_answers '[a][z][z]' '--answer a --line z'
 picks longer_text_wins '[c][y][y]' '--when On=a --when One=c --when ne=b --yes'
-refuses rules_at_odds 'two rules fit this question, and disagree' '--when Go=a --when y/N=' offers
-refuses part_of_a_word "a rule's text is only part of a word or a name here" '--when On=a --yes'
+refuses rules_at_odds 'two rules match this question and give different answers' '--when Go=a --when y/N=' offers
+refuses part_of_a_word "a rule matches only part of a word or a name in this question" '--when On=a --yes'
 for rule in 'One = n' 'One =n' 'One= n' 'One=>n'; do
 	picks "blanks_in_${rule// /_}" '[n][y][y]' "--when '$rule' --yes"
 done
@@ -75,7 +75,7 @@ picks long_list_lifts_the_limit 642 '--tty --pattern-file <(seq 150)' many
 expect changing_answers_meet_the_limit 125 \
 	'yesfeed --tty --pattern-file <(seq 3 4) prompts menu &>log; echo $?'
 picks longest_answer 4097 '--answer "$(printf %04095d 0)"' long
-expect lines_ends_it $'yesfeed: --lines allows no answer to this question\nThree?\n125' \
+expect lines_ends_it $'yesfeed: the number of answers has reached the limit set by --lines\nThree?\n125' \
 	'{ yesfeed --tty --lines 2 prompts plain >log; echo $?; } 2>&1 | sed "1d; s/, so.*//"'
 expect question_after_much_output n 'yesfeed --when Last=n bash -c "printf %300000s
 	read -p Last? a; echo \$a >got" >log; cat got'
@@ -96,7 +96,7 @@ says trailing_space "warning: line 2 of '-' ends in a space, which is typed" 0 '
 says blank_last_line "warning: '-' ends in a blank line, which is typed as Enter" 0 'a\n\n' "$file"
 says utf16 "'-' is in UTF-16 or UTF-32: save it as UTF-8" 125 '\377\376y\0' "$file"
 says mark_alone "the pattern in '-' is empty" 125 '\357\273\277' "$file"
-control='holds the control character'
+control='contains the control character'
 says null "answer 2 of --pattern-file $control ^@, which cannot be typed" 125 'a\n\0' "$file"
 says control "answer 1 of --when $control ^C, which cannot be typed" 125 '' "--when $'a=\3' true"
 says too_long "answer 1 of --answer is too long: a terminal's line holds 4095 bytes" 125 '' \
@@ -106,31 +106,31 @@ for rule in text =answer; do
 		"--when $rule true"
 done
 says no_command '--tty, --yes, --no, --answer and --when need a command' 125 '' '--answer a'
-says bad_timeout "bad time '5s' for --timeout: give seconds, such as 30 or 0.5" 125 '' \
+says bad_timeout "invalid time '5s' for --timeout: give seconds, such as 30 or 0.5" 125 '' \
 	'--timeout 5s true'
 says no_in_utf16 "'-' is in UTF-16 or UTF-32: save it as UTF-8
-Any line but y or yes gives the command a terminal. For a pipe, add --pipe." 125 '\377\376n\0' \
+A line other than y or yes gives the command a terminal. For a pipe, add --pipe." 125 '\377\376n\0' \
 	'--pattern-file - true'
-says bytes '--pipe, --bytes, --buffer and --direct do not go with --tty, --yes, --no, --answer or --when' \
+says bytes '--pipe, --bytes, --buffer and --direct cannot be combined with --tty, --yes, --no, --answer or --when' \
 	125 '' '--tty --bytes 1 true'
 says not_found "'./absent': No such file or directory" 127 '' '--tty ./absent >/dev/null'
 says full_output 'standard output: No space left on device' 125 '' '--tty echo >/dev/full'
 says closed_output 'standard output: Bad file descriptor' 125 '' '--tty echo >&-'
 
-says no_such_key "--keys: no key is named 'Dwn'; --help lists the names" 125 '' \
+says no_such_key "--keys: there is no key named 'Dwn'; --help lists the names" 125 '' \
 	'--keys "a=Up Dwn" true'
 says no_keys "--keys takes TEXT=KEYS, such as 'Extras=Down Space Enter'" 125 '' '--keys a= true'
-says rule_without_an_arrow "line 3 of '-' is not TEXT => ANSWER" 125 '# a\n\nb = secret' \
+says rule_without_an_arrow "line 3 of '-' does not have the form TEXT => ANSWER" 125 '# a\n\nb = secret' \
 	'--rules - true'
-says rules_in_latin1 "'-' is not in UTF-8: save it as that" 125 '\351t\351 => n' '--rules - true'
+says rules_in_latin1 "'-' is not valid UTF-8: convert it to UTF-8" 125 '\351t\351 => n' '--rules - true'
 says no_rules "'-' has no rules" 125 '# none\n' '--rules - true'
 says left_over "'true' asked for 0 of the 1 answers given with --answer" 125 '' \
 	'--strict --answer a true'
-unused="warning: the rule 'Uno' fitted no question"
+unused="warning: the rule 'Uno' did not match any question"
 says unused_rule "$unused" 0 '' '--when Uno=n --when Two=n --no prompts plain >log'
 says unused_rule_when_strict "$unused
-yesfeed: --strict needs each rule to fit a question" 125 '' '--strict --when Uno=n true'
-unmatched="yesfeed: 'prompts' may have done what the rule 'Uno' was to prevent.
+yesfeed: --strict requires every rule to match a question" 125 '' '--strict --when Uno=n true'
+unmatched="yesfeed: 'prompts' may have done what the rule 'Uno' was meant to prevent.
 If that rule may go unused, put --optional before it."
 for options in 'Uno=n --yes' 'Uno=d --defaults' 'Uno=no --when Two=y --no'; do
 	says "unused_decline_${options##* }" "$unused"$'\n'"$unmatched" 125 '' \
@@ -150,7 +150,7 @@ picks optional_when_strict '[y][y][y]' '--strict --yes --optional --when Uno=n'
 says optional_comes_first '--optional applies to the rules after it, and there are none' 125 '' \
 	'--when Uno=n --optional true'
 says yes_and_no 'give --yes or --no, not both' 125 '' '--yes --no true'
-says defaults_and_a_line '--defaults does not go with --line or --pattern-file' 125 '' \
+says defaults_and_a_line '--defaults cannot be combined with --line or --pattern-file' 125 '' \
 	'--defaults --line a true'
 regex='A rule is plain text, with * for part of a name and ... for any text.'
 regex+=' Put a backslash before a sign that the prompt really shows.'

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The dialogue's rules, from tables of events. */
+/* Runs yesfeed's dialogue against scripted commands, and checks each key that it sends. */
 #include "harness.h"
 #include "lib/cli.h"
 #include "player.h"
@@ -30,15 +30,15 @@ static const struct script {
 	{ "a job in the background only delays", { "--tty" }, {
 		{ "Go? ", LINE_MODE, READING, 4, "y\n", .running = true } } },
 	{ "a listener must ask", { "--tty" }, {
-		{ "Press [q] to stop, [?] for help\nframe=1\r", RAW, LISTENING, 60 },
-		{ "\nWorking... ", RAW, ATTENTIVE, 60 },
-		{ "\nStep 1", RAW, LISTENING, 5 },
-		{ "\nGo? ", RAW, LISTENING, 0.2, "y" } } },
+		{ "Press [q] to stop, [?] for help\nframe=1\r", RAW, POLLING_WITH_TIMEOUT, 60 },
+		{ "\nWorking... ", RAW, POLLING_FOREVER, 60 },
+		{ "\nStep 1", RAW, POLLING_WITH_TIMEOUT, 5 },
+		{ "\nGo? ", RAW, POLLING_WITH_TIMEOUT, 0.2, "y" } } },
 	{ "a hidden command goes by its text", { "--line=y", "--tty" }, {
-		{ "Unpacking", LINE_MODE, UNCLEAR, 60 },
-		{ "\nStatus: ", LINE_MODE, UNCLEAR, 2 },
-		{ "", LINE_MODE, UNCLEAR, 1, "y\n" },
-		{ "y\n", LINE_MODE, UNCLEAR, 1, STOPS, .unread = true } } },
+		{ "Unpacking", LINE_MODE, WAIT_UNKNOWN, 60 },
+		{ "\nStatus: ", LINE_MODE, WAIT_UNKNOWN, 2 },
+		{ "", LINE_MODE, WAIT_UNKNOWN, 1, "y\n" },
+		{ "y\n", LINE_MODE, WAIT_UNKNOWN, 1, STOPS, .unread = true } } },
 	{ "an old question is spent", { "--when=docs=n", "--yes" }, {
 		{ "Add docs? ", RAW, READING, 0, "n" },
 		{ ERASE "+ Add docs? No\nWipe? ", RAW, READING, 0.1, "y" } } },
@@ -104,7 +104,8 @@ static const struct script {
 		{ "A token (e.g. t1). Or none: ", LINE_MODE, READING, 0, "s\n" },
 		{ "s\nPaste another token.\n> ", LINE_MODE, READING, 0, "s\n" } } },
 	{ "a banner is no choice", { "--when=Wipe=n" }, {
-		{ "\033[?25l\033[46m create-app \033[m\n\n* Working...", RAW, LISTENING, 60 },
+		{ "\033[?25l\033[46m create-app \033[m\n\n* Working...",
+		  RAW, POLLING_WITH_TIMEOUT, 60 },
 		{ "\n\033[41m WARNING \033[m\n No way back.\nWipe? ", RAW, READING, 0, "n" } } },
 	{ "the start of a label must be whole words", { "--answer=n" }, {
 		{ "\033[?25lErase?\n> No backup\n  Yes", RAW, READING, 0, DOWN },
@@ -117,10 +118,10 @@ static const struct script {
 		{ "", RAW, READING, 0.4, "8" },
 		{ "88", RAW, READING, 0.4, STOPS } } },
 	{ "an order to a listener is a question", { "--tty" }, {
-		{ "Press Enter to continue...", RAW, ATTENTIVE, 1.3, "\r" } } },
+		{ "Press Enter to continue...", RAW, POLLING_FOREVER, 1.3, "\r" } } },
 	{ "a key that is offered may be taken in silence", { "--tty" }, {
-		{ "Go? [y/n] ", RAW, LISTENING, 0.2, "y" },
-		{ "", RAW, LISTENING, 60 } } },
+		{ "Go? [y/n] ", RAW, POLLING_WITH_TIMEOUT, 0.2, "y" },
+		{ "", RAW, POLLING_WITH_TIMEOUT, 60 } } },
 	{ "a no is never typed blind", { "--answer=n" }, {
 		{ "Reset the password? ", RAW, READING, 0, "n" },
 		{ "", RAW, READING, 2, STOPS } } },
@@ -144,9 +145,9 @@ static const struct script {
 		{ "", RAW, READING, 0.4, "bc" },
 		{ "", RAW, READING, 0.4, "\r" } } },
 	{ "an ignored key never leads to Enter", { "--answer=n" }, {
-		{ "Erase? ", RAW, LISTENING, 0.2, "n" },
-		{ "", RAW, LISTENING, 5 },
-		{ "", RAW, LISTENING, 1, STOPS } } },
+		{ "Erase? ", RAW, POLLING_WITH_TIMEOUT, 0.2, "n" },
+		{ "", RAW, POLLING_WITH_TIMEOUT, 5 },
+		{ "", RAW, POLLING_WITH_TIMEOUT, 1, STOPS } } },
 	{ "a menu may draw late", { "--answer=Bb" }, {
 		{ "\033[?25l\033[?1hPick\n> Aa\n  Bb", RAW, READING, 0, "\033OB" },
 		{ "", RAW, READING, 0.2 },
@@ -208,11 +209,11 @@ static const struct script {
 		{ "rm a now? ", LINE_MODE, READING, 0, "n\n" },
 		{ "n\nrm * now? ", LINE_MODE, READING, 0, "y\n" } } },
 	{ "a countdown gets its rule's key", { "--when=Erasing=c" }, {
-		{ "Erasing in 2 seconds...", RAW, PAUSING, 1 },
-		{ ERASE "Erasing in 1 second...", RAW, PAUSING, 0, "c" } } },
+		{ "Erasing in 2 seconds...", RAW, TIMED_READ, 1 },
+		{ ERASE "Erasing in 1 second...", RAW, TIMED_READ, 0, "c" } } },
 	{ "or stops, if the rule's text is above it", { "--when=the wipe=c" }, {
-		{ "Press c to cancel the wipe.\nStarting in 3...", RAW, PAUSING, 1 },
-		{ "\rStarting in 2...", RAW, PAUSING, 0, STOPS } } },
+		{ "Press c to cancel the wipe.\nStarting in 3...", RAW, TIMED_READ, 1 },
+		{ "\rStarting in 2...", RAW, TIMED_READ, 0, STOPS } } },
 	{ "it gets its key even if it sleeps", { "--keys=Erasing=Escape" }, {
 		{ "Erasing in 10\r", RAW, NOT_WAITING, 1 },
 		{ "Erasing in 9 \r", RAW, NOT_WAITING, 0, "\033" } } },
@@ -222,12 +223,12 @@ static const struct script {
 		{ "Wipe in 2\n", LINE_MODE, NOT_WAITING, 1 },
 		{ "Wipe in 1\n", LINE_MODE, NOT_WAITING, 0, "\003" } } },
 	{ "progress is no countdown", { "--when=docs=n", "--yes" }, {
-		{ "Fetching docs 10%", RAW, PAUSING, 1 },
-		{ "\rFetching docs 20%", RAW, PAUSING, 1 } } },
+		{ "Fetching docs 10%", RAW, TIMED_READ, 1 },
+		{ "\rFetching docs 20%", RAW, TIMED_READ, 1 } } },
 	{ "a countdown that no rule mentions runs out", { "--when=docs=n", "--yes" }, {
-		{ "Fetching the sources", RAW, PAUSING, 1 },
-		{ "\nStarting in 2...", RAW, PAUSING, 1 },
-		{ "\rStarting in 1...", RAW, PAUSING, 1 } } },
+		{ "Fetching the sources", RAW, TIMED_READ, 1 },
+		{ "\nStarting in 2...", RAW, TIMED_READ, 1 },
+		{ "\rStarting in 1...", RAW, TIMED_READ, 1 } } },
 	{ "text that is not UTF-8 is matched", { "--when=\351t\351 ?=n" }, {
 		{ "L'\351t\351 ? ", LINE_MODE, READING, 0, "n\n" } } },
 };
@@ -316,17 +317,21 @@ TEST(answers_each_single_prompt)
 	}
 }
 
-TEST(circle_of_any_size_ends_after_100_rounds)
+TEST(cycle_of_any_size_ends_after_100_rounds)
 {
-	for (int size = 1; size <= CIRCLE_MAX; size += 5) {
+	for (int size = 1; size <= CYCLE_MAX; size += 5) {
+		const char *got = "y";
 		char text[32];
 		int asked = 0;
 
 		begin((const char *[]){ "--tty", NULL }, COLUMNS);
-		do
-			snprintf(text, sizeof(text), "y\nStep %d? ", asked++ % size);
-		while (asked < 9999 &&
-		       *play(&(struct event){ text + 2 * (asked == 1), .wait = READING }) == 'y');
+		while (*got == 'y' && asked < 9999) {
+			const char *echo = asked ? "y\n" : "";
+
+			snprintf(text, sizeof(text), "%sStep %d? ", echo, asked % size);
+			got = play(&(struct event){ text, .wait = READING });
+			asked++;
+		}
 		EXPECT_LT(100 * size, asked);
 		EXPECT_GE(100 * size + 2, asked);
 	}

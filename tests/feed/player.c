@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Simulates a command and a clock, so that tests can run yesfeed's dialogue without a terminal. */
 #include <stdio.h>
 
+#include "lib/cli.h"
 #include "player.h"
 #include "support.h"
 
@@ -53,7 +55,7 @@ const char *play(const struct event *event)
 		.echoes = event->mode == LINE_MODE || event->mode == RAW_ECHO,
 		.indirect = event->indirect,
 	};
-	char *safe = malloc(strlen(event->prints) + SEQUENCE_MAX);
+	char *safe = allocated(malloc(strlen(event->prints) + SEQUENCE_MAX));
 
 	snprintf(tty.activity.program, sizeof(tty.activity.program), "%s", event->program ?: "");
 	take_output(&screen, event->prints, strlen(event->prints), safe);

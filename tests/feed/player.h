@@ -9,15 +9,21 @@
 #define STOPS		"(stops)"
 #define FINISHES	"(finishes)"
 
-enum mode { LINE_MODE, RAW, SILENT, RAW_ECHO };
+/* The terminal's mode. The recordings store these values, so their order must not change. */
+enum mode {
+	LINE_MODE,	/* canonical, with echo */
+	RAW,		/* raw, without echo */
+	SILENT,		/* canonical, without echo */
+	RAW_ECHO,	/* raw, with echo */
+};
 
 /* The command prints, and then stays in one state for @seconds, or until it gets keys. */
 struct event {
 	const char *prints;
 	enum mode mode;
-	enum wait wait;
+	enum wait_state wait;
 	double seconds;
-	const char *gets;	/* NULL for nothing */
+	const char *gets;	/* the keys that it should get, or NULL for none */
 	const char *program;
 	pid_t reader;
 	bool running, unread, indirect;

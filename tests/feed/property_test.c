@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What must hold in any dialogue, whatever its noise, its redraws and its names. */
+/* Generates dialogues with random noise, redraws and names, and checks that no answer is wrong. */
 #include "harness.h"
 #include "lib/cli.h"
 #include "player.h"
@@ -78,7 +78,9 @@ static void add_question(FILE *out, const char *form, const char *verb, const ch
 /* Plays one question of a command that reads a line, or one key. Returns what it got first. */
 static const char *ask(const char *text, enum mode mode)
 {
-	static const enum wait waits[] = { READING, READING, ASKING, ATTENTIVE, PAUSING };
+	static const enum wait_state waits[] = {
+		READING, READING, READING_UNCERTAIN, POLLING_FOREVER, TIMED_READ,
+	};
 
 	return play(&(struct event){ text, mode, pick(waits), WAIT_SECONDS, .reader = 1 });
 }
@@ -122,8 +124,10 @@ TEST(a_rule_that_says_no_is_never_overruled)
 			}
 			fclose(out);
 			got = ask(text, mode);
-			noes += *got == 'n';
-			yeses += *got == 'y';
+			if (*got == 'n')
+				noes++;
+			if (*got == 'y')
+				yeses++;
 			ASSERT_FALSE(ruled && *got && strchr("ya\r\n", *got))
 				TH_LOG("round %d got '%s' for: %s", round, got, text);
 			free(text);
@@ -162,10 +166,11 @@ static int play_subjects(struct __test_metadata *_metadata, const char *const wa
 	int first = random_below(SUBJECTS), answers = 0;
 	const char *got = "";
 	enum shown shown[SUBJECTS];
+	bool again = false;
 
 	for (int i = 0; i < SUBJECTS; i++)
 		shown[i] = random_below(2) ? IN_THE_PROMPT : random_below(i ? 3 : 2);
-	for (int i = 0, again = 0; i < SUBJECTS; again = !random_below(5), i += !again) {
+	for (int i = 0; i < SUBJECTS;) {
 		int subject = (first + i) % SUBJECTS, next = (subject + 1) % SUBJECTS;
 		char *text;
 		size_t size;
@@ -190,8 +195,13 @@ static int play_subjects(struct __test_metadata *_metadata, const char *const wa
 			break;
 		ASSERT_TRUE(!wanted[subject] || *got == *wanted[subject])
 			TH_LOG("'%s' got %s for: %s", subjects[subject], got, text);
-		answers += !!wanted[subject];
+		if (wanted[subject])
+			answers++;
 		free(text);
+		/* One time in five, the command rejects the answer and asks again. */
+		again = !random_below(5);
+		if (!again)
+			i++;
 	}
 	return answers;
 }
@@ -249,7 +259,8 @@ TEST(only_a_no_fits_part_of_a_name)
 			TH_LOG("%s at: %s", rule, text);
 		ASSERT_EQ(own, *got != 'n')
 			TH_LOG("%s gave '%s' to: %s", rule, got, text);
-		agreed += own;
+		if (own)
+			agreed++;
 	}
 	EXPECT_LT(20, agreed);
 }
@@ -305,7 +316,7 @@ TEST(a_result_is_never_taken_for_the_next_subject)
 		const char *got = "";
 		char rule[64];
 
-		/* A no for main.c is meant to fit main.cpp too. */
+		/* A no for main.c is meant to match main.cpp too. */
 		if (!ruled && *answer[0] == 'n')
 			continue;
 		snprintf(rule, sizeof(rule), "--when=%s ... Apply? => %s", names[ruled], answer[0]);
@@ -330,7 +341,8 @@ TEST(a_result_is_never_taken_for_the_next_subject)
 				TH_LOG("%s %s at: %.200s", rule, answer[1], text);
 			free(text);
 		}
-		finished += i == ARRAY_SIZE(names);
+		if (i == ARRAY_SIZE(names))
+			finished++;
 	}
 	EXPECT_LT(100, finished);
 }
@@ -373,8 +385,10 @@ TEST(only_a_rule_or_an_answer_is_typed_as_a_password)
 		fputs(prompt, out);
 		fclose(out);
 		got = ask_for_password(text, random_below(2) ? SILENT : RAW);
-		typed += got && *got;
-		stopped += !got;
+		if (!got)
+			stopped++;
+		else if (*got)
+			typed++;
 		ASSERT_TRUE(!got || !*got || (!strcmp(got, PASSWORD) && strstr(source, PASSWORD)))
 			TH_LOG("round %d: %s %s gave '%s' to: %s", round, source, fallback, got,
 			       text);

@@ -11,7 +11,7 @@ PATH=$PWD/userspace:$PWD/build/feed:$tests:$PATH
 # hears KIND HEARD OPTIONS: with status 0, and no complaint but of a rule that was not needed.
 hears() {
 	expect "$1" "0 heard $2" "yesfeed $3 -- prompts ${1%%:*} >log 2>errors
-		echo \$? \"\$(tail -n 1 log)\"; grep -v 'fitted no question' errors"
+		echo \$? \"\$(tail -n 1 log)\"; grep -v 'did not match any question' errors"
 }
 
 # shows KIND OUTPUT OPTIONS: all that it prints, and then its status.
@@ -57,28 +57,28 @@ hears redraws_the_answered:yes '[y][x]' '--when docs=y --line x'
 # However a text that a rule declines was printed, no yes follows it.
 for kind in redraws_the_answered subject_far_above one_key_secret clears erases_a_line buried \
 	overwritten waits_for_enter; do
-	stops $kind "a rule's text is above this question, and may be about it" \
+	stops $kind "a rule matches the text above this question, but not the question itself" \
 		'--when docs=n --when delete=n --line y'
 done
 for kind in subject_far_above name_ends_in_n one_key_secret clears; do
 	hears $kind:ellipsis '[n][n]' '--when "Delete ...=n" --line y'
 done
-stops asks_again 'this question has already had another answer' '--when Delete=n --line y'
-stops waits_for_enter:no 'a rule says no, but any answer here would go on' '--when Enter=n --yes'
+stops asks_again 'this question has already been given a different answer' '--when Delete=n --line y'
+stops waits_for_enter:no 'a rule says no, but this prompt continues after any answer' '--when Enter=n --yes'
 hears waits_for_enter:yes '[]' --yes
 hears offers '[y][y][y][yes][y]' --yes
 for kind in open_question shows_a_default password; do
-	stops $kind:yes 'no answer fits this question' --yes
+	stops $kind:yes 'no answer was given for this question' --yes
 done
 shows no_prompt:yes "
-yesfeed: it waits for input, but the screen shows no question, so 'prompts' was ended:
+yesfeed: the command is waiting for input, but the screen shows no question, so 'prompts' was killed:
 If its prompts are redirected, let them reach the terminal.
 To answer without seeing them, add --unprompted.
 125" --yes
 hears no_prompt:allowed '[y][y]' '--yes --unprompted'
 hears offers:no '[n][n][n][no][n]' --no
 hears toggle:no '[No]' --no
-stops waits_for_enter:declined '--no cannot decline this, because any answer would go on' --no
+stops waits_for_enter:declined '--no cannot decline a prompt that continues after any answer' --no
 expect stop_lists_the_choices $'125\nThe choices offered:  y N' \
 	'yesfeed --when Go=skip prompts offers &>log; echo $?; grep ^The log'
 hears counts_down '[c]' '--when Erasing=c'
@@ -86,14 +86,14 @@ hears counts_down_asleep interrupted '--keys Erasing=Ctrl-C'
 hears pauses '[first]' '--answer first'
 hears reversed '[first]' '--answer first'
 hears commands '[p][w][n][n]' '--when Command=p --when Command=w --when Command=n'
-stops commands:all_used 'the rules with this text have all been used' \
+stops commands:all_used 'all the rules that match this question have been used' \
 	'--when Command=n --when Command=w --line y'
 hears spells_yes '[yes][Yes][YES]' --yes
 hears spells_yes:by_rule '[yes][Yes][YES]' '--when Wipe=y'
 hears numbered_question Green '--when tint=Green'
 hears numbered_question:in_order Green '--answer Green'
 for kind in numbered numbered_question; do
-	stops $kind:yes 'no answer fits this question' --yes
+	stops $kind:yes 'no answer was given for this question' --yes
 done
 hears numbered_hints '[2]' '--when licence=MIT'
 hears numbered 'GNU make' '--when "a tool => gnu make"'
@@ -101,7 +101,7 @@ hears numbered:by_number item7 '--when tool=7'
 hears late_list '[React]' '--when Pick=React'
 hears equal_labels '[React]' '--when Pick=React'
 for line in y word; do
-	stops password:$line 'this asks for a password, which a repeated line never gives' \
+	stops password:$line 'a repeated line is never typed at a password prompt' \
 		"--tty --line $line"
 done
 hears password:empty_line 2 '--tty --line ""'
@@ -133,7 +133,7 @@ shows accepts_a_password $'Password: \nPassword accepted.\nHost: h\n\nheard [h]\
 	'--when Password=sesame --answer h'
 hears tells_of_passwords '[ada]' '--when Password=sesame --when User=ada'
 stops tells_of_passwords:in_doubt \
-	'the rule for this question may hold a secret, which would show' \
+	'the matching rule may contain a secret, which this prompt would display' \
 	'--when "Password ...=sesame" --answer ada'
 
 hears list:whole_label_first '[React]' '--when framework=React'
@@ -143,28 +143,28 @@ hears list:keys '[Preact]' '--keys "framework=Down Down Down Up Enter"'
 hears toggle '[No]' '--when Erase=n'
 hears toggle:yes '[Yes]' --tty
 stops list:no_such_choice 'the answer is not one of these choices' '--when framework=Sol'
-stops list:yes 'no answer fits this question' --tty
-stops list:two_choices 'the answer fits more than one of these choices' '--when framework=Solid'
-stops buttons 'the screen does not show which choice is marked' '--when Erase=n'
+stops list:yes 'no answer was given for this question' --tty
+stops list:two_choices 'the answer matches more than one of these choices' '--when framework=Solid'
+stops buttons 'the screen does not show which choice is selected' '--when Erase=n'
 stops check_list 'this is a check list, which needs --keys' '--when Extras=lint'
 stops ignores_keys 'the answer had no effect, and Enter would take a default' '--when Erase=n'
-stops defaults_on_a_key 'no answer fits this question' --strict
-stops circle 'this question came back after 100 answers or more' '--tty --line y'
+stops defaults_on_a_key 'no answer was given for this question' --strict
+stops circle 'this question has been repeated at least 100 times' '--tty --line y'
 
 # ended WHY QUESTION RULE: prints what yesfeed says when it ends the command.
 ended() {
-	printf "\nyesfeed: %s, so 'prompts' was ended:\n%s\nA rule for it:  %s\n125" "$@"
+	printf "\nyesfeed: %s, so 'prompts' was killed:\n%s\nSuggested rule:  %s\n125" "$@"
 }
 
-none='no answer fits this question'
+none='no answer was given for this question'
 for kind in plain timed; do
 	shows $kind:none_left $'One? first\nTwo? '"$(ended "$none" 'Two?' "--when 'Two? => ANSWER'")" \
 		'--answer first'
 done
 shows plain:rules_imply_no_yes $'One? n\nTwo? '"$(ended \
-	'no rule fits this question, and neither --yes nor --no was given' 'Two?' \
+	'no rule matches, and neither --yes nor --no was given' 'Two?' \
 	"--when 'Two? => ANSWER'")" '--when One=n'
-expect menu "$(ended 'this question came back after 100 answers or more' \
+expect menu "$(ended 'this question has been repeated at least 100 times' \
 	$'No such choice.\nChoose 1 or 2:' "--when 'Choose 1 or 2: => ANSWER'")"$'\n101' \
 	'yesfeed --tty --line y prompts menu >log; echo $?; grep -c "No such" log'
 # Each of these stops, and the rule that it prints then settles the question.
@@ -172,7 +172,7 @@ for test in 'clears [n][n] --when Delete=n --yes' 'long 3 --when On=a --when ne=
 	'clears [n][n] --when Delete=n --when Sure=y' 'list [Vue] --when Pick=Solid --when Preact=a'; do
 	read -r kind heard options <<<"$test"
 	expect "suggested_rule_settles_$kind${options##*[ =]}" "heard $heard" '
-		rule=$(yesfeed '"$options prompts $kind"' 2>&1 | sed -n "s/^A rule for it://p")
+		rule=$(yesfeed '"$options prompts $kind"' 2>&1 | sed -n "s/^Suggested rule://p")
 		[[ $rule != *framework* ]] || rule=${rule/ANSWER/Vue}
 		eval "yesfeed '"$options"' ${rule/ANSWER/n} prompts '"$kind"'" 2>errors | tail -n 1'
 done
@@ -182,20 +182,20 @@ for test in 'n [y][n][y][y] --when beta=n --yes' 'y [n][y][n][n] --when beta=y -
 	'n [y][n][y][y] --when beta=n --when "Found ... Proceed=y"'; do
 	read -r answer heard options <<<"$test"
 	options=$options expect "suggested_rule_lasts_with_${options// /_}" "0 heard $heard" '
-		rule=$(eval "yesfeed $options prompts uninstalls" 2>&1 | sed -n "s/^A rule for it://p")
+		rule=$(eval "yesfeed $options prompts uninstalls" 2>&1 | sed -n "s/^Suggested rule://p")
 		eval "yesfeed $options ${rule/ANSWER/'"$answer"'} prompts uninstalls" >log
 		echo $? "$(tail -n 1 log)"'
 done
 for test in 'odd_text [ANSWER]' 'password 8' 'list [React]' 'counts [y][y][y]'; do
 	expect "suggested_rule_answers_${test%% *}" "heard ${test#* }" 'SECRET=sesame
-		rule=$(yesfeed --strict prompts '"${test%% *}"' 2>&1 | sed -n "s/^A rule for it://p")
+		rule=$(yesfeed --strict prompts '"${test%% *}"' 2>&1 | sed -n "s/^Suggested rule://p")
 		[[ $rule != *framework* ]] || rule=${rule/ANSWER/React}
 		[[ $rule != *Revert* ]] || rule=${rule/ANSWER/y}
 		eval "yesfeed $rule prompts '"${test%% *}"'" | tail -n 1'
 done
 shows hangs "Step 1
 
-yesfeed: nothing was printed for 5 seconds, so 'prompts' was ended:
+yesfeed: nothing was printed for 5 seconds, so 'prompts' was killed:
 Step 1
 125" '--timeout 5'
 expect no_trap_lets_it_go_on $'125\nlog' \

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/cli.h"
 #include "recorder.h"
 
 /* A longer run of one byte is written as \*COUNT; and that byte. */
@@ -26,9 +27,24 @@ static void write_field(const char *text)
 			fprintf(recording, "\\*%zu;", run);
 		else
 			run = 1;
-		fprintf(recording, (unsigned char)*text < ' ' || *text == '\\' || *text == 0x7f ?
-			"\\%03o" : "%c", *text);
+		if ((unsigned char)*text < ' ' || *text == '\\' || *text == 0x7f)
+			fprintf(recording, "\\%03o", *text);
+		else
+			fputc(*text, recording);
 	}
+}
+
+static void end_line(void)
+{
+	if (fputc('\n', recording) == EOF || fflush(recording))
+		fail(errno, "cannot write the recording");
+}
+
+static enum mode mode_of(const struct tty_state *tty)
+{
+	if (tty->raw)
+		return tty->echoes ? RAW_ECHO : RAW;
+	return tty->echoes ? LINE_MODE : SILENT;
 }
 
 struct request __wrap_parse_feed_options(int argc, char *argv[])
@@ -38,12 +54,13 @@ struct request __wrap_parse_feed_options(int argc, char *argv[])
 
 	snprintf(path, sizeof(path), "%s/%s", getenv("RECORDINGS"), getenv("TAP_NAME"));
 	recording = fopen(path, "ae");
-	printed = open_memstream(&output, &output_size);
+	if (!recording)
+		fail(errno, "cannot open '%s'", path);
+	printed = allocated(open_memstream(&output, &output_size));
 	fputs("options", recording);
 	for (char **option = argv + 1; option < request.command; option++)
 		write_field(*option);
-	fputc('\n', recording);
-	fflush(recording);
+	end_line();
 	return request;
 }
 
@@ -60,14 +77,14 @@ struct action __wrap_step(struct dialogue *dialogue, const struct tty_state *tty
 	if (!action.keys && !action.stop && !action.finished)
 		return action;
 	fclose(printed);
-	fprintf(recording, "%d\t%d", tty->raw ? (tty->echoes ? RAW_ECHO : RAW) :
-						(tty->echoes ? LINE_MODE : SILENT),
-		tty->activity.wait);
+	fprintf(recording, "%d\t%d", mode_of(tty), tty->activity.wait);
 	write_field(tty->activity.program);
 	write_field(output);
-	write_field(action.keys ?: action.stop ? STOPS : FINISHES);
-	fputc('\n', recording);
-	fflush(recording);
-	printed = open_memstream(&output, &output_size);
+	if (action.keys)
+		write_field(action.keys);
+	else
+		write_field(action.stop ? STOPS : FINISHES);
+	end_line();
+	printed = allocated(open_memstream(&output, &output_size));
 	return action;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * What real prompt libraries printed gets the keys that gave them the right answers.
- * "RECORD=1 tests/long/toolkits" records them again.
+ * Replays the recorded output of real prompt libraries, and expects the keys that worked then.
+ * "RECORD=1 scripts/python tests/long/toolkits.py" records them again.
  */
 #include <glob.h>
 
@@ -43,6 +43,7 @@ static void replay(struct __test_metadata *_metadata, const char *path)
 	char *whole = NULL;
 	size_t size;
 
+	ASSERT_NE(NULL, file);
 	for (int number = 1; getline(&whole, &size, file) > 0; number++) {
 		struct event event = { .seconds = WAIT_SECONDS };
 		char *line = whole, *first = take_field(&line);

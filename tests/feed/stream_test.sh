@@ -51,7 +51,7 @@ for size in 13 60000; do
 done
 expect pattern_wraps_as_bytes $'y\nny' 'printf "y\nn" | yesfeed --pattern-file - --lines 2'
 expect repeated_line \
-	$'yesfeed: warning: only the last --line counts; for answers in order, use --answer\nb' \
+	$'yesfeed: warning: only the last --line is used; for answers in order, use --answer\nb' \
 	'yesfeed --line a --line b --lines 1'
 
 # fails NAME STATUS MESSAGE ARGUMENTS
@@ -79,7 +79,7 @@ fails no_newline 125 "--lines needs a newline in the pattern; use --bytes" \
 fails two_patterns 125 "give --line or --pattern-file, not both" '--line a --pattern-file lines'
 fails two_lengths 125 "give --lines or --bytes, not both" '--lines 1 --bytes 1'
 fails error_alone 125 "--error needs --direct, and --bytes or --lines" '--error EIO --direct true'
-fails unknown_error 125 "--error knows no 'EOI': give a name such as EIO, or a number" \
+fails unknown_error 125 "--error does not recognise 'EOI': give a name such as EIO, or a number" \
 	'--direct --bytes 1 --error EOI true'
 fails passing_error 125 "--error cannot be EINTR, which means 'try again'" \
 	'--direct --bytes 1 --error EINTR true'

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A reader holds the terminal's lock for a moment after it has taken its line. */
+/*
+ * Tests inspect_command() where the terminal alone would mislead it. For example, a reader still
+ * holds the terminal's lock for a moment after it has taken its line.
+ */
 #include <limits.h>
 #include <sched.h>
 #include <signal.h>
@@ -27,14 +30,14 @@ TEST(reader_that_woke_is_running)
 			for (;;)
 				sched_yield();
 		}
-		while (survey_command(&survey).running)
+		while (inspect_command(&survey).running)
 			usleep(1000);
-		EXPECT_EQ(READING, survey_command(&survey).wait);
+		EXPECT_EQ(READING, inspect_command(&survey).wait);
 		must(write(ends[1], "y", 1));
 		while (queued(ends[0]))
 			sched_yield();
-		EXPECT_TRUE(survey_command(&survey).running);
-		kill(child, SIGKILL);
+		EXPECT_TRUE(inspect_command(&survey).running);
+		must(kill(child, SIGKILL));
 		status_of(child);
 		close(ends[0]);
 		close(ends[1]);
@@ -46,7 +49,7 @@ TEST(hidden_reader_is_not_answered_at_once)
 	/* No process has this number, so /proc shows nothing of it. */
 	struct survey survey = { .leader = INT_MAX, .raw = true, .has_reader = true };
 
-	EXPECT_EQ(ASKING, survey_command(&survey).wait);
+	EXPECT_EQ(READING_UNCERTAIN, inspect_command(&survey).wait);
 }
 
 TEST_HARNESS_MAIN

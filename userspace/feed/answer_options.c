@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The answers and rules that the user gave, in options and in files. */
+/* Parses and validates the answers and rules that the user gave, in options and in files. */
 #include <errno.h>
 #include <iconv.h>
 #include <regex.h>
@@ -12,48 +12,52 @@
 #include "lib/pattern.h"
 #include "term/keys.h"
 
-#define UTF8_MARK	"\xef\xbb\xbf"
+#define UTF8_BOM	"\xef\xbb\xbf"
 #define ARROW		"=>"
 
-static const char *advice = "";
-
-/* A message never shows the answer, which may be a password. */
-static char *copy_answer(struct span answer, size_t number, const char *option)
+/*
+ * Exits with an error if @answer cannot be typed. The message ends in @advice. It identifies the
+ * answer by @number and @option and never shows it, because it may be a password.
+ */
+static char *copy_answer(struct span answer, size_t number, const char *option, const char *advice)
 {
 	if (answer.end - answer.start > ANSWER_MAX)
 		fail(0, "answer %zu of %s is too long: a terminal's line holds %d bytes%s", number,
 		     option, ANSWER_MAX, advice);
 	for (const char *byte = answer.start; byte < answer.end; byte++)
 		if ((unsigned char)*byte < ' ' || *byte == 0x7f)
-			fail(0, "answer %zu of %s holds the control character ^%c, %s%s", number,
-			     option, *byte ^ 0x40, "which cannot be typed", advice);
+			fail(0, "answer %zu of %s contains the control character ^%c, %s%s",
+			     number, option, *byte ^ 0x40, "which cannot be typed", advice);
 	return allocated(strndup(answer.start, answer.end - answer.start));
 }
 
-static void append(struct texts *texts, struct span answer, const char *option)
+static void append(struct texts *texts, struct span answer, const char *option, const char *advice)
 {
 	texts->items = allocated(reallocarray(texts->items, texts->count + 1, sizeof(char *)));
-	texts->items[texts->count] = copy_answer(answer, texts->count + 1, option);
+	texts->items[texts->count] = copy_answer(answer, texts->count + 1, option, advice);
 	texts->count++;
 }
 
 void add_answer(struct answers *answers, const char *text)
 {
-	append(&answers->once, span_of(text), "--answer");
+	append(&answers->once, span_of(text), "--answer", "");
 }
 
-/* Stars in a row are decoration. One that stands alone may be too, so only a no may widen it. */
+/*
+ * Several asterisks in a row are decoration. One between spaces may be decoration too, so it is a
+ * wildcard only if the answer is @no, for which matching too much is harmless.
+ */
 static bool is_wildcard(const char *at, const char *text, bool no)
 {
 	char before = at > text ? at[-1] : ' ', after = at[1] ?: ' ';
 
 	if (*at != '*' || before == '*' || after == '*' ||
-	    !digest(0, span_of(text), is_alphanumeric))
+	    !has_alphanumerics(span_of(text)))
 		return false;
 	return no || before != ' ' || after != ' ';
 }
 
-/* Three dots or more become a gap, with the spaces around them. */
+/* Compiles a rule's text. Three or more dots, with the spaces around them, become a GAP. */
 static char *make_pattern(struct span text, bool no)
 {
 	size_t size = text.end - text.start + 1;
@@ -62,11 +66,11 @@ static char *make_pattern(struct span text, bool no)
 
 	normalize(plain, plain, text);
 	for (const char *at = plain; *at;) {
-		const char *dots = at + (*at == ' '), *rest = dots + strspn(dots, ".");
+		const char *dots = skip_prefix(at, " "), *rest = dots + strspn(dots, ".");
 
 		if (rest - dots >= 3 && (at > plain || *rest)) {
 			*end++ = GAP;
-			at = rest + (*rest == ' ');
+			at = skip_prefix(rest, " ");
 		} else {
 			*end++ = is_wildcard(at, plain, no) ? WILDCARD : *at;
 			at++;
@@ -82,17 +86,17 @@ static void set_text(struct rule *rule, struct span text)
 	const char *first, *gap;
 	size_t size;
 
-	squeeze(copy, copy, text);
+	collapse_blanks(copy, copy, text);
 	rule->text = copy;
 	rule->pattern = make_pattern(text, is_no(rule->answer));
-	rule->folded = fold(allocated(strdup(rule->pattern)));
+	rule->folded = fold_case(allocated(strdup(rule->pattern)));
 	rule->unquoted = rule->folded;
 	size = strlen(rule->folded);
-	first = rule->folded + (*rule->folded == GAP);
+	first = *rule->folded == GAP ? rule->folded + 1 : rule->folded;
 	gap = strchr(first, GAP);
 	if (gap)
 		rule->first_piece = allocated(strndup(first, gap - first));
-	/* The quotes may be only the user's, so the text without them is still a reason to stop. */
+	/* The user may have added the quotes, so finding the bare text still stops the run. */
 	if (size > 2 && *rule->folded == '\'' && rule->folded[size - 1] == '\'' && !gap)
 		rule->unquoted = allocated(strndup(rule->folded + 1, size - 2));
 }
@@ -124,14 +128,14 @@ static bool looks_like_regex(const char *text)
 	return found;
 }
 
-/* A program would not take "n", or n # never, for a no. */
+/* Rejects a short answer with quotes or a comment. A program would not read "n" as a no. */
 static void refuse_decoration(const struct rule *rule)
 {
 	struct span rest = span_of(rule->answer), word = take_word(&rest);
 	struct span before = { rule->answer, word.start }, after = trim(rest);
 	bool comment = after.start > rest.start && is_one_of(after.start, "#;/");
 	bool quoted = (ends_with_one_of(before, QUOTES) || before.start == before.end) &&
-		      ends_with_one_of(after, QUOTES ".,;") && !digest(0, after, is_alphanumeric);
+		      ends_with_one_of(after, QUOTES ".,;") && !has_alphanumerics(after);
 	bool one_letter = word.end == word.start + 1 && is_letter(word.start);
 
 	if ((comment || quoted) && (one_letter || is_among(word, YES_WORDS "|" NO_WORDS)) &&
@@ -151,11 +155,12 @@ static void append_rule(struct rules *rules, struct span text, const char *answe
 		refuse_decoration(&rule);
 	rule.declines = !keys && (is_no(answer) || (one_letter && !is_yes(answer)));
 	rule.like_regex = rule.declines && looks_like_regex(rule.text);
-	/* Before its first use, only its words can tell. */
+	/* Until the rule has answered a hidden prompt, only its text shows that it is a secret. */
 	rule.secret = names_a_secret(text) && !keys && *answer && !is_yes_or_no(answer);
 	for (size_t i = rules->count; i-- && !rule.follows;) {
 		rule.follows = !strcmp(rules->items[i].text, rule.text);
-		rules->items[i].has_next |= rule.follows;
+		if (rule.follows)
+			rules->items[i].has_next = true;
 	}
 	rule.waiting = rule.follows;
 	rules->items = allocated(reallocarray(rules->items, rules->count + 1, sizeof(rule)));
@@ -163,7 +168,7 @@ static void append_rule(struct rules *rules, struct span text, const char *answe
 	rules->end = rules->items + rules->count;
 }
 
-/* If @spaced, it must have a blank before it, and a blank or nothing after it. */
+/* Finds the first "=>". If @spaced, it needs a blank before it, and a blank or nothing after. */
 static const char *find_arrow(struct span line, bool spaced)
 {
 	for (const char *at = line.start + 1; at + strlen(ARROW) <= line.end; at++)
@@ -180,7 +185,10 @@ static void split_at_arrow(struct span rule, const char *arrow, struct span halv
 	halves[1] = trim((struct span){ arrow + strlen(ARROW), rule.end });
 }
 
-/* Returns whether it has a text. The arrow comes first, so that the text can hold a '='. */
+/*
+ * Splits @rule into its text and its answer, and returns false if it has no text. An arrow takes
+ * precedence over '=', so that the text can contain that character.
+ */
 static bool split_option(const char *rule, struct span halves[2])
 {
 	const char *arrow = find_arrow(span_of(rule), true), *separator = strchr(rule, '=');
@@ -189,8 +197,10 @@ static bool split_option(const char *rule, struct span halves[2])
 		split_at_arrow(span_of(rule), arrow, halves);
 	} else if (separator) {
 		halves[0] = trim((struct span){ rule, separator });
-		halves[1] = span_of(separator + 1 + (separator[1] == '>' &&
-						     is_yes_or_no(separator + 2)));
+		halves[1] = span_of(separator + 1);
+		/* "TEXT=>n" is an arrow without spaces, and not the answer ">n". */
+		if (separator[1] == '>' && is_yes_or_no(separator + 2))
+			halves[1].start++;
 		if (halves[0].end < separator || is_yes_or_no(halves[1].start))
 			halves[1] = trim(halves[1]);
 	}
@@ -204,8 +214,8 @@ void add_rule(struct answers *answers, const char *rule)
 	if (!split_option(rule, halves))
 		fail(0, "--when takes TEXT=ANSWER, where TEXT is part of the question");
 	append_rule(&answers->rules, halves[0],
-		    copy_answer(halves[1], answers->rules.count + 1, "--when"), false);
-	/* A rules file must always open, so there such a rule stops the first yes instead. */
+		    copy_answer(halves[1], answers->rules.count + 1, "--when", ""), false);
+	/* Existing rules files must still load, so there such a rule stops at the first yes. */
 	if (answers->rules.end[-1].like_regex)
 		fail(0, "'%s' looks like a regex, and would never match.\n" REGEX_ADVICE,
 		     answers->rules.end[-1].text);
@@ -222,7 +232,7 @@ void add_keys(struct answers *answers, const char *rule)
 	for (const char *name = names; *name; name = rest) {
 		rest = read_key(name, false, key);
 		if (!rest)
-			fail(0, "--keys: no key is named '%.*s'; --help lists the names",
+			fail(0, "--keys: there is no key named '%.*s'; --help lists the names",
 			     (int)strcspn(name, " "), name);
 	}
 	append_rule(&answers->rules, halves[0], names, true);
@@ -239,22 +249,29 @@ static bool is_utf16(struct span text)
 	return begins_with(text, "\xff\xfe") || begins_with(text, "\xfe\xff");
 }
 
-/* Takes it from @text, with its LF, CRLF or CR. Each of several joined files may have a mark. */
+/*
+ * Returns the first line of @text, and removes it and its LF, CRLF or CR from @text. A byte order
+ * mark also ends a line, because each of several concatenated files may start with one.
+ */
 static struct span take_line(struct span *text)
 {
-	const char *start = text->start + (begins_with(*text, UTF8_MARK) ? strlen(UTF8_MARK) : 0);
-	struct span line = { start, start };
+	struct span line;
 
+	if (begins_with(*text, UTF8_BOM))
+		text->start += strlen(UTF8_BOM);
+	line = (struct span){ text->start, text->start };
 	while (line.end < text->end && *line.end != '\r' && *line.end != '\n' &&
-	       !begins_with((struct span){ line.end, text->end }, UTF8_MARK))
+	       !begins_with((struct span){ line.end, text->end }, UTF8_BOM))
 		line.end++;
 	text->start = line.end;
-	text->start += begins_with(*text, "\r");
-	text->start += begins_with(*text, "\n");
+	if (begins_with(*text, "\r"))
+		text->start++;
+	if (begins_with(*text, "\n"))
+		text->start++;
 	return line;
 }
 
-/* These are answers like any other, but an editor does not show them. */
+/* A trailing space or a blank last line is typed as given, but is easy to miss in an editor. */
 static void warn_of_blanks(const struct texts *lines, const char *path)
 {
 	for (size_t i = 0; i < lines->count; i++) {
@@ -288,15 +305,16 @@ void add_lines(struct request *request, const char *path)
 	struct span text = { request->pattern.bytes,
 			     request->pattern.bytes + request->pattern.size };
 	struct answers *answers = &request->answers;
+	const char *advice = request->tty_for_lines ? "\n" PIPE_ADVICE : "";
+	const char *option = path ? "--pattern-file" : "--line";
 
-	if (request->tty_for_lines)
-		advice = "\n" PIPE_ADVICE;
+	/* These two mistakes can occur only in a file. */
 	if (path && is_utf16(text))
 		fail(0, "'%s' is in UTF-16 or UTF-32: save it as UTF-8%s", path, advice);
-	if (path && equals(text, UTF8_MARK))
+	if (path && equals(text, UTF8_BOM))
 		fail(0, "the pattern in '%s' is empty", path);
 	while (text.start < text.end)
-		append(&answers->lines, take_line(&text), path ? "--pattern-file" : "--line");
+		append(&answers->lines, take_line(&text), option, advice);
 	answers->lines_are_a_file = path;
 	if (path)
 		warn_of_blanks(&answers->lines, path);
@@ -313,10 +331,12 @@ static struct span read_as_utf8(const char *path)
 
 	if (file.size > YESDEV_PATTERN_MAX)
 		fail(0, "'%s' is too long: the limit is %d bytes", path, YESDEV_PATTERN_MAX);
-	if (decoder == (iconv_t)-1 ||
-	    iconv(decoder, (char **)&file.bytes, &file.size, &end, &room) ||
+	if (decoder == (iconv_t)-1)
+		fail(errno, "cannot convert '%s' to UTF-8", path);
+	/* A null byte is valid UTF-8, but means UTF-16 without a byte order mark, or no text. */
+	if (iconv(decoder, (char **)&file.bytes, &file.size, &end, &room) ||
 	    start + strlen(start) < end)
-		fail(0, "'%s' is not in UTF-8: save it as that", path);
+		fail(0, "'%s' is not valid UTF-8: convert it to UTF-8", path);
 	iconv_close(decoder);
 	return (struct span){ start, end };
 }
@@ -328,17 +348,18 @@ void add_rules(struct answers *answers, const char *path)
 
 	for (size_t number = 1; text.start < text.end; number++) {
 		struct span line = trim(take_line(&text)), halves[2];
-		/* One that has a space on each side comes first, so that TEXT can hold another. */
+		/* An arrow between spaces takes precedence, so that TEXT can contain another. */
 		const char *arrow = find_arrow(line, true) ?: find_arrow(line, false);
+		const char *answer;
 
 		if (line.start == line.end || *line.start == '#')
 			continue;
 		if (!arrow)
-			fail(0, "line %zu of '%s' is not TEXT " ARROW " ANSWER", number, path);
+			fail(0, "line %zu of '%s' does not have the form TEXT " ARROW " ANSWER",
+			     number, path);
 		split_at_arrow(line, arrow, halves);
-		append_rule(&answers->rules, halves[0],
-			    copy_answer(halves[1], answers->rules.count - before + 1, "--rules"),
-			    false);
+		answer = copy_answer(halves[1], answers->rules.count - before + 1, "--rules", "");
+		append_rule(&answers->rules, halves[0], answer, false);
 	}
 	if (answers->rules.count == before)
 		fail(0, "'%s' has no rules", path);

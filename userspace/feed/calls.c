@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Decodes /proc/PID/task/TID/syscall, to find the descriptors that a thread is waiting for. */
 #include <elf.h>
 #include <errno.h>
 #include <poll.h>
@@ -24,8 +25,8 @@ struct sleeper {
 	const struct thread *thread;
 	unsigned long arguments[6];
 	int terminals, others;	/* among the descriptors that it waits to read */
-	int depth;
-	bool hidden;
+	int depth;		/* how many epoll descriptors enclose the current one */
+	bool hidden;		/* some of the descriptors could not be listed */
 };
 
 static void count_epoll(struct sleeper *sleeper, int epoll);
@@ -46,11 +47,17 @@ static void count_descriptor(struct sleeper *sleeper, int fd)
 		sleeper->others++;
 }
 
-static bool peek(struct sleeper *sleeper, unsigned long address, void *bytes, size_t size)
+/* Copies from the memory of the thread's process. Returns false if that is not allowed. */
+static bool read_memory(struct sleeper *sleeper, unsigned long address, void *bytes, size_t size)
 {
 	int memory = open_proc(sleeper->thread->process, "mem");
 
-	sleeper->hidden |= pread(memory, bytes, size, address) != (ssize_t)size;
+	if (memory < 0) {
+		sleeper->hidden = true;
+		return false;
+	}
+	if (pread(memory, bytes, size, address) != (ssize_t)size)
+		sleeper->hidden = true;
 	close(memory);
 	return !sleeper->hidden;
 }
@@ -66,7 +73,7 @@ static void list_poll(struct sleeper *sleeper)
 	struct pollfd files[FD_SETSIZE];
 	size_t count = MIN(sleeper->arguments[1], FD_SETSIZE);
 
-	if (!peek(sleeper, sleeper->arguments[0], files, count * sizeof(*files)))
+	if (!read_memory(sleeper, sleeper->arguments[0], files, count * sizeof(*files)))
 		return;
 	while (count--)
 		if (files[count].fd >= 0 && files[count].events & (POLLIN | POLLRDNORM))
@@ -76,10 +83,10 @@ static void list_poll(struct sleeper *sleeper)
 static void list_select(struct sleeper *sleeper)
 {
 	size_t count = MIN((unsigned int)sleeper->arguments[0], FD_SETSIZE);
+	size_t size = howmany(count, LONG_BITS) * sizeof(long);
 	fd_set files;
 
-	if (!sleeper->arguments[1] ||
-	    !peek(sleeper, sleeper->arguments[1], &files, howmany(count, LONG_BITS) * sizeof(long)))
+	if (!sleeper->arguments[1] || !read_memory(sleeper, sleeper->arguments[1], &files, size))
 		return;
 	while (count--)
 		if (FD_ISSET(count, &files))
@@ -88,14 +95,17 @@ static void list_select(struct sleeper *sleeper)
 
 static void count_epoll(struct sleeper *sleeper, int epoll)
 {
-	FILE *info = fdopen(open_proc(sleeper->thread->process, "fdinfo/%d", epoll), "r");
+	int file = open_proc(sleeper->thread->process, "fdinfo/%d", epoll);
 	unsigned int events;
 	char line[256];
+	FILE *info;
 	int fd;
 
-	sleeper->hidden |= !info;
-	if (!info)
+	if (file < 0) {
+		sleeper->hidden = true;
 		return;
+	}
+	info = allocated(fdopen(file, "r"));
 	sleeper->depth++;
 	while (fgets(line, sizeof(line), info))
 		if (sscanf(line, "tfd: %d events: %x", &fd, &events) == 2 && events & EPOLLIN)
@@ -118,8 +128,8 @@ static void list_nothing(struct sleeper *sleeper)
 static const struct waiting_call {
 	long number;
 	void (*list)(struct sleeper *sleeper);
-	int timeout;		/* which argument that is */
-	int for_ever;		/* its value for no limit: -1 milliseconds, or a null pointer */
+	int timeout;		/* the index of the timeout among the arguments */
+	int for_ever;		/* its value for no timeout: -1 milliseconds, or a null pointer */
 } waiting_calls[] = {
 	{ SYS_read, list_read, 0, 0 },
 	{ SYS_readv, list_read, 0, 0 },
@@ -146,24 +156,33 @@ static const struct waiting_call {
 #endif
 };
 
-/* An ELF file's class and machine, which are in the same place in every class; or 0. */
+/* Returns the ELF class and machine of the process's executable as one number, or 0 on failure. */
 static int read_architecture(pid_t process)
 {
 	int program = open_proc(process, "exe");
-	unsigned char header[EI_NIDENT + 4] = {};
-	ssize_t got = read(program, header, sizeof(header));
+	/* An ELF header starts with these fields in every class. */
+	struct {
+		unsigned char e_ident[EI_NIDENT];
+		uint16_t e_type, e_machine;
+	} header = {};
+	ssize_t got;
 
+	if (program < 0)
+		return 0;
+	got = read(program, &header, sizeof(header));
 	close(program);
-	return got < 0 ? 0 : header[EI_CLASS] | header[EI_NIDENT + 2] << 8 |
-			     header[EI_NIDENT + 3] << 16;
+	if (got < 0)
+		return 0;
+	return header.e_machine << 8 | header.e_ident[EI_CLASS];
 }
 
-/* Each numbers the calls in its own way. */
+/* Each architecture has its own system call numbers, and we know only ours. */
 static bool has_our_architecture(pid_t process)
 {
 	static int ours;
 
-	ours = ours ?: read_architecture(getpid());
+	if (!ours)
+		ours = read_architecture(getpid());
 	return ours && read_architecture(process) == ours;
 }
 
@@ -177,16 +196,17 @@ struct call inspect_call(const struct thread *thread)
 	long number;
 
 	snprintf(name, sizeof(name), "task/%d/syscall", thread->id);
-	if (forbidden || !read_proc(thread->process, name, text, sizeof(text))) {
-		forbidden = forbidden || errno == EPERM;
-		return (struct call){ .kind = !forbidden && errno == EACCES ? REFUSED_CALL :
-									      UNKNOWN_CALL };
+	if (forbidden)
+		return (struct call){ .kind = UNKNOWN_CALL };
+	if (!read_proc(thread->process, name, text, sizeof(text))) {
+		forbidden = errno == EPERM;
+		return (struct call){ .kind = errno == EACCES ? REFUSED_CALL : UNKNOWN_CALL };
 	}
 	if (!has_our_architecture(thread->process))
 		return (struct call){ .kind = UNKNOWN_CALL };
 	if (sscanf(text, "%ld %lx %lx %lx %lx %lx", &number, &arguments[0], &arguments[1],
 		   &arguments[2], &arguments[3], &arguments[4]) != 6)
-		return (struct call){};
+		return (struct call){ .kind = OTHER_CALL };
 
 	for (size_t i = 0; i < ARRAY_SIZE(waiting_calls); i++) {
 		const struct waiting_call *call = &waiting_calls[i];

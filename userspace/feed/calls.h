@@ -6,12 +6,18 @@
 #include "lib/processes.h"
 
 struct call {
-	enum { OTHER_CALL, UNKNOWN_CALL, REFUSED_CALL, POLL_CALL, READ_CALL } kind;
-	bool timed;
+	enum {
+		OTHER_CALL,	/* it does not wait for the terminal */
+		UNKNOWN_CALL,	/* /proc does not show what it waits for */
+		REFUSED_CALL,	/* /proc denies access to this process, as to a setuid one */
+		POLL_CALL,	/* poll(), select() or epoll_wait() on the terminal */
+		READ_CALL,	/* read() on the terminal */
+	} kind;
+	bool timed;		/* it has a timeout */
 	bool alone;		/* it waits for no other descriptor */
 };
 
-/* For the terminal that controls the thread. */
+/* "The terminal" is the controlling terminal of @thread. */
 struct call inspect_call(const struct thread *thread);
 
 #endif

@@ -58,7 +58,7 @@ bool has_yes_and_no(const struct choices *choices)
 	return find_yes_choice(choices) && find_among(choices, NO_WORDS);
 }
 
-/* As in [Ynesfdaq?]. A default such as [NY] or [main] is not such a list. */
+/* Reads keys that have no separators, as in [Ynesfdaq?]. [NY] and [main] are only defaults. */
 static bool read_packed_keys(struct choices *choices, struct span list)
 {
 	if (strncasecmp(list.start, "yn", 2) && (!equals(list, "ny") || contains(list, "NY")))
@@ -85,6 +85,7 @@ static bool read_items(struct choices *choices, struct span list)
 		while (item.end < list.end && !strchr(separator, *item.end) &&
 		       strncmp(item.end, OR, strlen(OR)))
 			item.end++;
+		/* Skip the separator, which is " or " if it starts with a space. */
 		list.start = item.end + (*item.end == ' ' ? strlen(OR) : 1);
 		item = trim(item);
 		if (item.start == item.end)
@@ -93,7 +94,8 @@ static bool read_items(struct choices *choices, struct span list)
 		if (*item.start == '[' && *rest.end == ']' &&
 		    (is_one_character(rest) || is_among(rest, YES_OR_NO)))
 			item = rest;
-		if (!is_one_character(item) && digest(0, item, is_letter) != digest(0, item, NULL))
+		if (!is_one_character(item) &&
+		    hash_text(0, item, is_letter) != hash_text(0, item, NULL))
 			return false;
 		if (!add_choice(choices, item, NULL))
 			return false;
@@ -124,7 +126,9 @@ static const char *find_closing_bracket(const char *at, const char *end)
 	for (int depth = 0; at < end; at++) {
 		if (strchr(OPENING_BRACKETS, *at))
 			depth++;
-		else if (strchr(CLOSING_BRACKETS, *at) && !--depth)
+		else if (strchr(CLOSING_BRACKETS, *at))
+			depth--;
+		if (!depth)
 			return at;
 	}
 	return NULL;
@@ -153,7 +157,7 @@ static bool read_list(struct choices *choices, const char *at, struct span promp
 		(bracketed && looks_like_choices(choices, list, prompt)));
 }
 
-/* As in [e]dit, A(u)to or [Y] Yes, but not file(s). */
+/* Adds a choice if the bracket at @at encloses a key: [e]dit, A(u)to or [Y] Yes, not file(s). */
 static void read_marked_key(struct choices *choices, const char *at, struct span prompt)
 {
 	struct span rest = { at + 1, prompt.end }, key = take_word(&rest);
@@ -164,8 +168,10 @@ static void read_marked_key(struct choices *choices, const char *at, struct span
 		return;
 	while (label > prompt.start && isalpha((unsigned char)label[-1]))
 		label--;
-	if (label == at && *after == ' ' && *at == '[' && is_one_character(key))
-		label = ++after;
+	if (label == at && *after == ' ' && *at == '[' && is_one_character(key)) {
+		after++;
+		label = after;
+	}
 	if (!is_letter(after) && (label >= at || equals(key, "s")))
 		return;
 	if (!choices->count)
@@ -219,7 +225,7 @@ static const char *skip_label_words(const char *label, const char *answer)
 }
 
 /*
- * Returns how many labels fit @answer equally well, and stores one of them in @found. A whole
+ * Returns how many labels match @answer equally well, and stores one of them in @found. A whole
  * label wins over one that goes on, so "skip" names (s)kip and not (S)kip all.
  */
 static int find_label(const struct choices *choices, const char *answer,
@@ -270,7 +276,7 @@ bool allows_answer(const struct choices *choices, const char *answer)
 	if (!choices->count || !*answer || find_choice(choices, answer))
 		return true;
 	/* The letters may be only units or axes, as in "Size (K/M/G)". */
-	if (isdigit((unsigned char)answer[*answer == '-']) && !has_yes_and_no(choices))
+	if (isdigit((unsigned char)*skip_prefix(answer, "-")) && !has_yes_and_no(choices))
 		return true;
 	if (contains(choices->text, "...]") && is_one_character(span_of(answer)))
 		return true;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Finds the prompt in a view, and works out its kind and the answers that it accepts. */
 #include <string.h>
 #include <strings.h>
 #include <sys/param.h>
@@ -16,7 +17,7 @@
 			"invalid|unrecognized|unknown|not|valid|input|response|reply|choice|" \
 			"option|sorry|try|again|the|fingerprint"
 #define FILLERS		NO_SUBJECT "|do|would|are|is|shall|should|want|wish|like|to|sure|really"
-#define GOING_ON	"continue|proceed|go|ok|okay|sure|correct|right|this|these|them|all|you"
+#define CONTINUE_WORDS	"continue|proceed|go|ok|okay|sure|correct|right|this|these|them|all|you"
 
 static bool offers_yes_or_no(struct span span)
 {
@@ -28,7 +29,7 @@ static bool offers_yes_or_no(struct span span)
 	       contains(span, "是/否");
 }
 
-/* It is one as "rm: remove 'a'?" and "Is this OK? (yes)" are, and "Which one?" is not. */
+/* Whether @line takes yes or no without listing them, as "remove 'a'?" does and "Which?" not. */
 static bool is_plain_question(struct span line)
 {
 	const char *mark = memrchr(line.start, '?', line.end - line.start);
@@ -46,7 +47,7 @@ static bool is_plain_question(struct span line)
 	       has_letters(line) && !is_one_of(trim(line).start, QUESTION_MARKS);
 }
 
-static bool gives_an_order(struct span line)
+static bool gives_an_instruction(struct span line)
 {
 	struct span rest = line;
 
@@ -62,13 +63,19 @@ static enum confidence judge_open_line(struct span line)
 	if (ends_with_one_of(line, QUESTION_MARKS) || contains(line, "? ") ||
 	    offers_yes_or_no(line) || (names_a_secret(line) && ends_with_one_of(line, ":：")))
 		return PLAIN;
-	line.end -= ends_with_one_of(line, SPINNERS);
+	if (ends_with_one_of(line, SPINNERS))
+		line.end--;
 	if (ends_with_one_of(line, PROMPT_SIGNS "]") || (spaced && ends_with_one_of(line, ")")))
 		return LIKELY;
-	return gives_an_order(line) ? FAINT : ends_with_one_of(line, ".…%") ? NO_SIGN : OPEN_LINE;
+	if (gives_an_instruction(line))
+		return FAINT;
+	/* "Working..." and "50%" only report progress. */
+	if (ends_with_one_of(line, ".…%"))
+		return NO_SIGN;
+	return OPEN_LINE;
 }
 
-/* The command has finished its line, so only the last two can be asking. */
+/* Looks for a question in the last two lines that have any letters. */
 static enum confidence judge_finished_lines(const struct view *view)
 {
 	for (int i = view->line_count, seen = 0; i-- && seen < 2;) {
@@ -80,13 +87,14 @@ static enum confidence judge_finished_lines(const struct view *view)
 		    (ends_with_one_of(line, ":])") &&
 		     (contains(line, "? ") || offers_yes_or_no(line))))
 			return PLAIN;
-		if (!seen++ && (ends_with_one_of(line, ":：>") || gives_an_order(line)))
+		if (!seen && (ends_with_one_of(line, ":：>") || gives_an_instruction(line)))
 			return FAINT;
+		seen++;
 	}
 	return NO_SIGN;
 }
 
-static enum confidence judge_confidence(const struct view *view, enum kind kind, bool dialog)
+static enum confidence judge_confidence(const struct view *view, enum prompt_kind kind, bool dialog)
 {
 	struct span open = trim(view->typed);
 	enum confidence confidence = open.start < open.end ? judge_open_line(view->typed) : NO_SIGN;
@@ -103,25 +111,32 @@ static enum confidence judge_confidence(const struct view *view, enum kind kind,
 	return MAX(confidence, judge_finished_lines(view));
 }
 
-/* Whether arrows come first. A program that wants one key would take them for its answer. */
+/* Whether it is safe to press arrows. A program that wants one key would read one as its answer. */
 static bool shows_menu(const struct view *view, struct span line)
 {
 	const struct cursor *cursor = &view->screen->cursor;
 	bool typing = !view->hidden_cursor && (cursor->column || view->full_screen);
 
-	/* If both buttons are shaded, the screen does not say which is marked. */
+	/* If both buttons are highlighted, the screen does not say which is marked. */
 	if (!view->mark_count || has_word(line, "any key|y/n|yes/no") ||
 	    (is_marked(view, "yes") && is_marked(view, "no")))
 		return false;
-	for (const struct mark *mark = view->marks; mark < view->marks + view->mark_count; mark++)
-		if (mark->under_cursor ||
-		    (typing ? mark->pointed && mark->row->number > cursor->row :
-			      mark->listed || has_word(span_of(view->text), "yes")))
+	for (int i = 0; i < view->mark_count; i++) {
+		const struct mark *mark = &view->marks[i];
+
+		if (mark->under_cursor)
 			return true;
+		/* A menu that filters as you type has its items below the cursor. */
+		if (typing && mark->pointed && mark->row->number > cursor->row)
+			return true;
+		if (!typing && (mark->listed || has_word(span_of(view->text), "yes")))
+			return true;
+	}
 	return false;
 }
 
-static enum kind choose_kind(const struct view *view, const struct tty_state *tty, struct span line)
+static enum prompt_kind choose_kind(const struct view *view, const struct tty_state *tty,
+				    struct span line)
 {
 	struct span program = span_of(tty->activity.program), open = trim(view->typed);
 
@@ -133,8 +148,8 @@ static enum kind choose_kind(const struct view *view, const struct tty_state *tt
 		return PAGER;
 	if (view->full_screen &&
 	    (has_word(program, "vi|vim|nvim|nano|pico|emacs|editor|micro|joe|mcedit|hx|mg") ||
-	     (!view->framed && !view->mark_count && !view->hidden_cursor && !view->shaded_caret &&
-	      !view->screen->cursor.column)))
+	     (!view->framed && !view->mark_count && !view->hidden_cursor &&
+	      !view->highlighted_caret && !view->screen->cursor.column)))
 		return TEXT_EDITOR;
 	return shows_menu(view, line) ? MENU : KEY;
 }
@@ -145,7 +160,7 @@ static int find_subject(const struct view *view, int line)
 	while (line > 0 && !has_letters(view->lines[line]))
 		line--;
 	for (int above = line; above >= 0; above--)
-		if (digest_subject(view->lines[above], YES_OR_NO))
+		if (hash_subject(view->lines[above], YES_OR_NO))
 			return above;
 	return line;
 }
@@ -155,12 +170,16 @@ static int find_list(const struct view *view, int last)
 {
 	int first = last;
 
-	for (int i = last; i-- && (is_item(view->lines[i]) || !has_letters(view->lines[i]));)
-		first = is_item(view->lines[i]) ? i : first;
+	for (int i = last - 1; i >= 0; i--) {
+		if (is_item(view->lines[i]))
+			first = i;
+		else if (has_letters(view->lines[i]))
+			break;
+	}
 	return offers_yes_or_no(view->lines[last]) ? last : first;
 }
 
-/* What stands before the caret may be a default, with its question on the line above. */
+/* Whether the text before the caret is only a default, whose question is on the line above. */
 static bool is_default_alone(const struct view *view)
 {
 	struct span typed = view->typed;
@@ -171,7 +190,7 @@ static bool is_default_alone(const struct view *view)
 		 judge_open_line(typed) <= OPEN_LINE));
 }
 
-static int find_first_line(const struct view *view, enum kind kind, int last)
+static int find_first_line(const struct view *view, enum prompt_kind kind, int last)
 {
 	const struct mark *mark = view->marks;
 	int first = find_subject(view, last);
@@ -180,15 +199,18 @@ static int find_first_line(const struct view *view, enum kind kind, int last)
 		/* A toggle may stand on the line of its question. */
 		bool beside = mark->first_item == mark->row &&
 			      has_words(mark->row->row, 0, mark->from);
+		int line = mark->first_item->line;
 
-		return find_subject(view, MAX(0, mark->first_item->line - !beside));
+		if (!beside && line > 0)
+			line--;
+		return find_subject(view, line);
 	}
 	if (first && first == last && is_default_alone(view))
 		return find_subject(view, first - 1);
 	return find_list(view, last) < last ? last : first;
 }
 
-/* A dialog's own title is in its border, and many dialogs share it. */
+/* Returns the line that asks. The caption in the border is skipped, as many dialogs share one. */
 static struct span find_dialog_title(const struct view *view)
 {
 	struct span title = {};
@@ -206,17 +228,19 @@ static struct span find_dialog_title(const struct view *view)
 	return title.start ? title : view->lines[find_subject(view, view->line_count - 1)];
 }
 
+/* The result is never 0, which stands for no topic. */
 static uint64_t find_topic(struct span title)
 {
 	for (struct span rest = title; rest.start < rest.end;) {
 		struct span word = take_word(&rest);
 
 		if (has_letters(word) && !has_word(word, FILLERS))
-			return digest(0, word, NULL) | 1;
+			return hash_text(0, word, NULL) | 1;
 	}
 	return 1;
 }
 
+/* Some prompts want "yes" in full, or in a particular letter case. */
 static const char *spell_yes(struct span line)
 {
 	if (!has_word(line, "yes") || has_word(line, "y"))
@@ -236,7 +260,7 @@ static struct span find_line_above(const struct view *view, struct span line)
 	return above;
 }
 
-/* A @field is a widget that takes text. */
+/* Sets the answers that agree and decline, if there are any. A @field is a widget for text. */
 static void find_yes(struct prompt *prompt, const struct view *view, struct span line, bool field)
 {
 	struct span text = prompt->text, all = trim(span_of(view->text));
@@ -255,7 +279,7 @@ static void find_yes(struct prompt *prompt, const struct view *view, struct span
 			    (find_item(view, prompt->list, "y", &text) &&
 			     find_item(view, prompt->list, "n", &text)) ||
 			    (!field && is_plain_question(line) &&
-			     (!contains(prompt->list, "1) ") || has_word(line, GOING_ON)));
+			     (!contains(prompt->list, "1) ") || has_word(line, CONTINUE_WORDS)));
 	if (prompt->yes_or_no) {
 		prompt->yes = spell_yes((struct span){ line.start, all.end });
 		prompt->no = strcmp(prompt->yes, "y") ? "no" : "n";
@@ -275,13 +299,17 @@ struct prompt classify(const struct view *view, const struct tty_state *tty)
 
 	first = dialog ? 0 : find_first_line(view, prompt.kind, last);
 	list = first == last ? find_list(view, last) : first;
-	list = list < first ? find_subject(view, MAX(0, list - 1)) : first;
-	prompt.text = (struct span){ view->lines[first].start,
-				     view->lines[dialog || view->mark_count ? end : last].end };
+	/* A numbered list includes its heading. */
+	if (list < first)
+		list = find_subject(view, MAX(0, list - 1));
+	/* The choices of a dialog or a menu may continue below the cursor. */
+	if (dialog || view->mark_count)
+		last = end;
+	prompt.text = (struct span){ view->lines[first].start, view->lines[last].end };
 	prompt.list = (struct span){ view->lines[list].start, prompt.text.start };
 	prompt.confidence = judge_confidence(view, prompt.kind, dialog);
 	prompt.blank = all.start == all.end;
-	prompt.repeats = !digest_subject(prompt.text, NO_SUBJECT);
+	prompt.repeats = !hash_subject(prompt.text, NO_SUBJECT);
 
 	if (field || list < first)
 		line = prompt.text;
@@ -295,18 +323,21 @@ struct prompt classify(const struct view *view, const struct tty_state *tty)
 	if ((prompt.kind == LINE || prompt.kind == KEY) && !prompt.password && list == first &&
 	    !view->mark_count)
 		prompt.choices = find_choices(line);
-	prompt.title = dialog ? find_dialog_title(view) :
-		       view->lines[is_item(view->lines[list]) || (prompt.yes && !prompt.repeats) ?
-				   first : list];
+	if (dialog)
+		prompt.title = find_dialog_title(view);
+	else if (is_item(view->lines[list]) || (prompt.yes && !prompt.repeats))
+		prompt.title = view->lines[first];
+	else
+		prompt.title = view->lines[list];
 	prompt.topic = find_topic(prompt.title);
 	prompt.visible = (prompt.confidence != NO_SIGN || prompt.yes) && !view->stale;
-	/* It may still be thinking about the last answer. */
+	/* Nothing new was drawn, so the command may still be acting on the previous answer. */
 	if (!view->changed && view->raw && prompt.kind != PAGER && prompt.kind != TEXT_EDITOR)
 		prompt.confidence = NO_SIGN;
 	return prompt;
 }
 
-/* An o or an s may mean anything, unless the prompt sets it against a no. */
+/* The letters j, o and s mean yes only if the prompt pairs them with n, as in [o/N]. */
 bool agrees(const char *answer, const struct prompt *prompt)
 {
 	return is_yes(answer) || (prompt->yes && !strcmp(answer, prompt->yes)) ||
@@ -332,18 +363,22 @@ size_t count_masks(const struct view *view)
 	return count;
 }
 
-/* Whether the line holds no new letter but the key's. A hint such as "(my-app)" may have gone. */
+/* Whether the letters of @after are a prefix of those of @before, which may have lost a hint. */
 static bool is_same_line(struct span before, struct span after)
 {
 	for (const char *at = after.start; at < after.end; at++) {
 		while (before.start < before.end && !is_letter(before.start))
 			before.start++;
-		if (is_letter(at) && (before.start == before.end || *at != *before.start++))
+		if (!is_letter(at))
+			continue;
+		if (before.start == before.end || *at != *before.start)
 			return false;
+		before.start++;
 	}
 	return true;
 }
 
+/* Whether @key, or a mask in its place, has appeared just before the caret. */
 static bool shows_key(const struct view *before, const struct view *after, const char *key)
 {
 	struct span line = *key == ' ' ? after->typed : trim(after->typed);
@@ -351,7 +386,7 @@ static bool shows_key(const struct view *before, const struct view *after, const
 
 	if (!after->input || line.start == line.end ||
 	    (before->column == after->column &&
-	     digest(0, before->typed, NULL) == digest(0, after->typed, NULL)))
+	     hash_text(0, before->typed, NULL) == hash_text(0, after->typed, NULL)))
 		return false;
 	last = previous_character(line.end, line.start);
 	if (!count_masks(after) && strncasecmp(last, key, character_size(key)))
@@ -361,12 +396,12 @@ static bool shows_key(const struct view *before, const struct view *after, const
 	       (after->framed && before->input && before->input->row == after->input->row);
 }
 
-enum kind reclassify(const struct prompt *prompt, const struct view *before,
-		     const struct view *after, const char *answer, bool settled)
+enum prompt_kind reclassify(const struct prompt *prompt, const struct view *before,
+			    const struct view *after, const char *answer, bool settled)
 {
 	if (shows_key(before, after, answer))
 		return FIELD;
-	if (!settled || digest_words(before) != digest_words(after))
+	if (!settled || hash_words(before) != hash_words(after))
 		return KEY;
 	/* A yes or a no is never a secret, whatever the question speaks of. */
 	if (prompt->may_hide && !is_yes_or_no(answer))

@@ -74,7 +74,8 @@ static void unescape(char *to, const char *at)
 			*to++ = at[1];
 			at += 2;
 		} else {
-			in_dollar_quotes &= *at != '\'';
+			if (*at == '\'')
+				in_dollar_quotes = false;
 			*to++ = *at++;
 		}
 	}
@@ -90,7 +91,7 @@ char *normalize(char *to, const char *start, struct span text)
 		unescape(plain, plain);
 		text = span_of(plain);
 	}
-	squeeze(to, start, text);
+	collapse_blanks(to, start, text);
 	free(plain);
 	return unify_quotes(to);
 }
@@ -119,7 +120,10 @@ static bool ends_word(const char *end, struct span context)
 		return true;
 	if (is_quoted(last, context))
 		return is_one_of(end, "'/");
-	return !is_alphanumeric(end + is_one_of(end, ".-")) && !is_one_of(end, "_~");
+	/* A dot or a hyphen continues a name only if a letter or a digit follows it. */
+	if (is_one_of(end, ".-"))
+		return !is_alphanumeric(end + 1);
+	return !is_alphanumeric(end) && !is_one_of(end, "_~");
 }
 
 /* git and others put a name in quotes only if it is unusual, so a rule need not have them. */
@@ -158,7 +162,7 @@ static const char *match_piece(struct span piece, struct span text, struct span 
 {
 	const char *wanted = piece.start, *at = text.start;
 	const char *after_wildcard = NULL;
-	struct span skipped = {};	/* by the latest wildcard */
+	struct span skipped = {};	/* the text that the latest wildcard has matched */
 
 	for (;;) {
 		bool more = wanted < piece.end;
@@ -166,7 +170,8 @@ static const char *match_piece(struct span piece, struct span text, struct span 
 		if (!more && (!whole || wanted == after_wildcard || ends_word(at, context)))
 			return at;
 		if (more && *wanted == WILDCARD) {
-			after_wildcard = ++wanted;
+			wanted++;
+			after_wildcard = wanted;
 			skipped = (struct span){ at, at };
 		} else if (more && at < text.end && *at == *wanted) {
 			at++;
@@ -177,8 +182,10 @@ static const char *match_piece(struct span piece, struct span text, struct span 
 		} else if (after_wildcard && skipped.end < text.end &&
 			   skipped.end - skipped.start < NAME_MAX &&
 			   (*skipped.end != ' ' || is_quoted(skipped.end, context))) {
+			/* Backtrack, and let the wildcard take one more byte. */
+			skipped.end++;
 			wanted = after_wildcard;
-			at = ++skipped.end;
+			at = skipped.end;
 		} else {
 			return NULL;
 		}

@@ -10,13 +10,14 @@
 #define WILDCARD	'\t'	/* any part of one word, or of one name in quotes */
 
 /*
- * Copies @text with its escapes decoded, one kind of quote, and one space for each run of blanks.
- * The copy is never longer. @to has been filled from @start. Returns the end.
+ * Appends @text at @to, with its escapes decoded, one kind of quote, and one space for each run of
+ * blanks. The copy is never longer. @start is the start of @to's buffer. Returns the new end.
  */
 char *normalize(char *to, const char *start, struct span text);
 /*
  * Finds as many pieces of @pattern as @text has, in order, and returns the rest of the pattern.
- * @text is left holding what follows them. Its surroundings in @context decide what is @whole.
+ * @text is advanced past them. If @whole, each piece must be whole words, as judged in @context,
+ * which is the text around it.
  */
 const char *find_pieces(const char *pattern, struct span *text, struct span context, bool whole);
 bool has_pattern(const char *pattern, struct span text, struct span context, bool whole);

@@ -8,7 +8,7 @@
 #define SENTENCE_ENDS	".!:"
 #define REQUEST_WORDS	"please|press|hit|the|enter|return|any|key|now"
 #define CONDITIONS	"when|once|after|if"
-#define GOING_ON	"continue|proceed|go|start|begin|install|confirm|accept|agree|view|read|" \
+#define CONTINUE_WORDS	"continue|proceed|go|start|begin|install|confirm|accept|agree|view|read|" \
 			"review|open|retry|return|finish|close|exit|quit|reboot|restart"
 #define CANCELLING	"abort|cancel|stop|interrupt"
 #define CANCEL_KEYS	"or|press|hit|ctrl|control|c|d|n|q|esc|escape|any|other|key|to"
@@ -83,6 +83,8 @@ bool offers_only_enter(struct span line, struct span above)
 		return true;
 	if (!equals(link, "to") || has_word(verb, CANCELLING))
 		return false;
+	if (has_word(verb, CONTINUE_WORDS))
+		return true;
 	/* Any other action may be a field's default, as in "Disk: press Enter to erase all". */
-	return has_word(verb, GOING_ON) || (!has_letters(before) && !ends_with_one_of(line, ":>"));
+	return !has_letters(before) && !ends_with_one_of(line, ":>");
 }

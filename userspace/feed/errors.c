@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The value of --error. musl has no strerrorname_np(), so here are those that I/O can give. */
+/*
+ * Parses the value of --error. musl has no strerrorname_np(), so this file has its own table of
+ * the errors that I/O can return.
+ */
 #include <ctype.h>
 #include <errno.h>
 #include <strings.h>
@@ -8,7 +11,7 @@
 #include "lib/cli.h"
 #include "lib/size.h"
 
-/* The numbers above this are the kernel's own. */
+/* The numbers above this are for the kernel's internal use. */
 #define ERROR_MAX	511
 #define NAMED(error)	{ #error, error }
 
@@ -29,13 +32,16 @@ static const struct {
 
 int parse_error(const char *text)
 {
-	int error = isdigit((unsigned char)*text) ? parse_size("--error", text, 1, ERROR_MAX) : 0;
+	int error = 0;
 
+	if (isdigit((unsigned char)*text))
+		error = parse_size("--error", text, 1, ERROR_MAX);
 	for (size_t i = 0; i < ARRAY_SIZE(errors); i++)
 		if (!strcasecmp(text, errors[i].name))
 			error = errors[i].number;
 	if (!error)
-		fail(0, "--error knows no '%s': give a name such as EIO, or a number", text);
+		fail(0, "--error does not recognise '%s': give a name such as EIO, or a number",
+		     text);
 	if (error == EAGAIN || error == EINTR || error == ERESTART || error == EOPNOTSUPP)
 		fail(0, "--error cannot be %s, which means 'try again'", text);
 	return error;

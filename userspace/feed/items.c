@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Parses numbered lists, and compares an answer with the label of an item. */
 #include <string.h>
 #include <sys/param.h>
 
 #include "items.h"
 
-static bool is_gap(const char *at)
+/* Whether @at starts a separator between a label's name and its hint, such as ": " or " - ". */
+static bool is_hint_separator(const char *at)
 {
 	if (*at != ' ')
 		return is_one_of(at, ":).") && at[1] == ' ';
@@ -13,33 +15,38 @@ static bool is_gap(const char *at)
 }
 
 /* A label may have a number before its name, or any @tag, and a hint after it. */
-static bool is_a_field(struct span label, const char *name, bool tag)
+static bool has_name(struct span label, const char *name, bool tag)
 {
 	const char *second = label.start + strcspn(label.start, " ");
 	const char *end = label.start + strlen(name);
 
-	if (find_word(label, name, true) == label.start && (is_gap(end) || (tag && end == second)))
+	if (find_word(label, name, true) == label.start &&
+	    (is_hint_separator(end) || (tag && end == second)))
 		return true;
 	if (second >= label.end || !(tag || strchr(").", second[-1])))
 		return false;
 	label = trim((struct span){ second, label.end });
 	end = label.start + strlen(name);
-	return find_word(label, name, true) == label.start && (end == label.end || is_gap(end));
+	return find_word(label, name, true) == label.start &&
+	       (end == label.end || is_hint_separator(end));
 }
 
-enum likeness match_label(struct span label, const char *answer, bool tag)
+enum match_quality match_label(struct span label, const char *answer, bool tag)
 {
 	const char *name = spell_out(answer), *end = label.start + strlen(name);
 
 	if (equals(label, answer))
-		return contains(label, answer) ? SAME : BUT_FOR_CASE;
+		return contains(label, answer) ? LABEL_EXACT : LABEL_OTHER_CASE;
 	if (equals(label, name))
-		return BUT_FOR_CASE;
-	if (is_a_field(label, name, false) || is_a_field(label, answer, tag))
-		return NAME;
+		return LABEL_OTHER_CASE;
+	if (has_name(label, name, false) || has_name(label, answer, tag))
+		return LABEL_NAME;
 	/* "No, thanks" is a no, and "No backup" is not. */
-	return find_word(label, name, true) == label.start &&
-	       (*end == ',' || (*end == ' ' && name == answer)) ? START : UNLIKE;
+	if (find_word(label, name, true) != label.start)
+		return LABEL_MISMATCH;
+	if (*end == ',' || (*end == ' ' && name == answer))
+		return LABEL_PREFIX;
+	return LABEL_MISMATCH;
 }
 
 static bool is_item_number(struct span number, const char *start, const char *end)
@@ -51,7 +58,7 @@ static bool is_item_number(struct span number, const char *start, const char *en
 		(!strncmp(number.end, " - ", 3) && number.start == start));
 }
 
-/* A line may hold several, as bash's select prints them. Then each has a bracket. */
+/* Removes the first item from @span. A line from bash's select has several, as in "1) a  2) b". */
 static bool take_item(struct span *span, struct span *number, struct span *label)
 {
 	struct span line = trim(*span), rest = line, next;
@@ -79,22 +86,22 @@ bool is_item(struct span line)
 
 int find_item(const struct view *view, struct span list, const char *answer, struct span *number)
 {
-	enum likeness best = START;
+	enum match_quality best = LABEL_PREFIX;
 	int count = 0;
 
 	for (const struct span *line = view->lines; *answer && line->end < list.end; line++) {
 		struct span rest = *line, its_number, label;
 
 		while (line->start >= list.start && take_item(&rest, &its_number, &label)) {
-			enum likeness likeness = equals(its_number, answer) ? NUMBER :
+			enum match_quality quality = equals(its_number, answer) ? LABEL_NUMBER :
 						 match_label(label, answer, false);
 
-			if (likeness < best)
+			if (quality < best)
 				continue;
-			count = likeness > best ? 1 : count + 1;
-			best = likeness;
+			count = quality > best ? 1 : count + 1;
+			best = quality;
 			*number = its_number;
 		}
 	}
-	return best == NUMBER ? 1 : count;
+	return best == LABEL_NUMBER ? 1 : count;
 }

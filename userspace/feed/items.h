@@ -5,13 +5,21 @@
 
 #include "view.h"
 
-enum likeness { UNLIKE, START, NAME, BUT_FOR_CASE, SAME, NUMBER };
+/* This is a scale of how well an answer matches a label, from worst to best. */
+enum match_quality {
+	LABEL_MISMATCH,
+	LABEL_PREFIX,		/* the answer is the label's first words */
+	LABEL_NAME,		/* it is the label without a number, tag or hint */
+	LABEL_OTHER_CASE,	/* it is the whole label, in another letter case */
+	LABEL_EXACT,		/* it is exactly the label */
+	LABEL_NUMBER,		/* it is the item's number */
+};
 
-/* In a dialog, the first word of a label may be a @tag. */
-enum likeness match_label(struct span label, const char *answer, bool tag);
-/* Whether it starts with an item, such as "2) React". */
+/* If @tag, the label's first word may be a tag, as in the menus of dialog(1). */
+enum match_quality match_label(struct span label, const char *answer, bool tag);
+/* Whether @line starts with an item, such as "2) React". */
 bool is_item(struct span line);
-/* Returns how many items in @list are named equally well, with the @number of one. */
+/* Returns how many items in @list are the best match for @answer, and the @number of one. */
 int find_item(const struct view *view, struct span list, const char *answer, struct span *number);
 
 #endif

@@ -21,12 +21,14 @@ static int open_directly(const struct request *request)
 	if (device < 0 && errno == E2BIG)
 		fail(0, "--error needs a newer module than the one that is loaded");
 	if (device < 0 && errno == EDQUOT)
-		fail(0, "your patterns fill the module's user_hard_mib: close some files or pipes");
+		fail(0, "your patterns have reached the module's user_hard_mib limit: %s",
+		     "close some files or pipes");
 	if (device < 0)
 		fail(errno, "cannot open " YESDEV_PATH);
 
-	/* The command should find it blocking. */
-	fcntl(device, F_SETFL, 0);
+	/* open_stream() sets O_NONBLOCK, but a command expects its standard input to block. */
+	if (fcntl(device, F_SETFL, 0))
+		fail(errno, "cannot set the flags of " YESDEV_PATH);
 	return device;
 }
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finding the marked choice of a menu, a toggle or a dialog, and a cursor that is only drawn. */
+/*
+ * Finds the selected choice of a menu, a toggle or a dialog, which is called its mark. Also finds
+ * the caret of a program that hides the terminal's cursor and draws its own.
+ */
 #include <string.h>
 #include <sys/param.h>
 
@@ -30,7 +33,7 @@ static int skip_blanks(const struct row *row, int column)
 	return column;
 }
 
-/* A sign of one cell, or one such as [x] or ( ). */
+/* Whether a check box starts here. It is either one symbol, or three cells such as [x] or ( ). */
 static bool has_box_at(const struct row *row, int column)
 {
 	return is_one_of(text_at(row, column), CHECK_BOXES) ||
@@ -48,18 +51,19 @@ static void add_mark(struct view *view, const struct view_row *at, int from, int
 	struct span label = trim((struct span){ cells, copy_cells(cells, at->row, from, to) });
 	int first = skip_blanks(at->row, 0);
 
-	if (view->mark_count == MAX_MARKS || !digest(0, label, is_alphanumeric))
+	if (view->mark_count == MAX_MARKS || !has_alphanumerics(label))
 		return;
 	*mark = (struct mark){ .row = at, .from = from, .to = to, .pointed = pointed,
 			       .listed = pointed };
 	mark->boxed = has_box_at(at->row, skip_blanks(at->row, from)) ||
 		      (!pointed && first < from && has_box_at(at->row, first));
 	if (strchr("<[", *label.start) && strchr(">]", label.end[-1]) && !mark->boxed) {
-		mark->listed |= *label.start == '<';
+		if (*label.start == '<')
+			mark->listed = true;
 		label = trim((struct span){ label.start + 1, label.end - 1 });
 	}
 	memcpy(mark->label, label.start, MIN(label.end - label.start, LABEL_MAX - 1));
-	/* A field of text is shaded too, but its cursor is past the text, or among underscores. */
+	/* A text field is highlighted too, but its cursor is past the text or among underscores. */
 	mark->under_cursor = at->number == cursor->row && cursor->column >= from &&
 			     cursor->column < to && !strstr(mark->label, "__") &&
 			     is_alphanumeric(at->row->cells[cursor->column].text);
@@ -75,6 +79,7 @@ static bool starts_item(const struct row *row, int column)
 	return skip_blanks(row, column) <= column + 1 && column < row->used;
 }
 
+/* Whether another item starts in the same @column, at most @reach rows above or below. */
 static bool has_sibling(const struct view *view, const struct view_row *at, int column,
 			int reach)
 {
@@ -123,7 +128,7 @@ bool has_border(const struct row *row, int from, int to)
 	return false;
 }
 
-/* One shaded cell, in place of the terminal's own cursor. In a dialog it may be a shadow. */
+/* One highlighted cell, in place of the terminal's own cursor. In a dialog it may be a shadow. */
 static bool is_caret(const struct screen *screen, const struct row *row, int column)
 {
 	int attr = row->cells[column].attr;
@@ -163,14 +168,16 @@ static bool is_a_choice(const struct view *view, struct mark *mark)
 	for (const struct view_row *at = view->rows; at < view->end; at++) {
 		if (at > mark->row && is_open_prompt(view, at))
 			return false;
-		asked |= at < mark->row && has_words(at->row, 0, at->row->used);
+		if (at < mark->row && has_words(at->row, 0, at->row->used))
+			asked = true;
 	}
-	mark->listed |= has_sibling(view, mark->row, label, 1);
+	if (has_sibling(view, mark->row, label, 1))
+		mark->listed = true;
 	return mark->listed || mark->under_cursor ||
 	       (asked && (has_words(row, 0, mark->from) || has_words(row, mark->to, row->used)));
 }
 
-static void add_shaded(struct view *view, const struct view_row *at, int from, int to)
+static void add_highlighted(struct view *view, const struct view_row *at, int from, int to)
 {
 	int count = view->mark_count;
 
@@ -179,25 +186,25 @@ static void add_shaded(struct view *view, const struct view_row *at, int from, i
 		view->mark_count = count;
 }
 
-/* A run of one colour, unless it is the dialog's box or the wall behind that. */
-static void find_shades(struct view *view, const struct view_row *at)
+/* Adds each highlighted run of cells, unless it is the dialog's box or the backdrop behind that. */
+static void find_highlights(struct view *view, const struct view_row *at)
 {
 	const struct cell *cells = at->row->cells;
-	int used = at->row->used, wall = 0;
+	int used = at->row->used, backdrop = 0;
 
 	for (int from = 0, to; from < used; from = to) {
 		for (to = from; to < used && cells[to].attr == cells[from].attr;)
 			to++;
 		if (has_border(at->row, from, to))
-			wall = cells[from].attr;
-		else if (cells[from].attr && cells[from].attr != wall &&
+			backdrop = cells[from].attr;
+		else if (cells[from].attr && cells[from].attr != backdrop &&
 			 to - from < view->screen->columns &&
 			 !is_caret(view->screen, at->row, from))
-			add_shaded(view, at, from, to);
+			add_highlighted(view, at, from, to);
 	}
 }
 
-/* A button with no colour, on a screen that has none. */
+/* On a monochrome screen, only the cursor shows which button is selected. */
 static void find_button_at_cursor(struct view *view, const struct view_row *at)
 {
 	int from = view->screen->cursor.column, to = from;
@@ -233,18 +240,20 @@ static const struct view_row *find_first_item(const struct view *view, const str
 	return at;
 }
 
-/* The surest kind of mark that is there decides. */
+/* The kinds of mark are tried from the most reliable to the least, until one is found. */
 void find_marks(struct view *view)
 {
-	void (*const finders[])(struct view *, const struct view_row *) = {
-		find_pointer, has_empty_bullet(view) ? find_bullet : NULL, find_shades,
-	};
+	const struct view_row *at;
 
-	for (size_t i = 0; i < 3 && !view->mark_count; i++)
-		for (const struct view_row *at = view->rows; at < view->end; at++)
-			if (finders[i])
-				finders[i](view, at);
-	for (const struct view_row *at = view->rows; at < view->end; at++)
+	for (at = view->rows; at < view->end; at++)
+		find_pointer(view, at);
+	if (!view->mark_count && has_empty_bullet(view))
+		for (at = view->rows; at < view->end; at++)
+			find_bullet(view, at);
+	if (!view->mark_count)
+		for (at = view->rows; at < view->end; at++)
+			find_highlights(view, at);
+	for (at = view->rows; at < view->end; at++)
 		if (!view->mark_count && at->number == view->screen->cursor.row)
 			find_button_at_cursor(view, at);
 	for (struct mark *mark = view->marks; mark < view->marks + view->mark_count; mark++)
@@ -256,10 +265,13 @@ int find_drawn_caret(const struct screen *screen, const struct row *row)
 	for (int column = row->used - 1; column >= 0; column--) {
 		if (is_caret(screen, row, column))
 			return column;
-		/* A progress bar has several blocks, and goes on after them. */
-		if (is_one_of(text_at(row, column), BLOCK))
-			return skip_blanks(row, column + 1) == row->used &&
-			       !is_one_of(text_at(row, column - 1), BLOCK) ? column : -1;
+		if (!is_one_of(text_at(row, column), BLOCK))
+			continue;
+		/* A progress bar has several blocks, or text after them. */
+		if (is_one_of(text_at(row, column - 1), BLOCK) ||
+		    skip_blanks(row, column + 1) != row->used)
+			return -1;
+		return column;
 	}
 	return -1;
 }
@@ -272,12 +284,12 @@ bool is_marked(const struct view *view, const char *label)
 	return false;
 }
 
-uint64_t digest_marks(const struct view *view)
+uint64_t hash_marks(const struct view *view)
 {
 	uint64_t hash = 0;
 
 	for (int i = 0; i < view->mark_count; i++)
-		hash = digest(hash + view->marks[i].row->line + 1, span_of(view->marks[i].label),
-			      NULL);
+		hash = hash_text(hash + view->marks[i].row->line + 1, span_of(view->marks[i].label),
+				 NULL);
 	return hash;
 }

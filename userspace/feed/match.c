@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Finds each rule's text in the output. A command may print any amount between two questions, so
+ * text that leaves the screen is searched as it goes, and only its end is kept.
+ */
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +13,7 @@
 #include "match.h"
 
 #define SEARCH_BYTES	(64 << 10)
-/* The end of a word or of a quoted name shows in this many bytes beside it. */
+/* This many bytes on each side of a match are enough to find the end of a word or quoted name. */
 #define MARGIN		(NAME_MAX + 1)
 
 bool is_part_of(const struct rule *part, const struct rule *whole)
@@ -19,20 +23,27 @@ bool is_part_of(const struct rule *part, const struct rule *whole)
 	return has_pattern(part->folded, text, text, false);
 }
 
+static enum place nearer(enum place a, enum place b)
+{
+	if (a == IN_PROMPT || b == NOWHERE)
+		return a;
+	return b;
+}
+
 static bool has_wildcard(const struct rule *rule)
 {
 	return strchr(rule->folded, WILDCARD);
 }
 
-/* A no that fits too much does no harm. A wildcard says exactly where a word may go on. */
+/* A no that matches too much is harmless. But a rule with a wildcard says where a word ends. */
 static bool fits_part_of_a_word(const struct rule *rule)
 {
 	return is_no(rule->answer) && !has_wildcard(rule);
 }
 
-/* Takes what it finds from @text, and returns the pieces that are still missing. */
-static const char *search_on(const struct rule *rule, bool whole, struct span *text,
-			     struct span output)
+/* Resumes the rule's search. Advances @text past what it finds, and returns the missing pieces. */
+static const char *resume_search(const struct rule *rule, bool whole, struct span *text,
+				 struct span output)
 {
 	const struct progress *progress = whole ? &rule->as_words : &rule->in_part;
 
@@ -41,7 +52,7 @@ static const char *search_on(const struct rule *rule, bool whole, struct span *t
 			   whole || rule->unquoted != rule->folded);
 }
 
-/* Returns the new size of the output. */
+/* Appends normalized text after the first @size bytes of the output, and returns the new size. */
 static size_t add_text(struct rules *rules, size_t size, const char *start, const char *end)
 {
 	char *output = allocated(realloc(rules->output, size + (end - start) + 1));
@@ -50,12 +61,12 @@ static size_t add_text(struct rules *rules, size_t size, const char *start, cons
 	return normalize(output + size, output, (struct span){ start, end }) - output;
 }
 
-/* Puts a line after the output, in lower case, and returns it. */
+/* Stores @line after the output, in lower case, and returns it. @rules->size does not change. */
 static struct span add_line(struct rules *rules, struct span line)
 {
 	size_t end = add_text(rules, rules->size, line.start, line.end);
 
-	return (struct span){ fold(rules->output + rules->size), rules->output + end };
+	return (struct span){ fold_case(rules->output + rules->size), rules->output + end };
 }
 
 static void search_line(const struct rule *rule, struct subject_search *search, struct span line,
@@ -69,7 +80,9 @@ static void search_line(const struct rule *rule, struct subject_search *search, 
 
 void forget_output(struct rules *rules)
 {
-	rules->output = memset(rules->output ?: allocated(malloc(MARGIN)), ' ', MARGIN);
+	if (!rules->output)
+		rules->output = allocated(malloc(MARGIN));
+	memset(rules->output, ' ', MARGIN);
 	rules->size = MARGIN;
 	for (struct rule *rule = rules->items; rule < rules->end; rule++) {
 		rule->in_part = (struct progress){ rule->unquoted, MARGIN };
@@ -84,7 +97,7 @@ static struct progress advance(const struct rule *rule, bool whole, struct span 
 			       size_t dropped)
 {
 	struct span rest = { .end = output.end - MARGIN };
-	const char *left = search_on(rule, whole, &rest, output);
+	const char *left = resume_search(rule, whole, &rest, output);
 	size_t offset = MAX((size_t)(rest.start - output.start), dropped + MARGIN);
 
 	return (struct progress){ left, offset - dropped };
@@ -115,8 +128,10 @@ static void search_lines_above(struct rules *rules, const struct view *view,
 	bool needed = false;
 
 	for (struct rule *rule = rules->items; rule < rules->end; rule++) {
+		/* The lines on the screen continue the search of those that have left it. */
 		rule->above = rule->lost_lines;
-		needed |= !!rule->first_piece;
+		if (rule->first_piece)
+			needed = true;
 	}
 	for (const struct view_row *at = view->rows; needed && at < view->end; at++) {
 		struct span line = view->lines[at->line];
@@ -164,7 +179,7 @@ static struct match find_match(const struct rule *rule, bool whole, struct span 
 
 	last = last ? last + 1 : rule->folded;
 	size = MIN(shortest_match(last), (size_t)(text.start - rest.start));
-	match.place = *search_on(rule, whole, &all, output) ? NOWHERE : ABOVE;
+	match.place = *resume_search(rule, whole, &all, output) ? NOWHERE : ABOVE;
 	if (last > rule->folded && left < last) {
 		char *pieces = allocated(strndup(left, last - left));
 		bool missing = *find_pieces(pieces, &rest, output, whole);
@@ -173,22 +188,24 @@ static struct match find_match(const struct rule *rule, bool whole, struct span 
 		if (missing)
 			return match;
 	}
-	rest.start = MAX(rest.start, text.start - size + !!size);
+	/* The last piece may start above the prompt, but at least its last byte must be inside. */
+	rest.start = MAX(rest.start, size ? text.start - (size - 1) : text.start);
 	if (*find_pieces(last, &rest, output, whole))
 		return match;
-	match.fits = true;
+	match.matches = true;
 	match.whole = has_pattern(last, (struct span){ text.start - size, text.end }, output, true);
 	match.uses_above = !has_pattern(rule->folded, text, output, whole);
 	match.place = *last || !match.uses_above ? IN_PROMPT : ABOVE;
-	/* A placeholder under the question is no clause of it. */
+	/* A placeholder on the line under the question is not one of its clauses. */
 	text.end = MIN(text.end, text.start + (prompt->title.end - prompt->title.start));
 	match.asked_for = is_in_last_clause(rest.start, text);
 	return match;
 }
 
 /*
- * Any answer but a no may agree to something, so it needs whole words. A password agrees to
- * nothing. Nor does a value, whose prompt has no words to find if it is in Chinese or Japanese.
+ * Any answer other than a no may agree to something, so its rule must match whole words. The
+ * exceptions agree to nothing: a password, and a value at a prompt in Chinese or Japanese, which
+ * have no spaces between words.
  */
 static bool needs_whole_words(const struct rule *rule, const struct prompt *prompt)
 {
@@ -199,7 +216,7 @@ static bool needs_whole_words(const struct rule *rule, const struct prompt *prom
 	return !prompt->password && !is_wide(rule->folded);
 }
 
-/* Whether a rule that fits from above may have matched what its last answer printed. */
+/* Whether a rule that matches from above may have matched what its last answer printed. */
 static bool may_match_a_result(const struct rule *rule)
 {
 	enum subject_verdict verdict = rule->above.verdict;
@@ -216,18 +233,18 @@ static void match_rule(struct rule *rule, struct span output, struct span text,
 	struct match *match = &rule->match, in_part;
 
 	*match = find_match(rule, whole, output, text, prompt);
-	if (match->fits && may_match_a_result(rule)) {
+	if (match->matches && may_match_a_result(rule)) {
 		*match = (struct match){ .place = ABOVE,
 					 .uncertain = rule->above.verdict != SUBJECT_RESULT };
 		return;
 	}
-	if (match->fits || !whole || agrees(rule->answer, prompt) || has_wildcard(rule))
+	if (match->matches || !whole || agrees(rule->answer, prompt) || has_wildcard(rule))
 		return;
 	/* An answer such as d may be meant to decline, so part of a word can still stop the run. */
 	in_part = find_match(rule, false, output, text, prompt);
 	match->partial = in_part.place && !match->place;
-	match->uncertain = in_part.fits;
-	match->place = MAX(match->place, in_part.place);
+	match->uncertain = in_part.matches;
+	match->place = nearer(match->place, in_part.place);
 }
 
 enum place match_rules(struct rules *rules, const struct view *view, const struct prompt *prompt)
@@ -237,6 +254,7 @@ enum place match_rules(struct rules *rules, const struct view *view, const struc
 	struct span output;
 
 	search_lines_above(rules, view, prompt);
+	/* Append the view in four parts, to learn the offsets of its list and its prompt. */
 	list = add_text(rules, rules->size, view->text, prompt->list.start);
 	start = add_text(rules, list, prompt->list.start, prompt->text.start);
 	end = add_text(rules, start, prompt->text.start, prompt->text.end);
@@ -248,7 +266,7 @@ enum place match_rules(struct rules *rules, const struct view *view, const struc
 
 		rule->match = (struct match){ .same_case = has_pattern(last, text, output, false) };
 	}
-	fold(rules->output + rules->size);
+	fold_case(rules->output + rules->size);
 	for (struct rule *rule = rules->items; rule < rules->end; rule++) {
 		/* A numbered list may be a menu, or only an account of what a yes would do. */
 		bool menu = !(prompt->yes_or_no || is_yes_or_no(rule->answer)) ||
@@ -257,7 +275,7 @@ enum place match_rules(struct rules *rules, const struct view *view, const struc
 
 		if (!rule->waiting)
 			match_rule(rule, output, text, prompt);
-		nearest = MAX(nearest, rule->match.place);
+		nearest = nearer(nearest, rule->match.place);
 	}
 	return nearest;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Where each rule's text stands: in the prompt, above it, or nowhere. */
+/* Finds each rule's text in the output: in the prompt, above it, or nowhere. */
 #ifndef MATCH_H
 #define MATCH_H
 
@@ -9,45 +9,56 @@
 
 enum place { NOWHERE, ABOVE, IN_PROMPT };
 
+/* How one rule relates to the current question. */
 struct match {
-	enum place place;	/* of the text's end */
-	bool fits, same_case;
-	bool whole;		/* it fits as whole words */
-	bool uses_above;	/* it would not fit the prompt alone */
-	bool asked_for;		/* the prompt's last clause holds it, or an order comes first */
-	bool partial;		/* it needs whole words, and its text is only part of one */
-	bool uncertain;		/* it would fit, but is partial, or may be an answer's result */
+	enum place place;	/* where the last piece of the rule's text was found */
+	bool matches;		/* the rule matches this question, and so may answer it */
+	bool same_case;		/* its last piece also matches in the same letter case */
+	bool whole;		/* it matches as whole words */
+	bool uses_above;	/* it needs the text above the prompt in order to match */
+	bool asked_for;		/* the prompt asks for what the rule names, not just mentions it */
+	bool partial;		/* it needs whole words, but was found only inside a word */
+	bool uncertain;		/* it would match, but is partial or may be in an answer's output */
 };
 
 /* How much of a rule's text has been found in the output that has left the screen. */
 struct progress {
-	const char *left_to_find;	/* of the rule's @unquoted */
-	size_t offset;			/* in the output, where the search goes on */
+	const char *left_to_find;	/* the remaining pieces of the rule's @unquoted */
+	size_t offset;			/* where in the saved output the search resumes */
 };
 
 struct rule {
-	const char *text;	/* with its blanks squeezed, as a view's are */
-	const char *pattern, *folded, *unquoted;
-	const char *first_piece;	/* of @folded, or NULL if that has no gap */
+	/* These come from the command line. */
+	const char *text;	/* as given, but with one space for each run of blanks */
+	const char *pattern;	/* @text normalized, with GAP and WILDCARD characters */
+	const char *folded;	/* @pattern in lower case */
+	const char *unquoted;	/* @folded without any quotes around the whole of it */
+	const char *first_piece;	/* @folded up to its first gap, or NULL if it has none */
 	const char *answer;
-	bool keys;		/* the answer is names of keys */
-	bool secret;
+	bool keys;		/* the answer is a list of key names */
+	bool secret;		/* the answer must never be shown */
 	bool declines;		/* the answer is a no, or a letter that may be one, such as d */
-	bool optional;		/* it may go unused */
-	bool like_regex;	/* it declines, and its text was probably not meant as plain text */
-	bool follows, has_next;	/* it is one of several with the same text */
-	bool waiting, fitted;
-	bool settled;		/* it has fitted as whole words */
-	bool unsettled;		/* its text was above an earlier question, and it is not settled */
-	bool overruled;		/* a question that it could have declined got another answer */
-	uint64_t answered;	/* the last prompt that it did, or 0 */
-	uint64_t declined;	/* the topic of a prompt that it declined from above, or 0 */
-	struct subject subject;	/* of the last question that it fitted from above */
+	bool optional;		/* the rule may go unused */
+	bool like_regex;	/* it declines, and its text was probably meant as a regex */
+	bool follows;		/* an earlier rule has the same text */
+	bool has_next;		/* a later rule has the same text */
 
-	struct progress in_part, as_words;
+	/* These record what has happened at earlier questions. */
+	bool waiting;		/* it is the turn of another rule with the same text */
+	bool matched;		/* the rule has matched a question */
+	bool settled;		/* it has matched a question as whole words */
+	bool unsettled;		/* its text was above a question, and it has yet to match one */
+	bool overruled;		/* a question that it could have declined got another answer */
+	uint64_t answered;	/* the hash of the last prompt that it answered, or 0 */
+	uint64_t declined;	/* the topic of a prompt that it declined from above, or 0 */
+	struct subject subject;	/* the line above the last question that it matched */
+
+	/* These are searches of the output that has left the screen since the last key. */
+	struct progress in_part;	/* for the text anywhere, even inside a word */
+	struct progress as_words;	/* for the text as whole words */
 	struct subject_search lost_lines;
 
-	/* These are for the present question. */
+	/* These are for the current question. */
 	struct match match;
 	struct subject_search above;
 };
@@ -55,15 +66,19 @@ struct rule {
 struct rules {
 	struct rule *items, *end;
 	size_t count;
-	bool optional;		/* those that are added from now on are */
-	char *output;		/* the end of what has left the screen since the last key, folded */
-	size_t size, overlap;
+	bool optional;		/* --optional has been given, and applies to later rules */
+	char *output;		/* the latest text to leave the screen, normalized, in lower case */
+	size_t size;		/* the length of @output */
+	size_t overlap;		/* how much of @output to keep, so that no match is cut in two */
 };
 
+/* Whether the text of @part occurs in that of @whole, which is therefore at least as specific. */
 bool is_part_of(const struct rule *part, const struct rule *whole);
+/* Searches @text, which is about to leave the screen, on behalf of every rule. */
 void search_output(struct rules *rules, struct span text);
+/* Starts those searches afresh. Call it whenever a key is sent. */
 void forget_output(struct rules *rules);
-/* Fills in each rule's match, and returns the nearest place. */
+/* Fills in each rule's match. Returns the place nearest to the prompt where any was found. */
 enum place match_rules(struct rules *rules, const struct view *view, const struct prompt *prompt);
 
 #endif

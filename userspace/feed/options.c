@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The command line, and the stream or the answers that it asks for. */
+/* Parses the command line into a request for a stream, or for a dialogue on a terminal. */
 #include <getopt.h>
 #include <locale.h>
 #include <stdlib.h>
@@ -12,59 +12,71 @@
 
 static const char help[] =
 	"Usage: yesfeed [OPTION]... [-- COMMAND [ARG]...]\n"
-	"Run COMMAND with a stream on its standard input, or else print the stream.\n"
-	"It is an endless run of 'y' lines unless the options change it.\n"
+	"Run COMMAND with a stream of lines on its standard input, or answer its\n"
+	"questions on a terminal. Without COMMAND, write the stream to standard output.\n"
+	"By default the stream repeats the line 'y' for ever.\n"
 	"\n"
-	"  --line TEXT          repeat TEXT and a newline\n"
-	"  --pattern-file FILE  repeat the bytes of FILE, 64 KiB at most; - is stdin\n"
-	"  --lines N            end after N lines\n"
+	"  --line TEXT          repeat TEXT, followed by a newline\n"
+	"  --pattern-file FILE  repeat the contents of FILE, which may be up to 64 KiB;\n"
+	"                       if FILE is -, read standard input\n"
+	"  --lines N            end the stream after N lines, or give at most N answers\n"
 	"\n"
-	"To answer questions one at a time, on a terminal:\n"
-	"  --no                 decline the other questions that take yes or no\n"
-	"  --yes                agree to the other questions that take yes or no\n"
-	"  --defaults           press Enter at the other questions\n"
-	"  --answer TEXT        the next answer, used once; repeat it for more\n"
-	"  --when TEXT=ANSWER   the answer to any prompt that shows TEXT; in a menu\n"
-	"  --when 'TEXT => ANSWER'   or a dialog, ANSWER is the name of a choice;\n"
-	"                       in 'A ... B', A may be above the prompt; * stands\n"
-	"                       for any part of a name\n"
-	"  --keys TEXT=KEYS     press these keys: Up, Down, Left, Right, Space, Enter,\n"
+	"These options give COMMAND a terminal, and answer one question at a time:\n"
+	"  --when TEXT=ANSWER   give ANSWER to any prompt that contains TEXT; in a menu\n"
+	"                       or a dialog, ANSWER is the name of a choice\n"
+	"  --when 'TEXT => ANSWER'\n"
+	"                       the same, but TEXT may contain an equals sign\n"
+	"  --keys TEXT=KEYS     press KEYS at any prompt that contains TEXT; each key is\n"
+	"                       a character, or Up, Down, Left, Right, Space, Enter,\n"
 	"                       Tab, Escape, Backspace, Delete, Home, End, PageUp,\n"
-	"                       PageDown, Ctrl-A to Ctrl-Z, or any one character\n"
-	"  --rules FILE         rules like --when's, one a line, as TEXT => ANSWER\n"
+	"                       PageDown, or one of Ctrl-A to Ctrl-Z\n"
+	"  --rules FILE         read rules from FILE, one 'TEXT => ANSWER' on each line\n"
 	"  --optional           allow the rules after this option to go unused\n"
+	"  --answer TEXT        give TEXT to the next question that no rule matches;\n"
+	"                       repeat the option to give several answers in order\n"
+	"  --no                 answer no to the remaining yes-or-no questions\n"
+	"  --yes                answer yes to the remaining yes-or-no questions\n"
+	"  --defaults           press Enter at the remaining questions\n"
+	"  --tty                type the stream's lines as answers; if no line, rule or\n"
+	"                       answer is given, this is the same as --yes\n"
 	"  --unprompted         answer even if the screen shows no question\n"
-	"  --tty                type the lines; with no line, rule or answer, --yes\n"
-	"  --strict             imply no --yes, and fail if a rule or answer is unused\n"
-	"  --timeout SECONDS    stop, and show the screen, after so long with no output\n"
-	"  --trace              show each question and its answer on standard error\n"
-	"Any line but 'y' or 'yes' implies --tty too. A question with no answer ends\n"
-	"COMMAND. If a rule that declines goes unused and another question gets a yes,\n"
-	"the exit status is 125.\n"
+	"  --strict             fail if a rule or an --answer goes unused, and never\n"
+	"                       assume --yes\n"
+	"  --timeout SECONDS    kill COMMAND and show its screen if it prints nothing\n"
+	"                       for SECONDS\n"
+	"  --trace              print each question and its answer on standard error\n"
 	"\n"
-	"Without a terminal:\n"
+	"In a rule's TEXT, '*' matches any part of a name and '...' matches any text.\n"
+	"The part before '...' may be above the prompt. A line other than 'y' or 'yes'\n"
+	"also gives COMMAND a terminal. If a question has no answer, COMMAND is killed.\n"
+	"\n"
+	"These options do not use a terminal:\n"
 	"  --pipe               use a pipe, whatever the lines are\n"
-	"  --bytes SIZE         end after SIZE bytes\n"
+	"  --bytes SIZE         end the stream after SIZE bytes\n"
 	"  --buffer SIZE        put at most SIZE bytes in each pipe buffer\n"
-	"  --direct             give COMMAND /dev/yes itself, not a pipe; if it\n"
-	"                       opens /dev/stdin afresh, it gets 'y' lines\n"
-	"  --error NAME         with --direct: end in this error, such as EIO\n"
+	"  --direct             give COMMAND /dev/yes itself instead of a pipe; if it\n"
+	"                       reopens /dev/stdin, it reads the default 'y' lines\n"
+	"  --error NAME         with --direct, end the stream with an error such as EIO\n"
 	"\n"
 	"  --help               show this help\n"
 	"  --version            show the version\n"
 	"\n"
-	"N and SIZE take K, M, G and T (powers of 1024) or KB, MB, GB and TB (of 1000).\n"
-	"The exit status is COMMAND's, or 125 if yesfeed fails or has no answer, 126 if\n"
-	"COMMAND cannot be run, and 127 if it is not found.\n"
+	"N and SIZE may end in K, M, G or T for powers of 1024, or in KB, MB, GB or TB\n"
+	"for powers of 1000.\n"
+	"\n"
+	"The exit status is that of COMMAND, or one of these:\n"
+	"  125  yesfeed failed or could not answer a question, or a rule that declines\n"
+	"       went unused while another question got a yes\n"
+	"  126  COMMAND could not be run\n"
+	"  127  COMMAND was not found\n"
 	"\n"
 	"Name what gets a yes, and add --no, so that a misspelt rule does no harm:\n"
 	"  yesfeed --when '*.tmp=y' --no -- rm -i *\n";
 
-/* Those before ANSWER take one value. */
 enum {
 	ONE_LINE, PATTERN_FILE, LINES, BYTES, BUFFER, ERROR, TIMEOUT,
 	ANSWER, WHEN, KEYS, RULES, OPTIONAL, YES, NO, DEFAULTS, UNPROMPTED, STRICT, TRACE, TTY,
-	PIPE, DIRECT
+	PIPE, DIRECT, OPTION_COUNT
 };
 
 static const struct option options[] = {
@@ -94,15 +106,47 @@ static const struct option options[] = {
 	{}
 };
 
+/* Every option about questions gives the command a terminal. */
+static bool needs_terminal(int option)
+{
+	switch (option) {
+	case TIMEOUT:
+	case ANSWER:
+	case WHEN:
+	case KEYS:
+	case RULES:
+	case OPTIONAL:
+	case YES:
+	case NO:
+	case DEFAULTS:
+	case UNPROMPTED:
+	case STRICT:
+	case TRACE:
+	case TTY:
+		return true;
+	default:
+		return false;
+	}
+}
+
+/* Whether a second use of the option discards the value of the first. */
+static bool replaces_value(int option)
+{
+	return options[option].has_arg && option != ANSWER && option != WHEN && option != KEYS &&
+	       option != RULES;
+}
+
+/* Stores each option's last argument in @values, or "" if it takes none. */
 static void read_options(int argc, char *argv[], struct request *request, char *values[])
 {
 	int option;
 
 	while ((option = getopt_long(argc, argv, "+", options, NULL)) != -1) {
-		if (option > DIRECT)
+		/* --help, --version and errors are returned as characters. */
+		if (option >= OPTION_COUNT)
 			end_with_option(option, "yesfeed", help);
-		if (option < ANSWER && values[option])
-			complain(0, "warning: only the last --%s counts%s", options[option].name,
+		if (values[option] && replaces_value(option))
+			complain(0, "warning: only the last --%s is used%s", options[option].name,
 				 option == ONE_LINE ? "; for answers in order, use --answer" : "");
 		values[option] = optarg ?: "";
 		if (option == ANSWER)
@@ -115,32 +159,48 @@ static void read_options(int argc, char *argv[], struct request *request, char *
 			add_rules(&request->answers, optarg);
 		else if (option == OPTIONAL)
 			request->answers.rules.optional = true;
-		request->tty |= option >= TIMEOUT && option <= TTY;
+		if (needs_terminal(option))
+			request->tty = true;
 	}
 	request->trace = values[TRACE];
 	request->direct = values[DIRECT];
 	request->command = argv + optind;
 }
 
-/* Where the stream's line number @lines ends. A pattern may hold any number of lines. */
+/* Returns the size in bytes of the stream's first @lines lines. A pattern may contain several. */
 static uint64_t length_of_lines(struct line pattern, const char *lines)
 {
-	uint64_t count = parse_size("--lines", lines, 0, YESDEV_LENGTH_MAX), length;
+	uint64_t count = parse_size("--lines", lines, 0, YESDEV_LENGTH_MAX), repeats, length;
 	size_t newlines = 0, tail = 0;
 
 	for (size_t i = 0; i < pattern.size; i++)
-		newlines += pattern.bytes[i] == '\n';
+		if (pattern.bytes[i] == '\n')
+			newlines++;
 	if (!newlines)
 		fail(0, "--lines needs a newline in the pattern; use --bytes");
-	if (!count--)
+	if (!count)
 		return 0;
 
-	for (size_t left = count % newlines + 1; left; tail++)
-		left -= pattern.bytes[tail] == '\n';
-	if (__builtin_mul_overflow(count / newlines, pattern.size, &length) ||
+	/* The stream is some whole copies of the pattern, and a tail that ends in a newline. */
+	repeats = (count - 1) / newlines;
+	for (size_t left = count - repeats * newlines; left; tail++)
+		if (pattern.bytes[tail] == '\n')
+			left--;
+	if (__builtin_mul_overflow(repeats, pattern.size, &length) ||
 	    length > YESDEV_LENGTH_MAX - tail)
 		fail(0, "bad size '%s' for --lines: a stream has 2^62 bytes at most", lines);
 	return length + tail;
+}
+
+static double parse_timeout(const char *text)
+{
+	char *end;
+	double seconds = strtod(text, &end);
+
+	/* The comparison is negated so that it also rejects NaN. */
+	if (*end || !(seconds > 0))
+		fail(0, "invalid time '%s' for --timeout: give seconds, such as 30 or 0.5", text);
+	return seconds;
 }
 
 static void plan_stream(struct request *request, char *values[])
@@ -171,12 +231,13 @@ static void plan_answers(struct request *request, char *values[])
 	struct answers *answers = &request->answers;
 	const struct rules *rules = &answers->rules;
 	bool has_lines = values[ONE_LINE] || values[PATTERN_FILE];
-	char *end;
+	bool has_answers = has_lines || values[NO] || values[DEFAULTS] || rules->count ||
+			   answers->once.count;
 
 	if (values[YES] && values[NO])
 		fail(0, "give --yes or --no, not both");
 	if (values[DEFAULTS] && has_lines)
-		fail(0, "--defaults does not go with --line or --pattern-file");
+		fail(0, "--defaults cannot be combined with --line or --pattern-file");
 	if (rules->optional && !(rules->count && rules->end[-1].optional))
 		fail(0, "--optional applies to the rules after it, and there are none");
 	if (has_lines)
@@ -185,13 +246,9 @@ static void plan_answers(struct request *request, char *values[])
 	answers->defaults = values[DEFAULTS];
 	answers->unprompted = values[UNPROMPTED];
 	answers->strict = values[STRICT];
-	answers->yes = values[YES] || !(answers->no || answers->defaults || answers->strict ||
-				       rules->count || answers->once.count || has_lines);
+	answers->yes = values[YES] || (!has_answers && !answers->strict);
 	if (values[TIMEOUT])
-		request->timeout = strtod(values[TIMEOUT], &end);
-	if (values[TIMEOUT] && (*end || !(request->timeout > 0)))
-		fail(0, "bad time '%s' for --timeout: give seconds, such as 30 or 0.5",
-		     values[TIMEOUT]);
+		request->timeout = parse_timeout(values[TIMEOUT]);
 	answers->limited = values[LINES];
 	if (values[LINES])
 		answers->limit = parse_size("--lines", values[LINES], 0, YESDEV_LENGTH_MAX);
@@ -200,15 +257,18 @@ static void plan_answers(struct request *request, char *values[])
 struct request parse_feed_options(int argc, char *argv[])
 {
 	struct request request = {};
-	char *values[DIRECT + 1] = {};
+	char *values[OPTION_COUNT] = {};
 	bool wants_a_pipe;
 
-	/* This gives the widths and cases of characters, whatever the user's locale. */
+	/*
+	 * Take the widths and cases of characters from UTF-8, whatever the user's locale is. If
+	 * the system lacks this locale, yesfeed still works, but knows only the letters of ASCII.
+	 */
 	setlocale(LC_CTYPE, "C.UTF-8");
 	read_options(argc, argv, &request, values);
 	wants_a_pipe = values[PIPE] || values[DIRECT] || values[BYTES] || values[BUFFER];
 	if (request.tty && wants_a_pipe)
-		fail(0, "--pipe, --bytes, --buffer and --direct do not go with %s",
+		fail(0, "--pipe, --bytes, --buffer and --direct cannot be combined with %s",
 		     "--tty, --yes, --no, --answer or --when");
 	if (request.tty && !request.command[0])
 		fail(0, "--tty, --yes, --no, --answer and --when need a command");
@@ -223,7 +283,8 @@ struct request parse_feed_options(int argc, char *argv[])
 	/* Some programs ask nothing on a pipe, and go ahead with what the user would refuse. */
 	request.tty_for_lines = !request.tty && !wants_a_pipe && request.command[0] &&
 				!has_only_yes(request.pattern);
-	request.tty |= request.tty_for_lines;
+	if (request.tty_for_lines)
+		request.tty = true;
 	if (request.tty)
 		plan_answers(&request, values);
 	else

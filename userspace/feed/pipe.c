@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Sending the stream through a pipe to a command. A thread writes it, so that we can take signals.
+/*
+ * Sends the stream through a pipe to a command. A second thread writes it, so that the main thread
+ * is free to handle signals.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -17,6 +19,7 @@
 
 #define LAST_LINE_SECONDS	1
 
+/* The main thread sets this when the command has ended. */
 static atomic_bool closing;
 
 /* A daemon may still hold the pipe, and half a line would be another answer. */
@@ -45,8 +48,8 @@ static void *write_and_close(void *context)
 }
 
 /*
- * The feeder is the parent, and ends as the command does. As the command's
- * child, it would be left for init to reap, and confuse a command that waits.
+ * yesfeed stays the parent, and exits with the command's status. If it were the command's child,
+ * it would be left for init to reap, and would confuse a command that waits for its children.
  */
 void feed_command(struct stream *stream, char *words[])
 {
@@ -67,10 +70,11 @@ void feed_command(struct stream *stream, char *words[])
 
 	while (!command.ended)
 		await(&command, NULL, FOREVER);
-	/* More room wakes the feeder, and holds the rest of its line. */
+	/* Growing the pipe wakes the writing thread, and makes room for the rest of its line. */
 	closing = true;
 	grow_pipe(ends[1], 4 * count_slots(ends[1]));
 	limit = timespec_of(read_clock(CLOCK_REALTIME) + LAST_LINE_SECONDS);
+	/* If this times out, nothing is reading the pipe, so the line can stay unfinished. */
 	pthread_timedjoin_np(feeder, NULL, &limit);
 	end_like(command.status);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What a dialogue tells the user, on standard error. */
+/* Prints a dialogue's warnings, traces and reasons for stopping, on standard error. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,15 +23,17 @@ static bool is_shell_with_no_script(char *words[])
 	       (!words[1] || !strcmp(words[1], "-s") || !strcmp(words[1], "-"));
 }
 
+/* Warns once if the user has sent data to our standard input, which the command never gets. */
 static void check_input(struct report *report)
 {
 	char **words = report->request->command;
 	struct stat input;
-	int waiting = 0;
+	int waiting;
 
 	if (!report->piped || fstat(STDIN_FILENO, &input))
 		return;
-	ioctl(STDIN_FILENO, FIONREAD, &waiting);
+	if (ioctl(STDIN_FILENO, FIONREAD, &waiting))
+		waiting = 0;
 	if (!waiting && !(S_ISFIFO(input.st_mode) && is_shell_with_no_script(words)))
 		return;
 	report->piped = false;
@@ -62,7 +64,7 @@ static void print_question(const char *margin, const struct view *view, const st
 	}
 }
 
-/* This waits until it is known whether the answer was a secret. */
+/* Call this when the answer is complete, because only then is it known whether it was a secret. */
 static void trace(struct report *report, const struct input *input)
 {
 	static const char *const sources[] = {
@@ -92,18 +94,19 @@ void report_action(struct report *report, const struct dialogue *dialogue,
 {
 	if (action->began)
 		check_input(report);
-	report->untraced |= action->began && report->request->trace;
+	if (action->began && report->request->trace)
+		report->untraced = true;
 	if (action->finished || action->stop)
 		trace(report, &dialogue->input);
 	if (action->stalled)
 		complain(0, "note: '%s' may be waiting for keys, but shows no question. %s",
 			 report->request->command[0],
-			 "If it has asked one, name that with --when.");
+			 "If it has asked one, add a rule for it with --when.");
 }
 
 static bool is_unused(const struct rule *rule)
 {
-	return !rule->fitted && !rule->follows && !rule->optional;
+	return !rule->matched && !rule->follows && !rule->optional;
 }
 
 /* @stopped is the answer at which the run stopped, or NULL. The rules behind it go unreported. */
@@ -112,9 +115,11 @@ static size_t warn_of_unused_rules(const struct rules *rules, const struct answe
 	size_t count = 0;
 
 	for (struct rule *rule = rules->items; rule < rules->end; rule++) {
-		if (!is_unused(rule) || (stopped && (rule->match.fits || rule == stopped->rival)))
+		if (!is_unused(rule))
 			continue;
-		complain(0, "warning: the rule '%s' fitted no question", rule->text);
+		if (stopped && (rule->match.matches || rule == stopped->conflict))
+			continue;
+		complain(0, "warning: the rule '%s' did not match any question", rule->text);
 		count++;
 	}
 	return count;
@@ -125,8 +130,12 @@ static void print_screen(const struct screen *screen)
 	char text[ROW_BYTES + 1];
 	int first = ROWS;
 
-	for (int count = 0; first && count < SCREEN_LINES;)
-		count += has_words(screen->page.rows[--first], 0, screen->columns);
+	/* Show the last SCREEN_LINES rows that have any text. */
+	for (int count = 0; first && count < SCREEN_LINES;) {
+		first--;
+		if (has_words(screen->page.rows[first], 0, screen->columns))
+			count++;
+	}
 	for (struct row **row = screen->page.rows + first; row < screen->page.rows + ROWS; row++) {
 		struct span line = { text, copy_cells(text, *row, 0, (*row)->used) };
 
@@ -153,10 +162,10 @@ static void print_advice(const struct dialogue *dialogue)
 	const struct input *input = &dialogue->input;
 	const struct answer *answer = &input->answer;
 
-	if (answer->rival)
-		fprintf(stderr, "The rule in doubt:  '%s'\n", answer->rival->text);
-	if (answer->rival && answer->rule)
-		fprintf(stderr, "It is at odds with:  '%s'\n", answer->rule->text);
+	if (answer->conflict)
+		fprintf(stderr, "The rule that may apply:  '%s'\n", answer->conflict->text);
+	if (answer->conflict && answer->rule)
+		fprintf(stderr, "It conflicts with:  '%s'\n", answer->rule->text);
 	if (answer->not_offered)
 		print_choices(&input->prompt.choices);
 	if (answer->regex)
@@ -173,16 +182,16 @@ void report_stop(struct report *report, const struct dialogue *dialogue, const c
 	const struct request *request = report->request;
 	const struct input *input = &dialogue->input;
 
-	/* On a shared screen, the question's line is still open. */
+	/* If standard error is the same terminal, the cursor is still on the question's line. */
 	fputc('\n', stderr);
 	check_input(report);
 	warn_of_unused_rules(&dialogue->answers->rules, why ? &input->answer : NULL);
 	if (why) {
-		complain(0, "%s, so '%s' was ended:", why, request->command[0]);
+		complain(0, "%s, so '%s' was killed:", why, request->command[0]);
 		print_question("", &dialogue->question, &input->prompt);
 		print_advice(dialogue);
 	} else {
-		complain(0, "nothing was printed for %g seconds, so '%s' was ended:",
+		complain(0, "nothing was printed for %g seconds, so '%s' was killed:",
 			 request->timeout, request->command[0]);
 		print_screen(dialogue->screen);
 	}
@@ -199,13 +208,14 @@ void report_end(struct report *report, const struct dialogue *dialogue, bool exi
 	trace(report, &dialogue->input);
 	check_input(report);
 	if (warn_of_unused_rules(&answers->rules, NULL) && exited && answers->strict)
-		fail(0, "--strict needs each rule to fit a question");
+		fail(0, "--strict requires every rule to match a question");
 	for (struct rule *rule = answers->rules.items; exited && rule < answers->rules.end; rule++)
 		if (is_unused(rule) && rule->overruled)
-			fail(0, "'%s' may have done what the rule '%s' was to prevent.\n%s", name,
-			     rule->text, "If that rule may go unused, put --optional before it.");
+			fail(0, "'%s' may have done what the rule '%s' was meant to prevent.\n%s",
+			     name, rule->text,
+			     "If that rule may go unused, put --optional before it.");
 	if (exited && is_cut_short(dialogue))
-		fail(0, "'%s' ended before it had the whole of its last answer", name);
+		fail(0, "'%s' exited before all of the last answer was typed", name);
 	if (exited && answers->strict && answers->once.used < answers->once.count)
 		fail(0, "'%s' asked for %zu of the %zu answers given with --answer", name,
 		     answers->once.used, answers->once.count);

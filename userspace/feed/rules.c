@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Text above a prompt may be its subject, the result of the last answer, or neither, and nothing
- * tells which. So it can stop an answer, and gives one only if a rule says so with "...".
+ * Chooses the answer to a prompt, or the reason to stop there.
+ *
+ * Text above a prompt may be its subject, the result of the previous answer, or neither, and the
+ * screen does not say which. Such text can therefore stop the run, but it selects an answer only
+ * if a rule asks for that with "...".
  */
 #include <search.h>
 #include <string.h>
@@ -13,7 +16,7 @@
 #define MAX_ROUNDS	100
 #define MAX_TRIES	3
 
-static struct answer refuse(const char *why)
+static struct answer stop_with(const char *why)
 {
 	return (struct answer){ .why = why };
 }
@@ -29,7 +32,7 @@ bool is_fallback(struct answer answer)
 	return answer.source != FROM_RULE && answer.source != FROM_ANSWER;
 }
 
-/* What the options say, with no regard to the rules. */
+/* Returns the answer that the other options give, ignoring the rules. */
 static struct answer from_options(const struct answers *answers, const struct prompt *prompt)
 {
 	const struct texts *once = &answers->once, *lines = &answers->lines;
@@ -43,16 +46,16 @@ static struct answer from_options(const struct answers *answers, const struct pr
 	if (answers->no && (prompt->no || assumed))
 		return (struct answer){ .text = prompt->no ?: "n", .source = FROM_NO };
 	if (answers->no && prompt->yes)
-		return refuse("--no cannot decline this, because any answer would go on");
+		return stop_with("--no cannot decline a prompt that continues after any answer");
 	if (answers->defaults)
 		return (struct answer){ .text = "", .source = FROM_DEFAULTS };
+	if (!line && prompt->yes_or_no && !once->count && !answers->strict)
+		return stop_with("no rule matches, and neither --yes nor --no was given");
 	if (!line)
-		return refuse(prompt->yes_or_no && !once->count && !answers->strict ?
-			      "no rule fits this question, and neither --yes nor --no was given" :
-			      "no answer fits this question");
+		return stop_with("no answer was given for this question");
 	if (prompt->password && *line &&
 	    (is_yes_or_no(line) || !answers->lines_are_a_file || lines->used >= lines->count))
-		return refuse("this asks for a password, which a repeated line never gives");
+		return stop_with("a repeated line is never typed at a password prompt");
 	return (struct answer){ .text = line, .source = FROM_LINE };
 }
 
@@ -91,27 +94,35 @@ static bool differ(struct answer a, struct answer b, const struct prompt *prompt
 	return !a.text || !b.text || a.keys != b.keys || strcmp(a.text, b.text);
 }
 
-static uint64_t digest_prompt(const struct prompt *prompt)
+/* The result is never 0, which stands for no prompt. */
+static uint64_t hash_prompt(const struct prompt *prompt)
 {
-	return digest(0, trim(prompt->text), NULL) | 1;
+	return hash_text(0, trim(prompt->text), NULL) | 1;
 }
 
-/* Whether it fits, and no rule that says more does. */
+/* Whether @rule matches, and no more specific rule does. */
 static bool is_candidate(const struct rules *rules, const struct rule *rule)
 {
-	if (!rule->match.fits)
+	if (!rule->match.matches)
 		return false;
 	for (struct rule *other = rules->items; other < rules->end; other++)
-		if (other->match.fits && is_part_of(rule, other) && !is_part_of(other, rule))
+		if (other->match.matches && is_part_of(rule, other) && !is_part_of(other, rule))
 			return false;
 	return true;
 }
 
+/*
+ * Whether rule @a takes precedence over rule @b at a yes-or-no question. A no beats any other
+ * answer. A yes beats a rule that has answered a different prompt, and so was meant for that one.
+ */
 static bool beats(struct answer a, struct answer b, const struct prompt *prompt)
 {
-	return prompt->yes_or_no && !says_no(b) &&
-	       (says_no(a) || (says_yes(a, prompt) && b.rule->answered &&
-			       b.rule->answered != digest_prompt(prompt)));
+	if (!prompt->yes_or_no || says_no(b))
+		return false;
+	if (says_no(a))
+		return true;
+	return says_yes(a, prompt) && b.rule->answered &&
+	       b.rule->answered != hash_prompt(prompt);
 }
 
 static struct answer from_rules(const struct rules *rules, const struct prompt *prompt)
@@ -125,8 +136,10 @@ static struct answer from_rules(const struct rules *rules, const struct prompt *
 	for (struct rule *rule = rules->items; rule < rules->end; rule++)
 		if (is_candidate(rules, rule) && differ(best, from_rule(rule), prompt) &&
 		    !beats(best, from_rule(rule), prompt))
-			return (struct answer){ .why = "two rules fit this question, and disagree",
-						.rule = best.rule, .rival = rule };
+			return (struct answer){
+				.why = "two rules match this question and give different answers",
+				.rule = best.rule, .conflict = rule,
+			};
 	return best;
 }
 
@@ -135,28 +148,44 @@ static bool has_gap(struct answer answer)
 	return answer.rule && strchr(answer.rule->folded, GAP);
 }
 
-/* Whether a rule that does not fit may be about this question, and would answer otherwise. */
-static bool is_in_doubt(struct rule *rule, struct answer answer, const struct prompt *prompt)
+/* Whether @answer is a value that the user chose for this question, such as a name or a path. */
+static bool is_chosen_value(struct answer answer, const struct prompt *prompt)
+{
+	if (!answer.text || is_fallback(answer) || may_agree(answer, prompt) || is_decision(prompt))
+		return false;
+	return *answer.text || prompt->confidence >= LIKELY;
+}
+
+/* Whether a rule that does not match may still be meant for this question, and would differ. */
+static bool may_conflict(struct rule *rule, struct answer answer, const struct prompt *prompt)
 {
 	const struct match *match = &rule->match;
 	bool yes = may_agree(answer, prompt);
 	bool may_decline = rule->declines || is_alternative(rule, prompt);
-	bool value = answer.text && !is_fallback(answer) && !yes && !is_decision(prompt) &&
-		     (*answer.text || prompt->confidence >= LIKELY);
 
-	if (match->fits || !differ(answer, from_rule(rule), prompt) ||
-	    (answer.rule && is_part_of(rule, answer.rule)) || (match->partial && says_no(answer)))
+	if (match->matches || !differ(answer, from_rule(rule), prompt))
+		return false;
+	/* A more specific rule has decided. */
+	if (answer.rule && is_part_of(rule, answer.rule))
+		return false;
+	if (match->partial && says_no(answer))
 		return false;
 	if (match->uncertain)
 		return true;
+	/* A rule that has had its question matters only if it might prevent a yes. */
 	if ((rule->answered || rule->follows) && !(yes && may_decline))
 		return false;
-	if (!match->place)
-		return rule->unsettled && (may_decline || is_yes(rule->answer)) && answer.text &&
-		       !has_gap(answer) && (yes || prompt->yes_or_no);
-	/* A value is safe, unless it is one of several that the prompt offers. */
-	return !value || (*rule->answer && find_word(prompt->text, rule->answer, true) &&
-			  find_word(prompt->text, answer.text, true));
+	/* Its text is not here, but may have announced this question above an earlier one. */
+	if (match->place == NOWHERE) {
+		if (!rule->unsettled || !answer.text || has_gap(answer))
+			return false;
+		return (may_decline || is_yes(rule->answer)) && (yes || prompt->yes_or_no);
+	}
+	if (!is_chosen_value(answer, prompt))
+		return true;
+	/* A value is safe, unless the prompt offers both it and the rule's answer. */
+	return *rule->answer && find_word(prompt->text, rule->answer, true) &&
+	       find_word(prompt->text, answer.text, true);
 }
 
 /* A subject may have several questions, as a file has hunks, and be shown only above the first. */
@@ -168,49 +197,65 @@ static bool may_share_its_subject(struct rule *rule, struct answer answer,
 	       differ(answer, from_rule(rule), prompt);
 }
 
-static const char *explain_doubt(const struct match *match)
+static const char *explain_conflict(const struct match *match)
 {
 	if (match->partial)
-		return "a rule's text is only part of a word or a name here";
+		return "a rule matches only part of a word or a name in this question";
 	if (match->uncertain && match->place == ABOVE)
-		return "a rule's text is above this question, but may be left from the last one";
-	return "a rule's text is above this question, and may be about it";
+		return "a rule matches text that may be left over from the previous question";
+	return "a rule matches the text above this question, but not the question itself";
+}
+
+/* The tree of declined prompts stores each hash in the key pointer itself. */
+static void *tree_key(const struct prompt *prompt)
+{
+	return (void *)(uintptr_t)hash_prompt(prompt);
 }
 
 static int compare_hashes(const void *a, const void *b)
 {
-	return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+	if (a == b)
+		return 0;
+	return (uintptr_t)a < (uintptr_t)b ? -1 : 1;
 }
 
-/* What is above the prompt, and what went before it, can only stop the answer. */
+/* Whether the command may be asking an earlier question again, and @answer would reverse it. */
+static bool reverses_earlier_answer(const struct answers *answers, const struct prompt *prompt,
+				    struct answer answer)
+{
+	const struct answer *last = &answers->last;
+	bool yes = may_agree(answer, prompt);
+
+	if (yes && tfind(tree_key(prompt), &answers->declined, compare_hashes))
+		return true;
+	if (!prompt->repeats || !last->text || !differ(answer, *last, prompt))
+		return false;
+	if (last->rule && last->rule->above.next_subject)
+		return false;
+	return yes || prompt->yes_or_no;
+}
+
+/* Returns a reason to stop that lies in the text above the prompt or in earlier questions. */
 static const char *check_context(const struct answers *answers, const struct prompt *prompt,
 				 struct answer *answer)
 {
-	const struct answer *last = &answers->last;
-	bool yes = may_agree(*answer, prompt);
-
 	for (struct rule *rule = answers->rules.items; rule < answers->rules.end; rule++) {
-		bool doubt = is_in_doubt(rule, *answer, prompt);
+		bool conflict = may_conflict(rule, *answer, prompt);
 
-		if (!doubt && !may_share_its_subject(rule, *answer, prompt))
+		if (!conflict && !may_share_its_subject(rule, *answer, prompt))
 			continue;
-		answer->rival = rule;
-		answer->needs_gap = !doubt || !rule->match.place;
-		if (answer->needs_gap)
-			return "a rule's text was above an earlier question, and may be about this";
-		return explain_doubt(&rule->match);
+		answer->conflict = rule;
+		if (conflict && rule->match.place != NOWHERE)
+			return explain_conflict(&rule->match);
+		answer->needs_gap = true;
+		return "a rule matched text above an earlier question and may apply here too";
 	}
-	if (!is_fallback(*answer))
-		return NULL;
-	if ((yes && tfind((void *)(uintptr_t)digest_prompt(prompt), &answers->declined,
-			  compare_hashes)) ||
-	    (prompt->repeats && last->text && differ(*answer, *last, prompt) &&
-	     (yes || prompt->yes_or_no) && !(last->rule && last->rule->above.next_subject)))
-		return "this question has already had another answer";
+	if (is_fallback(*answer) && reverses_earlier_answer(answers, prompt, *answer))
+		return "this question has already been given a different answer";
 	return NULL;
 }
 
-/* The command's prompts may go to a file, where no rule can match them. */
+/* Whether @answer would go to a prompt that is redirected to a file, where no rule can match it. */
 static bool is_unprompted(const struct answers *answers, const struct prompt *prompt,
 			  struct answer answer)
 {
@@ -224,19 +269,20 @@ static bool is_unprompted(const struct answers *answers, const struct prompt *pr
 	return prompt->blank && answer.source != FROM_ANSWER;
 }
 
+/* Returns a reason not to type @answer, wherever it came from, or NULL. */
 static const char *check_answer(const struct answers *answers, const struct prompt *prompt,
 				struct answer *answer)
 {
 	answer->unprompted = is_unprompted(answers, prompt, *answer);
 	if (answer->unprompted)
-		return "it waits for input, but the screen shows no question";
+		return "the command is waiting for input, but the screen shows no question";
 	if (answer->why)
 		return answer->why;
 	answer->not_offered = !answer->keys && !allows_answer(&prompt->choices, answer->text);
 	if (answer->not_offered)
 		return "the answer is not one of the choices offered";
 	for (struct rule *rule = answers->rules.items; rule < answers->rules.end; rule++)
-		if (rule->like_regex && !rule->fitted && !rule->match.fits &&
+		if (rule->like_regex && !rule->matched && !rule->match.matches &&
 		    may_agree(*answer, prompt))
 			answer->regex = rule;
 	if (answer->regex)
@@ -244,48 +290,52 @@ static const char *check_answer(const struct answers *answers, const struct prom
 	return NULL;
 }
 
+/* Returns a reason not to use the matching @rule, or NULL. @other is from from_options(). */
 static const char *check_rule(const struct rule *rule, struct answer other,
 			      const struct view *view, const struct prompt *prompt)
 {
 	bool no = !rule->keys && is_no(rule->answer);
-	bool asked_for = rule->match.place == ABOVE ? prompt->password :
-			 !prompt->yes_or_no && (view->framed || rule->match.asked_for);
+	bool asked_for = !prompt->yes_or_no && (view->framed || rule->match.asked_for);
 
+	if (rule->match.place == ABOVE)
+		asked_for = prompt->password;
 	if (rule->follows && rule->answered && !rule->has_next && !is_yes_or_no(rule->answer))
-		return "the rules with this text have all been used";
+		return "all the rules that match this question have been used";
 	if (!rule->match.same_case && !no && other.text && other.source != FROM_YES &&
 	    strcmp(other.text, rule->answer))
-		return "a rule fits this question only in another letter case";
+		return "a rule matches this question only if letter case is ignored";
 	if (rule->secret && !prompt->hides && !asked_for && prompt->kind != MENU)
-		return "the rule for this question may hold a secret, which would show";
+		return "the matching rule may contain a secret, which this prompt would display";
 	if (no && prompt->yes && !prompt->yes_or_no)
-		return "a rule says no, but any answer here would go on";
+		return "a rule says no, but this prompt continues after any answer";
 	return NULL;
 }
 
 static struct past_question describe(const struct view *view, const struct prompt *prompt,
 				     pid_t reader, const char *answer)
 {
-	uint64_t asked = digest(digest(reader, prompt->title, is_letter), span_of(answer), NULL);
+	uint64_t question = hash_text(reader, prompt->title, is_letter);
+	uint64_t asked = hash_text(question, span_of(answer), NULL);
 
-	return (struct past_question){ .text = digest(0, trim(span_of(view->text)), NULL),
+	return (struct past_question){ .text = hash_text(0, trim(span_of(view->text)), NULL),
 				       .password = prompt->password && *answer ? asked : 0 };
 }
 
-/* Stop if the same question, or the same run of questions, keeps coming back. */
+/* Returns a reason to stop if a question, a cycle of questions or a password keeps repeating. */
 static const char *find_repetition(const struct answers *answers, struct past_question now)
 {
 	/* One prompt may take a whole list of answers. */
 	size_t rounds = MAX(MAX_ROUNDS, answers->once.count + answers->lines.count +
 					answers->rules.count), tries = 0;
 
-	for (size_t i = 0; i < CIRCLE_MAX; i++) {
+	for (size_t i = 0; i < CYCLE_MAX; i++) {
 		const struct past_question *past = &answers->past[i];
 
-		tries += now.password && past->password == now.password;
+		if (now.password && past->password == now.password)
+			tries++;
 		if (!answers->limited && past->text == now.text &&
 		    past->repeats >= (rounds - 1) * (i + 1))
-			return "this question came back after 100 answers or more";
+			return "this question has been repeated at least 100 times";
 	}
 	return tries >= MAX_TRIES ? "this password has been sent three times" : NULL;
 }
@@ -305,33 +355,34 @@ struct answer choose_answer(const struct answers *answers, const struct view *vi
 	struct answer other = from_options(answers, prompt);
 
 	if (answers->limited && answers->given == answers->limit)
-		return refuse("--lines allows no answer to this question");
+		return stop_with("the number of answers has reached the limit set by --lines");
 	if (prompt->kind == TEXT_EDITOR && !answer.keys)
-		return refuse("this looks like an editor, which only --keys can work");
+		return stop_with("this looks like an editor, which needs --keys");
 	if (!answer.rule)
 		answer = other;
 	else if (!answer.why)
 		answer.why = check_rule(answer.rule, other, view, prompt);
 	if (!answer.rule || !answer.why)
 		answer.why = check_context(answers, prompt, &answer) ?: answer.why;
-	if (!answer.rival)
+	if (!answer.conflict)
 		answer.why = check_answer(answers, prompt, &answer);
-	answer.why = answer.why ?: find_repetition(answers,
-						   describe(view, prompt, reader, answer.text));
+	if (!answer.why)
+		answer.why = find_repetition(answers, describe(view, prompt, reader, answer.text));
 	if (answer.why)
 		answer.text = NULL;
 	else if (answer.rule && !answer.keys && prompt->yes_or_no)
 		answer.text = spell_for(prompt, answer.text);
-	answer.secret |= answer.text && prompt->password && !answer.keys &&
-			 !is_yes_or_no(answer.text);
+	if (answer.text && prompt->password && !answer.keys && !is_yes_or_no(answer.text))
+		answer.secret = true;
 	return answer;
 }
 
+/* Records that @rule has answered, and passes its turn to the next rule with the same text. */
 static void use_rule(struct rule *rule, const struct prompt *prompt, bool yes)
 {
 	struct rule *next = rule + 1;
 
-	rule->answered = digest_prompt(prompt);
+	rule->answered = hash_prompt(prompt);
 	if (rule->match.uses_above && !yes)
 		rule->declined = prompt->topic;
 	if (!rule->has_next)
@@ -340,12 +391,12 @@ static void use_rule(struct rule *rule, const struct prompt *prompt, bool yes)
 		next++;
 	rule->waiting = true;
 	next->waiting = false;
-	next->fitted = true;
+	next->matched = true;
 	next->settled = true;
 	next->subject = rule->subject;
 }
 
-/* What any rule learns from a question, whether or not it gave the answer. */
+/* Updates the history of a rule after a question, whether or not that rule gave the answer. */
 static void update_rule(struct rule *rule, const struct prompt *prompt, struct answer answer)
 {
 	const struct match *match = &rule->match;
@@ -353,13 +404,17 @@ static void update_rule(struct rule *rule, const struct prompt *prompt, struct a
 	/* A longer rule answers in its place, as one does that a stop has suggested. */
 	bool covered = answer.rule && is_part_of(rule, answer.rule);
 
-	rule->fitted |= match->fits || (covered && match->place);
-	if (covered && match->place && !match->fits && same_answer && !rule->follows)
-		rule->answered = digest_prompt(prompt);
-	/* A no for a.txt also fits data.txt, but its own question is still to come. */
-	rule->settled |= match->whole;
-	rule->unsettled = (rule->unsettled || (match->place && !match->fits && !match->partial)) &&
-			  !rule->settled && !covered;
+	if (match->matches || (covered && match->place))
+		rule->matched = true;
+	if (covered && match->place && !match->matches && same_answer && !rule->follows)
+		rule->answered = hash_prompt(prompt);
+	/* A no for a.txt also matches data.txt, but its own question is still to come. */
+	if (match->whole)
+		rule->settled = true;
+	if (rule->settled || covered)
+		rule->unsettled = false;
+	else if (match->place && !match->matches && !match->partial)
+		rule->unsettled = true;
 	if (!same_answer && !says_no(answer)) {
 		/* A default or a repeated line may agree at a prompt that seems to want a value. */
 		bool agreed = may_agree(answer, prompt) || is_fallback(answer);
@@ -369,34 +424,38 @@ static void update_rule(struct rule *rule, const struct prompt *prompt, struct a
 	}
 	if (rule->above.next_subject)
 		rule->declined = 0;
-	if (match->fits && match->uses_above)
+	if (match->matches && match->uses_above)
 		rule->subject = rule->above.found;
+}
+
+/* Shifts the history along. Each entry's count of repeats stays with its distance from now. */
+static void add_to_history(struct past_question past[CYCLE_MAX], struct past_question now)
+{
+	for (int i = CYCLE_MAX - 1; i >= 0; i--) {
+		size_t repeats = past[i].text == now.text ? past[i].repeats + 1 : 0;
+
+		past[i] = i ? past[i - 1] : now;
+		past[i].repeats = repeats;
+	}
 }
 
 void use_answer(struct answers *answers, const struct view *view, const struct prompt *prompt,
 		pid_t reader, struct answer answer)
 {
-	struct past_question now = describe(view, prompt, reader, answer.text),
-			     *past = answers->past;
 	bool yes = says_yes(answer, prompt), chosen = !is_fallback(answer);
 
 	for (struct rule *rule = answers->rules.items; rule < answers->rules.end; rule++)
 		update_rule(rule, prompt, answer);
 	if (answer.rule)
 		use_rule(answer.rule, prompt, yes);
-	/* What a rule declines from above is a subject, and the same prompt may have others. */
+	/* A rule with "..." declines one subject, and the same prompt may return for another. */
 	if (chosen && !yes && !(answer.rule && answer.rule->match.uses_above))
-		allocated(tsearch((void *)(uintptr_t)digest_prompt(prompt), &answers->declined,
-				  compare_hashes));
+		allocated(tsearch(tree_key(prompt), &answers->declined, compare_hashes));
 	answers->last = chosen && prompt->yes_or_no ? answer : (struct answer){};
-	answers->once.used += answer.source == FROM_ANSWER;
-	answers->lines.used += answer.source == FROM_LINE;
+	if (answer.source == FROM_ANSWER)
+		answers->once.used++;
+	else if (answer.source == FROM_LINE)
+		answers->lines.used++;
 	answers->given++;
-
-	for (size_t i = CIRCLE_MAX; i--;) {
-		size_t repeats = past[i].text == now.text ? past[i].repeats + 1 : 0;
-
-		past[i] = i ? past[i - 1] : now;
-		past[i].repeats = repeats;
-	}
+	add_to_history(answers->past, describe(view, prompt, reader, answer.text));
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The one loop: relay the output, look at the command, and do what the dialogue says. */
+/* The event loop: it relays the output, inspects the command, and does what the dialogue says. */
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
@@ -10,21 +10,26 @@
 #include "lib/clock.h"
 #include "terminal.h"
 
-/* We look often just after output, and less often as the silence goes on. */
+/* The polling interval in seconds. It is short just after output, and grows during silence. */
 #define FIRST_PAUSE	0.00001
 #define LONGEST_PAUSE	0.25
-/* Looking through /proc takes time. Unless there is a reader, it waits for a lull, or for this. */
-#define LULL		0.001
+/*
+ * Scanning /proc takes time. Unless a reader is blocked on the terminal, a scan waits until the
+ * output has paused for OUTPUT_PAUSE seconds, or until LONGEST_GAP has passed since the last scan.
+ */
+#define OUTPUT_PAUSE	0.001
 #define LONGEST_GAP	0.05
 
 struct session {
 	struct terminal terminal;
 	struct dialogue dialogue;
 	struct report report;
-	double quiet_since, looked_at, look_took;
+	double quiet_since;	/* the time of the last output or key */
+	double inspected_at;	/* when the last inspection ended */
+	double inspection_took;	/* how many seconds it lasted */
 };
 
-/* With no reason, the command has been silent for too long. */
+/* Kills the command and exits. @why is NULL if --timeout has expired. */
 static noreturn void stop(struct session *session, const char *why)
 {
 	kill_command(&session->terminal.command, session->terminal.master);
@@ -32,7 +37,10 @@ static noreturn void stop(struct session *session, const char *why)
 	report_stop(&session->report, &session->dialogue, why);
 }
 
-/* In line mode a reply would be echoed, and read as part of an answer. */
+/*
+ * Sends the replies to the command's terminal queries, and returns whether it sent any. In
+ * canonical mode they are not sent, because they would be echoed and read as part of an answer.
+ */
 static bool reply(struct terminal *terminal, const struct tty_state *tty)
 {
 	char *replies = terminal->screen.replies;
@@ -40,21 +48,21 @@ static bool reply(struct terminal *terminal, const struct tty_state *tty)
 
 	if (due)
 		type_keys(terminal, replies);
-	if (due || (tty->activity.wait > UNCLEAR && !tty->activity.running))
+	if (due || (tty->activity.wait > WAIT_UNKNOWN && !tty->activity.running))
 		*replies = '\0';
 	return due;
 }
 
-static void look(struct session *session)
+static void inspect(struct session *session)
 {
 	struct terminal *terminal = &session->terminal;
 	double start = now();
-	struct tty_state tty = look_at(terminal);
+	struct tty_state tty = inspect_terminal(terminal);
 	struct action action;
 
 	tty.now = now();
-	session->looked_at = tty.now;
-	session->look_took = tty.now - start;
+	session->inspected_at = tty.now;
+	session->inspection_took = tty.now - start;
 	if (terminal->command.ended || reply(terminal, &tty))
 		return;
 	action = step(&session->dialogue, &tty);
@@ -67,15 +75,15 @@ static void look(struct session *session)
 		session->quiet_since = now();
 }
 
-static bool is_worth_a_look(const struct session *session)
+static bool should_inspect(const struct session *session)
 {
-	double gap = now() - session->looked_at;
+	double gap = now() - session->inspected_at;
 
-	if (has_blocked_reader(&session->terminal) && session->looked_at < session->quiet_since)
+	if (has_blocked_reader(&session->terminal) && session->inspected_at < session->quiet_since)
 		return true;
 	/* A build may have hundreds of processes, and needs the CPUs more than we do. */
-	return gap > 4 * session->look_took &&
-	       (now() > session->quiet_since + LULL || gap > LONGEST_GAP ||
+	return gap > 4 * session->inspection_took &&
+	       (now() > session->quiet_since + OUTPUT_PAUSE || gap > LONGEST_GAP ||
 		has_blocked_reader(&session->terminal));
 }
 
@@ -90,7 +98,7 @@ void answer_command(struct request *request)
 	open_dialogue(&session.dialogue, &terminal->screen, &request->answers);
 	start_command(&terminal->command, terminal->master, request->command);
 	master.fd = terminal->master;
-	/* By default a timer may ring later than a whole question takes. */
+	/* The default timer slack is longer than a question takes. Failure only costs speed. */
 	prctl(PR_SET_TIMERSLACK, 1UL);
 	session.quiet_since = now();
 
@@ -100,8 +108,8 @@ void answer_command(struct request *request)
 		await(&terminal->command, &master, MIN(pause, LONGEST_PAUSE));
 		if (master.revents && relay_output(terminal))
 			session.quiet_since = now();
-		if (!terminal->command.ended && is_worth_a_look(&session))
-			look(&session);
+		if (!terminal->command.ended && should_inspect(&session))
+			inspect(&session);
 		if (request->timeout && !terminal->command.ended &&
 		    now() > session.quiet_since + request->timeout && !relay_output(terminal))
 			stop(&session, NULL);

@@ -26,7 +26,8 @@ static struct subject describe_line(struct span line, bool indented)
 			continue;
 		if (is_file_name(token))
 			token = span_of("/");
-		subject.start = digest(indented, token, is_not_a_digit);
+		/* Seeding the hash with the indentation keeps quoted lines apart from real ones. */
+		subject.start = hash_text(indented, token, is_not_a_digit);
 	}
 	return subject;
 }
@@ -42,10 +43,14 @@ void search_for_subject(struct subject_search *search, const struct subject *las
 	subject = describe_line(line, indented);
 	alike = subject.start == last->start;
 	extends = *last->text && contains(line, last->text) && strcmp(subject.text, last->text);
-	if (!search->lines++)
+	search->lines++;
+	if (search->lines == 1)
 		search->first_is_result = matches && extends && !alike;
-	if (matches && !search->matches++)
-		search->found = subject;
+	if (matches) {
+		search->matches++;
+		if (search->matches == 1)
+			search->found = subject;
+	}
 
 	if (matches && alike && !extends) {
 		search->verdict = SUBJECT_ALIKE;
@@ -57,5 +62,6 @@ void search_for_subject(struct subject_search *search, const struct subject *las
 	} else if (matches && search->verdict != SUBJECT_ALIKE) {
 		search->verdict = SUBJECT_UNCERTAIN;
 	}
-	search->next_subject |= !matches && alike && subject.words == last->words;
+	if (!matches && alike && subject.words == last->words)
+		search->next_subject = true;
 }

@@ -26,10 +26,10 @@ enum subject_verdict {
 /* What the lines since the last key have shown of one rule's text. */
 struct subject_search {
 	enum subject_verdict verdict;
-	struct subject found;
-	bool first_is_result;
+	struct subject found;	/* the matching line, which will be the new subject */
+	bool first_is_result;	/* the first line repeats the last subject behind another word */
 	bool next_subject;	/* a line has the form of the last subject, and lacks the text */
-	size_t lines, matches;
+	size_t lines, matches;	/* how many lines were searched, and how many had the text */
 };
 
 /* Adds the next @line, which is normalized and in lower case, and @matches the rule or not. */

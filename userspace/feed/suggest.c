@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The rule that a stop suggests. It holds the text of the rules that are at odds, in the order in
- * which the screen shows them, so it fits the question and wins over them.
+ * Builds the rule that is suggested after a stop. It contains the text of the conflicting rules,
+ * in screen order, so it matches the question and is more specific than any of them.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +11,7 @@
 #include "feed.h"
 #include "lib/cli.h"
 
+#define ARROW	" =>"
 #define DOTS	"..."
 #define DIGITS	"0123456789"
 
@@ -35,7 +36,7 @@ static int compare_starts(const void *a, const void *b)
 }
 
 /* The question without the signs and counter before it, and its list of keys, which may change. */
-static struct span find_own_words(struct span title)
+static struct span find_stable_text(struct span title)
 {
 	struct span text = trim(title);
 
@@ -53,16 +54,21 @@ static struct span find_own_words(struct span title)
 	return text;
 }
 
-/* It is quoted for a shell, since it may hold a file's name. An arrow would end the text. */
+/* Escapes @text for a shell's single quotes. An arrow would end the text, so it becomes "...". */
 static void print_text(struct span text)
 {
-	for (const char *at = text.start; at < text.end; at++)
+	for (const char *at = text.start; at < text.end;) {
+		if (!strncmp(at, ARROW, strlen(ARROW))) {
+			fputs(" " DOTS, stderr);
+			at += strlen(ARROW);
+			continue;
+		}
 		if (*at == '\'')
 			fputs("'\\''", stderr);
-		else if (!strncmp(at, " =>", 3))
-			at += fprintf(stderr, " " DOTS) - 2;
 		else
 			fputc(*at, stderr);
+		at++;
+	}
 }
 
 /*
@@ -71,7 +77,7 @@ static void print_text(struct span text)
  */
 static bool needs_whole_line(const struct rule *rule)
 {
-	if (rule->match.fits)
+	if (rule->match.matches)
 		return false;
 	return rule->first_piece || rule->match.partial ||
 	       (!is_no(rule->answer) && is_file_name(span_of(rule->text)));
@@ -126,7 +132,7 @@ static void add_first_line(struct excerpts *excerpts, const struct view *view, s
 {
 	const struct span *line = view->lines;
 
-	while (line->end < words.start && !digest(0, *line, is_alphanumeric))
+	while (line->end < words.start && !has_alphanumerics(*line))
 		line++;
 	if (line->end < words.start)
 		add_excerpt(excerpts, trim(*line));
@@ -149,7 +155,7 @@ static struct span find_counter(struct span text)
 	return (struct span){ text.end, text.end };
 }
 
-/* The @counter is printed with wildcards, so that the rule fits the later questions too. */
+/* The @counter is printed with wildcards, so that the rule matches the later questions too. */
 static void print_excerpts(const struct excerpts *excerpts, struct span counter)
 {
 	const char *printed;
@@ -176,12 +182,12 @@ static void print_excerpts(const struct excerpts *excerpts, struct span counter)
 void suggest_rule(const struct view *view, const struct prompt *prompt, struct answer answer)
 {
 	bool keys = prompt->kind == TEXT_EDITOR || (view->mark_count && view->marks->boxed);
-	struct span words = find_own_words(prompt->title);
+	struct span words = find_stable_text(prompt->title);
 	const char *option = "--when '", *ending = " => ANSWER'";
 	struct excerpts excerpts = {};
 
-	if (words.start == words.end && !answer.rival) {
-		fputs("It shows no text for a rule, so use --answer.\n", stderr);
+	if (words.start == words.end && !answer.conflict) {
+		fputs("There is no text for a rule to match. Use --answer instead.\n", stderr);
 		return;
 	}
 	if (prompt->password) {
@@ -191,12 +197,12 @@ void suggest_rule(const struct view *view, const struct prompt *prompt, struct a
 		option = "--keys '";
 		ending = " => KEYS'";
 	}
-	fprintf(stderr, "A rule for it:  %s", option);
+	fprintf(stderr, "Suggested rule:  %s", option);
 	add_excerpt(&excerpts, words);
 	if (answer.needs_gap)
 		add_first_line(&excerpts, view, words);
-	else if (answer.rival)
-		add_pieces(&excerpts, answer.rival, view, prompt);
+	else if (answer.conflict)
+		add_pieces(&excerpts, answer.conflict, view, prompt);
 	if (answer.rule)
 		add_pieces(&excerpts, answer.rule, view, prompt);
 	print_excerpts(&excerpts, find_counter(words));

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Making the command's terminal, and reading, typing and looking at it. */
+/* Creates the command's pseudo-terminal, relays its output, types on it and inspects its state. */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -18,14 +18,19 @@
 #include "lib/io.h"
 #include "terminal.h"
 
-/* So wide that few questions wrap. */
+/* The width if our own output is not a terminal. Few questions wrap at this width. */
 #define COLUMNS		200
 
+/*
+ * The queries of @terminal->slave in this file fail only after a hangup, which a command such as
+ * login may cause. It may still be running, so each has a neutral result instead of an error.
+ */
 static struct termios read_mode(const struct terminal *terminal)
 {
-	struct termios mode = {};
+	struct termios mode;
 
-	tcgetattr(terminal->slave, &mode);
+	if (tcgetattr(terminal->slave, &mode))
+		return (struct termios){};
 	return mode;
 }
 
@@ -45,27 +50,29 @@ void open_terminal(struct terminal *terminal)
 
 	terminal->master = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK);
 	if (terminal->master < 0 || unlockpt(terminal->master))
-		fail(errno, "cannot make a terminal");
+		fail(errno, "cannot create a terminal");
 	terminal->slave = open_slave(terminal->master, O_NONBLOCK);
-	fstat(terminal->slave, &slave);
+	if (fstat(terminal->slave, &slave) || tcgetattr(terminal->slave, &mode))
+		fail(errno, "cannot inspect the new terminal");
 	terminal->device = slave.st_rdev;
 	/* Under gVisor there always seems to be a reader. */
 	terminal->shows_readers = !is_being_read(terminal);
 
-	mode = read_mode(terminal);
-	terminal->watched = !ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
-	/* A log wants no carriage returns. */
-	if (!terminal->watched)
+	terminal->output_is_terminal = !ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
+	/* Keep carriage returns out of a log file. */
+	if (!terminal->output_is_terminal)
 		mode.c_oflag &= ~ONLCR;
-	tcsetattr(terminal->slave, TCSANOW, &mode);
+	if (tcsetattr(terminal->slave, TCSANOW, &mode))
+		fail(errno, "cannot set the terminal's mode");
 	window = (struct winsize){ .ws_row = ROWS, .ws_col = window.ws_col ?: COLUMNS };
 	window.ws_col = MAX(2, MIN(window.ws_col, MAX_COLUMNS));
-	ioctl(terminal->slave, TIOCSWINSZ, &window);
+	if (ioctl(terminal->slave, TIOCSWINSZ, &window))
+		fail(errno, "cannot set the terminal's size");
 
-	open_screen(&terminal->screen, window.ws_col, !terminal->watched);
+	open_screen(&terminal->screen, window.ws_col, !terminal->output_is_terminal);
 }
 
-/* Signals are still passed on while our reader is slow. */
+/* Waits until standard output is writable, and keeps passing signals to the command meanwhile. */
 static void await_room(struct command *command)
 {
 	struct pollfd output = { STDOUT_FILENO, POLLOUT, 0 };
@@ -108,12 +115,15 @@ bool relay_output(struct terminal *terminal)
 
 	if (size <= 0)
 		return false;
-	/* The command may have set it, with stty. */
-	ioctl(terminal->slave, TIOCGWINSZ, &window);
-	set_width(&terminal->screen, window.ws_col);
-	/* A terminal would reply to a query, into the user's shell. In line mode it may be data. */
+	/* The command may have changed the width with stty. */
+	if (!ioctl(terminal->slave, TIOCGWINSZ, &window))
+		set_width(&terminal->screen, window.ws_col);
+	/*
+	 * Queries must not reach a real terminal, which would type its reply into the user's
+	 * shell. But in canonical mode, output to a file or a pipe may be data, and stays intact.
+	 */
 	if (terminal->screen.parser.state == IN_TEXT)
-		terminal->filtering = terminal->watched ||
+		terminal->filtering = terminal->output_is_terminal ||
 				      (memchr(bytes, '\033', size) &&
 				       !(read_mode(terminal).c_lflag & ICANON));
 	end = take_output(&terminal->screen, bytes, size, safe);
@@ -128,7 +138,7 @@ void relay_last_output(struct terminal *terminal, bool cut_off)
 {
 	char undo[64];
 
-	/* A daemon might go on printing for ever. */
+	/* Suspend output, since a daemon might print for ever. After a hangup there is no need. */
 	tcflow(terminal->slave, TCOOFF);
 	while (relay_output(terminal))
 		;
@@ -138,11 +148,12 @@ void relay_last_output(struct terminal *terminal, bool cut_off)
 
 static size_t count_unread(const struct terminal *terminal)
 {
-	int count = 0;
+	int count;
 
-	/* Keys reach the slave through a worker, and poll() waits for that. */
+	/* Keys reach the slave through a workqueue. This is called only because it flushes that. */
 	poll(&(struct pollfd){ terminal->slave, POLLIN, 0 }, 1, 0);
-	ioctl(terminal->slave, FIONREAD, &count);
+	if (ioctl(terminal->slave, FIONREAD, &count))
+		return 0;
 	return count;
 }
 
@@ -152,7 +163,7 @@ bool has_blocked_reader(const struct terminal *terminal)
 }
 
 /* Behind a relay such as script, it is the mode of the far terminal that counts. */
-static void look_behind_relay(struct tty_state *tty)
+static void inspect_inner_terminal(struct tty_state *tty)
 {
 	struct termios mode;
 	char path[32];
@@ -160,6 +171,9 @@ static void look_behind_relay(struct tty_state *tty)
 
 	snprintf(path, sizeof(path), "/dev/pts/%u", minor(tty->activity.inner));
 	inner = open(path, O_RDONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+	/* The relay may have just closed it, or it may belong to another user. */
+	if (inner < 0)
+		return;
 	if (!tcgetattr(inner, &mode)) {
 		tty->raw = !(mode.c_lflag & ICANON);
 		tty->echoes = mode.c_lflag & ECHO;
@@ -167,7 +181,7 @@ static void look_behind_relay(struct tty_state *tty)
 	close(inner);
 }
 
-struct tty_state look_at(struct terminal *terminal)
+struct tty_state inspect_terminal(struct terminal *terminal)
 {
 	struct tty_state tty = { .unread = count_unread(terminal) };
 	struct survey survey = { .leader = terminal->command.pid, .terminal = terminal->device,
@@ -178,25 +192,29 @@ struct tty_state look_at(struct terminal *terminal)
 	tty.echoes = mode.c_lflag & ECHO;
 	survey.raw = tty.raw;
 	survey.echoes = tty.echoes;
-	tty.activity = survey_command(&survey);
+	tty.activity = inspect_command(&survey);
 	/* A read that gives up after a while may only be throwing keys away. */
 	if (tty.raw && !mode.c_cc[VMIN])
-		tty.activity.wait = MIN(tty.activity.wait, PAUSING);
-	/* A relay leaves its output unprocessed. A hidden reader of lines would have shown. */
+		tty.activity.wait = MIN(tty.activity.wait, TIMED_READ);
+	/*
+	 * In raw mode, a relay shows itself by turning off output processing. In canonical mode,
+	 * suspect one if /proc hides a process, and yet nothing is reading our terminal.
+	 */
 	if (tty.raw)
 		tty.indirect = !(mode.c_oflag & OPOST) &&
-			       !(tty.activity.inner && tty.activity.wait > UNCLEAR);
+			       !(tty.activity.inner && tty.activity.wait > WAIT_UNKNOWN);
 	else
 		tty.indirect = tty.activity.refused && terminal->shows_readers &&
 			       !survey.has_reader;
 	if (tty.activity.inner)
-		look_behind_relay(&tty);
+		inspect_inner_terminal(&tty);
 
-	/* Did it go on while we looked? */
+	/* If the command changed state during the scan, the result is out of date. */
 	if (read_mode(terminal).c_lflag != mode.c_lflag ||
 	    has_blocked_reader(terminal) != survey.has_reader)
 		tty.activity = (struct activity){ .running = true, .cpu = tty.activity.cpu };
-	tty.activity.running |= relay_output(terminal);
+	if (relay_output(terminal))
+		tty.activity.running = true;
 	return tty;
 }
 

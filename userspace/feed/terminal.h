@@ -8,13 +8,13 @@
 #include "waiting.h"
 
 struct terminal {
-	struct command command;	/* the session's leader, which ends as the command does */
-	int master, slave;	/* neither blocks */
+	struct command command;	/* the session leader, which exits with the command's status */
+	int master, slave;	/* both are non-blocking */
 	dev_t device;
 	bool shows_readers;	/* an empty read of @slave tells whether another is blocked */
-	bool watched;		/* our own output is a terminal */
+	bool output_is_terminal;		/* our own output is a terminal */
 	struct screen screen;
-	bool filtering;		/* only what draws is passed on */
+	bool filtering;		/* only escape sequences that draw are passed to our output */
 };
 
 void open_terminal(struct terminal *terminal);
@@ -23,8 +23,8 @@ bool relay_output(struct terminal *terminal);
 /* If the command was @cut_off, this also undoes what it did to our terminal. */
 void relay_last_output(struct terminal *terminal, bool cut_off);
 bool has_blocked_reader(const struct terminal *terminal);
-/* Fills in all but the time. */
-struct tty_state look_at(struct terminal *terminal);
+/* Observes the terminal and the command. The caller fills in the time. */
+struct tty_state inspect_terminal(struct terminal *terminal);
 void type_keys(struct terminal *terminal, const char *keys);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Helpers for characters, words and quotes. text.h describes each function. */
 #include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -17,7 +18,14 @@ struct span span_of(const char *text)
 	return (struct span){ text, text + strlen(text) };
 }
 
-static bool continues(const char *byte)
+const char *skip_prefix(const char *text, const char *prefix)
+{
+	size_t size = strlen(prefix);
+
+	return strncmp(text, prefix, size) ? text : text + size;
+}
+
+static bool is_continuation_byte(const char *byte)
 {
 	return (*byte & 0xc0) == 0x80;
 }
@@ -26,7 +34,7 @@ size_t character_size(const char *text)
 {
 	size_t size = 1;
 
-	while ((*text & 0xc0) == 0xc0 && size < 4 && continues(text + size))
+	while ((*text & 0xc0) == 0xc0 && size < 4 && is_continuation_byte(text + size))
 		size++;
 	return size;
 }
@@ -58,7 +66,7 @@ bool is_blank(const char *text)
 	       !strncmp(text, NO_BREAK_SPACE, 2);
 }
 
-/* Bytes that are no UTF-8 are taken for letters of some other encoding. */
+/* A byte that is not valid UTF-8 is assumed to be a letter in some other encoding. */
 bool is_letter(const char *text)
 {
 	wchar_t wide;
@@ -81,9 +89,22 @@ bool is_wide(const char *text)
 	return mbtowc(&wide, text, character_size(text)) > 0 && wcwidth(wide) == 2;
 }
 
+static bool has_any(struct span span, bool (*test)(const char *text))
+{
+	for (const char *at = span.start; at < span.end; at += character_size(at))
+		if (test(at))
+			return true;
+	return false;
+}
+
 bool has_letters(struct span span)
 {
-	return digest(0, span, is_letter);
+	return has_any(span, is_letter);
+}
+
+bool has_alphanumerics(struct span span)
+{
+	return has_any(span, is_alphanumeric);
 }
 
 struct span trim(struct span span)
@@ -95,7 +116,7 @@ struct span trim(struct span span)
 	return span;
 }
 
-char *squeeze(char *to, const char *start, struct span span)
+char *collapse_blanks(char *to, const char *start, struct span span)
 {
 	for (const char *at = span.start; at < span.end; at += character_size(at)) {
 		if ((signed char)*at > ' ')
@@ -109,13 +130,15 @@ char *squeeze(char *to, const char *start, struct span span)
 	return to;
 }
 
-char *fold(char *text)
+char *fold_case(char *text)
 {
 	for (char *at = text, lower[MB_LEN_MAX]; *at; at++) {
 		wchar_t wide;
 		int length = *at & 0x80 ? mbtowc(&wide, at, character_size(at)) : 1;
 
-		*at |= (*at >= 'A' && *at <= 'Z') << 5;
+		if (*at >= 'A' && *at <= 'Z')
+			*at += 'a' - 'A';
+		/* Offsets must not change, so skip a letter whose lower case has another size. */
 		if (length > 1 && wctomb(lower, towlower(wide)) == length)
 			memcpy(at, lower, length);
 	}
@@ -155,7 +178,7 @@ bool ends_with_one_of(struct span span, const char *set)
 
 enum quote { NO_QUOTE, OPENING_QUOTE, CLOSING_QUOTE };
 
-/* Its neighbours tell which it is. One between two letters is an apostrophe. */
+/* The neighbouring characters decide. A quote between two letters is only an apostrophe. */
 static enum quote classify_quote(const char *at, struct span span)
 {
 	const char *before, *after;
@@ -215,6 +238,7 @@ bool equals(struct span span, const char *text)
 
 static const char *find_sized_word(struct span span, const char *word, size_t size, bool whole)
 {
+	/* Setting bit 0x20 ignores case, so the first test quickly rejects most positions. */
 	for (const char *at = span.start; at + size <= span.end; at++)
 		if ((*at | 0x20) == (*word | 0x20) && !strncasecmp(at, word, size) &&
 		    (at == span.start || !is_alphanumeric(previous_character(at, span.start))) &&
@@ -230,10 +254,16 @@ const char *find_word(struct span span, const char *word, bool whole)
 
 bool has_word(struct span span, const char *words)
 {
-	for (const char *end; *words; words = end + !!*end) {
-		end = strchrnul(words, '|');
-		if (find_sized_word(span, words, end - words - (end[-1] == '*'), end[-1] != '*'))
+	while (*words) {
+		const char *end = strchrnul(words, '|');
+		bool is_prefix = end[-1] == '*';
+		size_t size = end - words;
+
+		if (is_prefix)
+			size--;
+		if (find_sized_word(span, words, size, !is_prefix))
 			return true;
+		words = *end ? end + 1 : end;
 	}
 	return false;
 }
@@ -261,7 +291,11 @@ struct span last_clause(struct span line, const char *signs)
 
 const char *spell_out(const char *answer)
 {
-	return !strcasecmp(answer, "y") ? "yes" : !strcasecmp(answer, "n") ? "no" : answer;
+	if (!strcasecmp(answer, "y"))
+		return "yes";
+	if (!strcasecmp(answer, "n"))
+		return "no";
+	return answer;
 }
 
 bool is_among(struct span span, const char *words)
@@ -293,15 +327,19 @@ bool names_a_secret(struct span span)
 	       contains(span, "パスワード") || contains(span, "비밀번호");
 }
 
-uint64_t digest(uint64_t hash, struct span span, bool (*counts)(const char *text))
+/* This is FNV-1a, except that the caller gives the initial value. */
+uint64_t hash_text(uint64_t hash, struct span span, bool (*filter)(const char *text))
 {
-	for (const char *at = span.start; at < span.end; at += character_size(at))
-		for (size_t i = 0; (!counts || counts(at)) && i < character_size(at); i++)
+	for (const char *at = span.start; at < span.end; at += character_size(at)) {
+		if (filter && !filter(at))
+			continue;
+		for (size_t i = 0; i < character_size(at); i++)
 			hash = (hash ^ (unsigned char)at[i]) * FNV_PRIME;
+	}
 	return hash;
 }
 
-uint64_t digest_subject(struct span span, const char *ignored)
+uint64_t hash_subject(struct span span, const char *ignored)
 {
 	uint64_t hash = 0;
 
@@ -309,11 +347,14 @@ uint64_t digest_subject(struct span span, const char *ignored)
 		const char *gap = span.start;
 		struct span word = take_word(&span);
 
-		for (; gap < word.start; gap++)
-			depth += (*gap == '(' || *gap == '[') -
-				 (depth && (*gap == ')' || *gap == ']'));
+		for (; gap < word.start; gap++) {
+			if (*gap == '(' || *gap == '[')
+				depth++;
+			else if (depth && (*gap == ')' || *gap == ']'))
+				depth--;
+		}
 		if (!depth && !has_word(word, ignored))
-			hash = digest(hash, word, NULL);
+			hash = hash_text(hash, word, NULL);
 	}
 	return hash;
 }

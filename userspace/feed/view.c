@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Which rows are new, where typing would show, and which text only echoes the last answer. */
+/* Builds a view: finds the new rows and the caret, and removes the echo of the last answer. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -16,12 +16,13 @@ void open_view(struct view *view, const struct screen *screen)
 static char *add_cells(char *end, const char *start, const struct row *row, int from, int until)
 {
 	char cells[ROW_BYTES];
+	struct span text = { cells, copy_cells(cells, row, from, until) };
 
-	return squeeze(end, start, (struct span){ cells, copy_cells(cells, row, from, until) });
+	return collapse_blanks(end, start, text);
 }
 
 /* Some programs wrap a long line themselves, at the last column. */
-static bool runs_on(const struct screen *screen, const struct row *row)
+static bool continues_below(const struct screen *screen, const struct row *row)
 {
 	return row->wrapped ||
 	       (row->used >= screen->columns && !is_blank(row->cells[screen->columns - 1].text));
@@ -66,29 +67,35 @@ static void gather_rows(struct view *view, const struct last_key *last, bool ans
 static void find_input(struct view *view)
 {
 	const struct screen *screen = view->screen;
-	bool parked = view->hidden_cursor && view->raw;
+	bool cursor_unused = view->hidden_cursor && view->raw;
 
 	view->input = NULL;
 	view->drawn_caret = false;
 	for (const struct view_row *at = view->rows; at < view->end; at++) {
-		int column = parked && !view->mark_count ? find_drawn_caret(screen, at->row) : -1;
+		int column = -1;
 
+		if (cursor_unused && !view->mark_count)
+			column = find_drawn_caret(screen, at->row);
 		if (column >= 0) {
 			view->input = at;
 			view->column = column;
 			view->drawn_caret = true;
 		} else if (at->number == screen->cursor.row && !view->drawn_caret &&
-			   (!parked || view->full_screen || (!view->mark_count && at->row->used))) {
+			   (!cursor_unused || view->full_screen ||
+			    (!view->mark_count && at->row->used))) {
 			view->input = at;
 			view->column = screen->cursor.column;
 		}
 	}
-	view->placed_caret = view->input && screen->placed && view->column && !parked;
-	view->shaded_caret = view->input && view->column < view->input->row->used &&
+	view->placed_caret = view->input && screen->placed && view->column && !cursor_unused;
+	view->highlighted_caret = view->input && view->column < view->input->row->used &&
 			     view->input->row->cells[view->column].attr;
 }
 
-/* Returns where the text stood that took the last key, if the rest of its line is new. */
+/*
+ * Fills in the view's text and lines. If the line that took the last key has been extended, this
+ * returns where its old text ends, and otherwise NULL.
+ */
 static const char *write_text(struct view *view, const struct last_key *last)
 {
 	char *end = stpcpy(view->text, " ");
@@ -102,44 +109,50 @@ static const char *write_text(struct view *view, const struct last_key *last)
 		int split = was_extended(at->row, last) ? last->column : 0;
 
 		end = add_cells(end, view->text, at->row, 0, split);
-		old = split ? end : old;
+		if (split)
+			old = end;
 		end = add_cells(end, view->text, at->row, split, caret);
 		if (at == view->input)
 			view->typed = (struct span){ line->start, end };
 		end = add_cells(end, view->text, at->row, MAX(split, caret), at->row->used);
 		at->line = line - view->lines;
 		line->end = end;
-		if (at + 1 == view->end || runs_on(view->screen, at->row))
+		if (at + 1 == view->end || continues_below(view->screen, at->row))
 			continue;
-		end = squeeze(end, view->text, span_of(" "));
-		(++line)->start = end;
+		end = collapse_blanks(end, view->text, span_of(" "));
+		line++;
+		line->start = end;
 	}
 	view->line_count = line + 1 - view->lines;
 	return old;
 }
 
-/* Whether @line ends in the last answer, as a whole word. That is then cut from it. */
+/* If @line ends in @word as a whole word, this removes it and returns true. */
+static bool cut_word(struct span *line, const char *word)
+{
+	size_t size = MIN(strlen(word), (size_t)(line->end - line->start));
+	const char *start = line->end - size;
+
+	if (!equals((struct span){ start, line->end }, word))
+		return false;
+	if (start > line->start && start[-1] != ' ')
+		return false;
+	line->end = start;
+	return true;
+}
+
+/* Does the same for the last answer, which the command may have echoed as "yes" for "y". */
 static bool cut_answer(struct span *line, const struct last_key *last)
 {
-	const char *answer = last->answer ?: "";
-
 	*line = trim(*line);
-	for (int spelt = 0; *answer && spelt < 2; spelt++, answer = spell_out(answer)) {
-		size_t size = MIN(strlen(answer), (size_t)(line->end - line->start));
-		const char *start = line->end - size;
-
-		if (equals((struct span){ start, line->end }, answer) &&
-		    (start == line->start || start[-1] == ' ')) {
-			line->end = start;
-			return true;
-		}
-	}
-	return false;
+	if (!last->answer || !*last->answer)
+		return false;
+	return cut_word(line, last->answer) || cut_word(line, spell_out(last->answer));
 }
 
 static bool is_echo(struct span line, const struct last_key *last)
 {
-	return cut_answer(&line, last) && digest_subject(line, YES_OR_NO) == last->subject;
+	return cut_answer(&line, last) && hash_subject(line, YES_OR_NO) == last->subject;
 }
 
 static void erase_until(struct view *view, struct span *line, const char *end)
@@ -161,7 +174,8 @@ static void erase_old_text(struct view *view, const char *old, const struct last
 	for (; echo < last->answer + last->echoed; echo++) {
 		while (end < line->end && *end == ' ')
 			end++;
-		end += end < line->end && *end == *echo;
+		if (end < line->end && *end == *echo)
+			end++;
 	}
 	rest = (struct span){ end, line->end };
 	if (cut_answer(&rest, last) && rest.start == rest.end)
@@ -174,21 +188,27 @@ static void erase_old_text(struct view *view, const char *old, const struct last
 		view->stale = trim((struct span){ end, line->end }).start == line->end;
 }
 
-/* An answer may also stand alone under its question. */
+/* Whether @line is the last question again, and the line @below has nothing but its answer. */
+static bool is_two_line_echo(struct span line, struct span below, const struct last_key *last)
+{
+	struct span both = { line.start, below.end };
+
+	return cut_answer(&below, last) && below.start == below.end && is_echo(both, last);
+}
+
+/* Erases each line above the prompt that only repeats the last question with its answer. */
 static void erase_echoes(struct view *view, const struct last_key *last)
 {
 	int limit = view->input ? view->input->line : view->line_count;
 
 	if (view->mark_count)
 		limit = MIN(limit, view->marks->first_item->line);
-	for (struct span *line = view->lines; line < view->lines + limit; line++) {
-		struct span *below = line + (line + 1 < view->lines + limit), answer = *below;
+	for (int i = 0; i < limit; i++) {
+		struct span *line = &view->lines[i];
 
-		if (!is_echo(*line, last) &&
-		    !(below > line && cut_answer(&answer, last) && answer.start == answer.end &&
-		      is_echo((struct span){ line->start, below->end }, last)))
-			continue;
-		erase_until(view, line, line->end);
+		if (is_echo(*line, last) ||
+		    (i + 1 < limit && is_two_line_echo(*line, view->lines[i + 1], last)))
+			erase_until(view, line, line->end);
 	}
 }
 
@@ -207,7 +227,8 @@ void read_view(struct view *view, const struct last_key *last, bool raw, bool an
 	old = write_text(view, answering ? &(struct last_key){} : last);
 	view->stale = true;
 	for (const struct view_row *at = view->rows; at < view->end; at++)
-		view->stale &= !at->row->dirty;
+		if (at->row->dirty)
+			view->stale = false;
 	if (old)
 		erase_old_text(view, old, last);
 	if (!answering && !view->full_screen)
@@ -216,18 +237,20 @@ void read_view(struct view *view, const struct last_key *last, bool raw, bool an
 	view->changed = false;
 	view->framed = false;
 	for (const struct view_row *at = view->rows; at < view->end; at++) {
-		view->changed = view->changed ||
-				(at->row->dirty && has_letters(view->lines[at->line]));
-		view->framed |= view->full_screen && has_border(at->row, 0, at->row->used);
+		if (at->row->dirty && has_letters(view->lines[at->line]))
+			view->changed = true;
+		if (view->full_screen && has_border(at->row, 0, at->row->used))
+			view->framed = true;
 	}
 }
 
 void note_key(struct screen *screen, const struct view *view, struct last_key *last)
 {
-	clean_screen(screen);
+	mark_screen_clean(screen);
+	/* Tag each row with a hash of its words. The low bit tells it from an untagged row. */
 	for (const struct view_row *at = view->rows; at < view->end; at++)
 		if (view->lines[at->line].start < view->lines[at->line].end)
-			at->row->tag = digest_subject(view->lines[at->line], YES_OR_NO) | 1;
+			at->row->tag = hash_subject(view->lines[at->line], YES_OR_NO) | 1;
 	last->input_row = view->input ? view->input->row : NULL;
 	last->column = view->column;
 	last->cursor_row = screen->page.rows[screen->cursor.row];
@@ -239,12 +262,12 @@ char *read_lost_row(char *to, const struct screen *screen, const struct row *row
 	char *end = add_cells(to, to, row, 0, row->used);
 	struct span line = { to, end };
 
-	if (is_echo(line, last) || (row->tag && row->tag == (digest_subject(line, YES_OR_NO) | 1)))
+	if (is_echo(line, last) || (row->tag && row->tag == (hash_subject(line, YES_OR_NO) | 1)))
 		end = to;
-	return squeeze(end, to, span_of(runs_on(screen, row) ? "" : " "));
+	return collapse_blanks(end, to, span_of(continues_below(screen, row) ? "" : " "));
 }
 
-uint64_t digest_words(const struct view *view)
+uint64_t hash_words(const struct view *view)
 {
-	return digest(0, span_of(view->text), is_alphanumeric);
+	return hash_text(0, span_of(view->text), is_alphanumeric);
 }

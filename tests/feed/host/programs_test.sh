@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# yesfeed answers real programs. scripts/test-host and tests/long/questions provide them.
+# yesfeed answers real programs. scripts/test-host and tests/long/questions.py provide them.
 # shellcheck disable=SC2016
 set -euo pipefail
 # shellcheck source=tests/lib/tap.sh

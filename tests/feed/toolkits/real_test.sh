@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# yesfeed answers real prompt libraries, judged by what they wrote. tests/long/toolkits runs this.
+# yesfeed answers real prompt libraries, judged by what they wrote. tests/long/toolkits.py runs this.
 # shellcheck disable=SC2016
 set -euo pipefail
 # shellcheck source=tests/lib/tap.sh

@@ -14,7 +14,8 @@ static size_t count_characters(struct span span, bool (*counts)(const char *text
 	size_t count = 0;
 
 	for (const char *at = span.start; at < span.end; at += character_size(at))
-		count += !counts || counts(at);
+		if (!counts || counts(at))
+			count++;
 	return count;
 }
 
@@ -22,35 +23,39 @@ static size_t count_characters(struct span span, bool (*counts)(const char *text
 static size_t count_content(struct span line)
 {
 	line.start += strspn(line.start, " ");
-	line.start += *line.start == '(' ? strspn(line.start, "(0123456789") : 0;
+	if (*line.start == '(')
+		line.start += strspn(line.start, "(0123456789");
 	return count_characters(line, is_alphanumeric);
 }
 
-/* This is the text that touches the caret, and is not padding. */
-static uint64_t digest_after_caret(const struct view *view)
+/* Hashes the word or path that starts right at the caret. Returns 0 if there is only padding. */
+static uint64_t hash_after_caret(const struct view *view)
 {
 	const char *end = view->typed.end;
 
 	while (is_alphanumeric(end) || (*end && strchr("/.-~", *end)))
 		end += character_size(end);
-	return digest(0, (struct span){ view->typed.end, end }, NULL);
+	return hash_text(0, (struct span){ view->typed.end, end }, NULL);
 }
 
 static bool has_changed(const struct input *input)
 {
-	return digest(input->now->column, input->now->typed, NULL) !=
-	       digest(input->before->column, input->before->typed, NULL);
+	return hash_text(input->now->column, input->now->typed, NULL) !=
+	       hash_text(input->before->column, input->before->typed, NULL);
 }
 
-/* "Name: (hint) " holds no default. Some editors lack Backspace, so it is used only if needed. */
-static bool is_bare(struct span line)
+/*
+ * Whether the field is certainly empty, as "Name: (hint) " is. Some line editors ignore Backspace,
+ * so it is pressed only if there may be a default to erase.
+ */
+static bool is_empty_field(struct span line)
 {
 	for (const char *at = line.start; at < line.end; at += character_size(at))
 		if (is_one_of(at, PROMPT_SIGNS) && at[character_size(at)] == ' ' &&
 		    has_letters((struct span){ line.start, at }))
 			return line.end[-1] == ' ' &&
-			       !digest_subject((struct span){ at, line.end }, "");
-	return !digest(0, line, is_alphanumeric) && !ends_with_one_of(line, "/.-~*•▪●·");
+			       !hash_subject((struct span){ at, line.end }, "");
+	return !has_alphanumerics(line) && !ends_with_one_of(line, "/.-~*•▪●·");
 }
 
 /* Whether what was typed stands before the caret. A wrap may add spaces. */
@@ -96,11 +101,12 @@ static struct action start_editing(struct input *input)
 {
 	const struct view *before = input->before;
 
-	input->answer.secret |= count_masks(input->now) && !shows_typing(input);
-	if (digest_after_caret(before) &&
-	    digest_after_caret(before) == digest_after_caret(input->now))
+	if (count_masks(input->now) && !shows_typing(input))
+		input->answer.secret = true;
+	if (hash_after_caret(before) &&
+	    hash_after_caret(before) == hash_after_caret(input->now))
 		return STOP("this field has text after its cursor");
-	if (input->tty->echoes || is_bare(before->typed) ||
+	if (input->tty->echoes || is_empty_field(before->typed) ||
 	    (input->answer.secret && count_masks(input->now) == 1))
 		return start_typing(input);
 	input->typed = 0;
@@ -108,6 +114,7 @@ static struct action start_editing(struct input *input)
 	return press(input, "Backspace", false);
 }
 
+/* Presses Backspace until the field stops changing, and then starts to type the answer. */
 static struct action clear(struct input *input)
 {
 	if (has_changed(input) && !contains(input->now->typed, "^?"))
@@ -116,10 +123,11 @@ static struct action clear(struct input *input)
 		return WAIT;
 	/* The first Backspace has at least our own key to remove. */
 	if (input->presses == 1)
-		return STOP("this field may hold a default, and has no Backspace");
+		return STOP("this field may contain a default, and it ignores Backspace");
 	return start_typing(input);
 }
 
+/* Continues only once the field shows what has been typed so far, and nothing else. */
 static struct action check_typing(struct input *input)
 {
 	const struct view *now = input->now, *before = input->before;
@@ -135,13 +143,13 @@ static struct action check_typing(struct input *input)
 	if (shown && !holds_more && (has_changed(input) || settled))
 		return type_more(input);
 	if (shown && same_row && settled)
-		return STOP("this field holds more than the answer");
+		return STOP("this field contains other text besides the answer");
 	/* It took the answer with no Enter, and went on. */
 	if (whole && settled && now->input && (!same_row || holds_more))
 		return FINISH;
 	if (input->quiet < NO_RESPONSE)
 		return WAIT;
-	return STOP("this field did not take the whole answer");
+	return STOP("this field did not accept the whole answer");
 }
 
 struct action give_field(struct input *input)

@@ -9,7 +9,7 @@ struct action give_hidden(struct input *input)
 	if (input->presses && input->quiet < NO_REDRAW)
 		return WAIT;
 	/* A code of a known length needs no Enter. */
-	if (digest_words(input->now) != digest_words(input->before))
+	if (hash_words(input->now) != hash_words(input->before))
 		return FINISH;
 	return press(input, "Enter", true);
 }

@@ -4,6 +4,16 @@
 
 #include "input.h"
 
+/* Whether a yes or a no was accepted, although the screen has the same words as before. */
+static bool took_yes_or_no(const struct input *input)
+{
+	/* The command has drawn the same question again, for its next item. */
+	if (input->now->changed)
+		return input->prompt.yes_or_no;
+	/* It offered this key, and may now be at work while it polls for others. */
+	return input->prompt.offers_keys && input->tty->activity.wait <= POLLING_WITH_TIMEOUT;
+}
+
 struct action give_key(struct input *input)
 {
 	const char *text = input->answer.text;
@@ -11,16 +21,13 @@ struct action give_key(struct input *input)
 
 	if (!input->presses)
 		return type(input, character_size(text));
-	if (digest_words(now) != digest_words(input->before))
+	if (hash_words(now) != hash_words(input->before))
 		return FINISH;
 	if (input->quiet < NO_REDRAW)
 		return WAIT;
 	if (is_yes(text) && input->prompt.yes && !*input->prompt.yes)
 		return press(input, "Enter", true);
-	/* The question takes this key, so the command asks again, or is at work. */
-	if (is_yes_or_no(text) &&
-	    (now->changed ? input->prompt.yes_or_no :
-			    input->prompt.offers_keys && input->tty->activity.wait <= LISTENING))
+	if (is_yes_or_no(text) && took_yes_or_no(input))
 		return FINISH;
 	if (input->quiet < NO_RESPONSE)
 		return WAIT;

@@ -5,14 +5,14 @@
 #include "feed/items.h"
 #include "input.h"
 
-static enum likeness match_mark(const struct view *view, const char *label, const char *answer)
+static enum match_quality match_mark(const struct view *view, const char *label, const char *answer)
 {
 	const char *button = strchr(view->text, '<');
 
 	/* A message has nothing to choose. */
 	if (is_yes(answer) && equals(span_of(label), "ok") && view->mark_count == 1 && button &&
 	    !strchr(button + 1, '<'))
-		return BUT_FOR_CASE;
+		return LABEL_OTHER_CASE;
 	return match_label(span_of(label), answer, view->full_screen);
 }
 
@@ -29,8 +29,8 @@ static const char *choose_directions(const struct view *view, const char *answer
 			continue;
 		for (const struct mark *mark = view->marks; mark < view->marks + view->mark_count;
 		     mark++) {
-			marked |= mark->row->line == i &&
-				  !find_word(span_of(mark->label), name, true);
+			if (mark->row->line == i && !find_word(span_of(mark->label), name, true))
+				marked = true;
 			if (i >= mark->first_item->line && i < mark->row->line)
 				directions = "Up Down";
 		}
@@ -48,90 +48,94 @@ static void start_search(struct search *search, const struct view *view, const c
 }
 
 /* Of several marks, any may be mere decoration, until it has been seen to move. */
-static bool is_in_doubt(struct search *search, const struct view *view,
-			const struct mark *mark)
+static bool may_be_decoration(struct search *search, const struct view *view,
+			      const struct mark *mark)
 {
 	bool doubt = false;
 
 	for (int i = 0; i < MAX_MARKS; i++) {
 		if (!is_marked(view, search->fixed[i]))
 			*search->fixed[i] = '\0';
-		doubt |= !strcmp(search->fixed[i], mark->label);
+		if (!strcmp(search->fixed[i], mark->label))
+			doubt = true;
 	}
 	return doubt && !mark->under_cursor;
 }
 
 /* Returns the mark if it is the choice. A lesser match must wait until all have been seen. */
-static const struct mark *weigh_marks(struct search *search, const struct view *view,
-				      const char *answer)
+static const struct mark *find_matching_mark(struct search *search, const struct view *view,
+					     const char *answer)
 {
 	for (const struct mark *mark = view->marks;
 	     mark < view->marks + view->mark_count; mark++) {
 		int match = match_mark(view, mark->label, answer);
-		bool sure = match == SAME || (match == BUT_FOR_CASE && is_yes_or_no(answer)) ||
+		bool sure = match == LABEL_EXACT ||
+			    (match == LABEL_OTHER_CASE && is_yes_or_no(answer)) ||
 			    (search->returning && !strcmp(mark->label, search->label));
 
-		if ((!is_in_doubt(search, view, mark) && sure) || mark->boxed)
+		if ((!may_be_decoration(search, view, mark) && sure) || mark->boxed)
 			return mark;
 		if (match > search->best) {
 			search->best = match;
 			search->ambiguous = false;
 			memcpy(search->label, mark->label, sizeof(search->label));
 		}
-		search->ambiguous |= match && match == search->best &&
-				     strcmp(mark->label, search->label);
+		if (match != LABEL_MISMATCH && match == search->best &&
+		    strcmp(mark->label, search->label))
+			search->ambiguous = true;
 	}
 	return NULL;
 }
 
 /* Two labels may be equal, so a state is also the mark's place and the text around it. */
-static uint64_t digest_state(const struct view *view)
+static uint64_t hash_state(const struct view *view)
 {
-	return digest(digest_marks(view), span_of(view->text), is_alphanumeric);
+	return hash_text(hash_marks(view), span_of(view->text), is_alphanumeric);
 }
 
-/* A state that comes again shows a circle. This is Brent's method, which keeps only one. */
-static bool has_come_round(struct search *search, uint64_t state)
+/* Brent's cycle detection: it saves the state whenever the number of steps is a power of two. */
+static bool has_cycled(struct search *search, uint64_t state)
 {
-	if (state == search->origin || (search->steps && state == search->landmark))
+	if (state == search->origin || (search->steps && state == search->checkpoint))
 		return true;
 	search->steps++;
 	if (!(search->steps & (search->steps - 1)))
-		search->landmark = state;
+		search->checkpoint = state;
 	return false;
 }
 
-/* A key that seemed to do nothing may still move the mark, so then it must stay for long. */
+/* Presses Enter. If an earlier key may still move the selection, it first waits for that. */
 static struct action take_choice(struct input *input, uint64_t state)
 {
 	struct search *search = &input->search;
 
 	search->found = state;
-	if (search->unanswered && input->quiet < LONG_STILL)
+	if (search->key_pending && input->quiet < LONG_SILENCE)
 		return WAIT;
 	return press(input, "Enter", true);
 }
 
-static struct action turn_round(struct input *input, uint64_t state)
+/* The current key shows no new choices, so try the next, or go back to the best match. */
+static struct action change_direction(struct input *input, uint64_t state)
 {
 	struct search *search = &input->search;
 
 	/* Enter would press the button that Tab has left marked, whatever item is chosen next. */
 	if (*search->directions == 'T' && state != search->origin)
 		return STOP("the answer is not one of these buttons");
-	search->directions = strchrnul(search->directions, ' ');
-	search->directions += *search->directions == ' ';
+	search->directions = skip_prefix(strchrnul(search->directions, ' '), " ");
 	search->steps = 0;
 	if (*search->directions)
 		return press(input, search->directions, false);
 	if (search->returning)
-		return STOP("the screen does not show which choice is marked");
-	if (!search->best || search->ambiguous)
-		return STOP(search->best ? "the answer fits more than one of these choices" :
-					   "the answer is not one of these choices");
+		return STOP("the screen does not show which choice is selected");
+	if (search->best == LABEL_MISMATCH)
+		return STOP("the answer is not one of these choices");
+	if (search->ambiguous)
+		return STOP("the answer matches more than one of these choices");
 	search->returning = true;
 	search->directions = choose_directions(input->now, input->answer.text);
-	if (weigh_marks(search, input->now, input->answer.text))
+	if (find_matching_mark(search, input->now, input->answer.text))
 		return take_choice(input, state);
 	return press(input, search->directions, false);
 }
@@ -140,28 +144,31 @@ struct action give_choice(struct input *input)
 {
 	struct search *search = &input->search;
 	const struct view *view = input->now;
-	uint64_t state = digest_state(view);
-	bool silent = input->presses && state == digest_state(input->before);
+	uint64_t state = hash_state(view);
+	bool silent = input->presses && state == hash_state(input->before);
 	const struct mark *mark;
 
 	if (!input->presses)
 		start_search(search, view, input->answer.text);
+	if (search->found && state != search->found)
+		return STOP("the selection moved although no key was pressed");
 	if (search->found)
-		return state == search->found ? take_choice(input, state) :
-						STOP("the mark moved when no key was pressed");
+		return take_choice(input, state);
 	if ((silent || !view->mark_count) && input->quiet < NO_RESPONSE)
 		return WAIT;
 	if (!view->mark_count)
-		return STOP("no choice is marked here");
+		return STOP("none of these choices is selected");
 	/* A thread that waits for nothing but keys has no drawing left to do. */
-	search->unanswered |= silent && input->tty->activity.wait != READING;
-	mark = weigh_marks(search, view, input->answer.text);
+	if (silent && input->tty->activity.wait != READING)
+		search->key_pending = true;
+	mark = find_matching_mark(search, view, input->answer.text);
+	if (mark && mark->boxed)
+		return STOP("this is a check list, which needs --keys");
 	if (mark)
-		return mark->boxed ? STOP("this is a check list, which needs --keys") :
-				     take_choice(input, state);
+		return take_choice(input, state);
 	if (!search->steps)
-		search->origin = digest_state(input->before);
-	if (input->presses && (silent || has_come_round(search, state)))
-		return turn_round(input, state);
+		search->origin = hash_state(input->before);
+	if (input->presses && (silent || has_cycled(search, state)))
+		return change_direction(input, state);
 	return press(input, search->directions, false);
 }

@@ -13,7 +13,7 @@
 
 #define TAB_STOP	8
 #define MAX_NUMBER	9999
-/* Nothing here depends on which line it is. */
+/* Every line-drawing character becomes this one, since yesfeed treats them all as borders. */
 #define ANY_LINE	"─"
 
 enum control { ENQ = 0x05, SO = 0x0e, SI = 0x0f, CAN = 0x18, ESC = 0x1b, DEL = 0x7f };
@@ -32,16 +32,61 @@ enum sequence {
 
 enum mode { DECCKM = 1, IRM = 4, DECAWM = 7, BLINK = 12, DECTCEM = 25 };
 
-/* Reads a colour such as 5;N or 2;R;G;B, of which only a difference matters. Returns its length. */
+/* The parameters of SGR that affect highlighting. */
+enum rendition {
+	SGR_RESET = 0, SGR_UNDERLINE = 4, SGR_REVERSE = 7, SGR_NO_UNDERLINE = 24,
+	SGR_NO_REVERSE = 27, SGR_EXTENDED_FOREGROUND = 38, SGR_BACKGROUND = 40,
+	SGR_EXTENDED_BACKGROUND = 48, SGR_DEFAULT_BACKGROUND = 49, SGR_UNDERLINE_COLOUR = 58,
+	SGR_BRIGHT_BACKGROUND = 100,
+};
+
+/*
+ * Reads a colour of the form 5;N or 2;R;G;B, and returns how many parameters it has. Colours are
+ * only ever compared, so @colour is a nonzero hash.
+ */
 static int read_colour(const int *numbers, int count, int *colour)
 {
-	int length = MIN(count, numbers[0] == 5 ? 2 : 4);
+	int length = MIN(count, numbers[0] == 5 ? 2 : 4), hash = 0;
 
-	*colour = 0;
 	for (int i = 1; i < length; i++)
-		*colour = (*colour * 37 + numbers[i]) % BACKGROUND;
-	++*colour;
+		hash = (hash * 37 + numbers[i]) % BACKGROUND;
+	*colour = hash + 1;
 	return length;
+}
+
+static int with_background(int attr, int colour)
+{
+	return (attr & ~BACKGROUND) | colour;
+}
+
+static int apply_rendition(int attr, int number)
+{
+	switch (number) {
+	case SGR_RESET:
+		return 0;
+	case SGR_UNDERLINE:
+		return attr | UNDERLINE;
+	case SGR_NO_UNDERLINE:
+		return attr & ~UNDERLINE;
+	case SGR_REVERSE:
+		return attr | REVERSE;
+	case SGR_NO_REVERSE:
+		return attr & ~REVERSE;
+	case SGR_DEFAULT_BACKGROUND:
+		return with_background(attr, 0);
+	case SGR_BACKGROUND ... SGR_BACKGROUND + 7:
+		return with_background(attr, 1 + number - SGR_BACKGROUND);
+	case SGR_BRIGHT_BACKGROUND ... SGR_BRIGHT_BACKGROUND + 7:
+		return with_background(attr, 9 + number - SGR_BRIGHT_BACKGROUND);
+	default:
+		return attr;
+	}
+}
+
+static bool starts_colour(int number)
+{
+	return number == SGR_EXTENDED_FOREGROUND || number == SGR_EXTENDED_BACKGROUND ||
+	       number == SGR_UNDERLINE_COLOUR;
 }
 
 static void set_attr(struct screen *screen)
@@ -54,21 +99,12 @@ static void set_attr(struct screen *screen)
 
 		if (parser->minor & 1U << i)
 			continue;
-		screen->styled = number;
-		if (!number)
-			attr = 0;
-		else if (number == 4 || number == 24)
-			attr = number == 4 ? attr | UNDERLINE : attr & ~UNDERLINE;
-		else if (number == 7 || number == 27)
-			attr = number == 7 ? attr | REVERSE : attr & ~REVERSE;
-		else if (number == 49)
-			attr &= ~BACKGROUND;
-		else if ((number / 10 == 4 || number / 10 == 10) && number % 10 < 8)
-			attr = (attr & ~BACKGROUND) | (1 + number % 10 + (number >= 100) * 8);
-		if ((number == 38 || number == 48 || number == 58) && i + 1 < parser->count) {
+		screen->styled = number != SGR_RESET;
+		attr = apply_rendition(attr, number);
+		if (starts_colour(number) && i + 1 < parser->count) {
 			i += read_colour(parser->numbers + i + 1, parser->count - i - 1, &colour);
-			if (number == 48)
-				attr = (attr & ~BACKGROUND) | colour;
+			if (number == SGR_EXTENDED_BACKGROUND)
+				attr = with_background(attr, colour);
 		}
 	}
 	screen->cursor.attr = attr;
@@ -77,7 +113,8 @@ static void set_attr(struct screen *screen)
 static bool set_mode(struct screen *screen, int mode, bool on)
 {
 	if (!screen->parser.prefix) {
-		screen->inserting = mode == IRM ? on : screen->inserting;
+		if (mode == IRM)
+			screen->inserting = on;
 		return mode == IRM;
 	}
 	if (mode == DECCKM)
@@ -93,16 +130,45 @@ static bool set_mode(struct screen *screen, int mode, bool on)
 	return true;
 }
 
-/* @part is 0 for what follows the cursor, 1 for what precedes it, and 2 for all. */
-static void erase(struct screen *screen, int part, bool other_rows)
+static bool set_modes(struct screen *screen, bool on)
+{
+	bool known = true;
+
+	for (int i = 0; i < screen->parser.count; i++)
+		if (!set_mode(screen, screen->parser.numbers[i], on))
+			known = false;
+	return known;
+}
+
+/* The parameter of ED and EL. */
+enum { AFTER_CURSOR, BEFORE_CURSOR, EVERYTHING };
+
+static void erase_in_line(struct screen *screen, int part)
 {
 	int row = screen->cursor.row, column = screen->cursor.column;
 
-	if (other_rows && part >= 2)
-		return part == 2 ? clear_screen(screen) : (void)0;
-	erase_cells(screen, row, part ? 0 : column, part == 1 ? column + 1 : screen->columns);
-	for (int other = part ? 0 : row + 1; other_rows && other < (part ? row : ROWS); other++)
-		erase_cells(screen, other, 0, screen->columns);
+	if (part == AFTER_CURSOR)
+		erase_cells(screen, row, column, screen->columns);
+	else if (part == BEFORE_CURSOR)
+		erase_cells(screen, row, 0, column + 1);
+	else
+		erase_cells(screen, row, 0, screen->columns);
+}
+
+/* Any other @part erases only the scrollback, which this screen does not have. */
+static void erase_in_display(struct screen *screen, int part)
+{
+	if (part == AFTER_CURSOR) {
+		erase_in_line(screen, part);
+		for (int row = screen->cursor.row + 1; row < ROWS; row++)
+			erase_cells(screen, row, 0, screen->columns);
+	} else if (part == BEFORE_CURSOR) {
+		erase_in_line(screen, part);
+		for (int row = 0; row < screen->cursor.row; row++)
+			erase_cells(screen, row, 0, screen->columns);
+	} else if (part == EVERYTHING) {
+		clear_screen(screen);
+	}
 }
 
 static void set_region(struct screen *screen, int top, int bottom)
@@ -181,12 +247,13 @@ static bool run_sequence(struct screen *screen, char final)
 
 	answer_query(screen, final);
 	if ((final == SM || final == RM) && (!parser->prefix || parser->prefix == '?'))
-		for (int i = 0; i < parser->count; i++)
-			known &= set_mode(screen, parser->numbers[i], final == SM);
+		known = set_modes(screen, final == SM);
 	else if (parser->prefix || parser->intermediate)
 		known = false;
-	else if (final == ED || final == EL)
-		erase(screen, number, final == ED);
+	else if (final == ED)
+		erase_in_display(screen, number);
+	else if (final == EL)
+		erase_in_line(screen, number);
 	else if (final == ECH)
 		erase_cells(screen, cursor->row, cursor->column, cursor->column + count);
 	else if (final == ICH || final == DCH)
@@ -259,13 +326,22 @@ static void run_control(struct screen *screen, unsigned char byte)
 		cursor->shifted = byte == SO;
 }
 
+/* Returns the size of the UTF-8 character that starts with @first, or 1 if none can. */
+static size_t expected_size(unsigned char first)
+{
+	if (first < 0xc2 || first > 0xf4)
+		return 1;
+	if (first >= 0xf0)
+		return 4;
+	return first >= 0xe0 ? 3 : 2;
+}
+
 static void take_text(struct screen *screen, unsigned char byte)
 {
 	size_t size = strlen(screen->character);
-	unsigned char first = size ? *screen->character : byte;
 
 	screen->character[size++] = byte;
-	if (first >= 0xc2 && first <= 0xf4 && size < (first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : 2))
+	if (size < expected_size(*screen->character))
 		return;
 	if (screen->cursor.line_drawing[screen->cursor.shifted] && size == 1 &&
 	    (byte >= '`' || (byte >= '+' && byte <= '0')))
@@ -286,7 +362,8 @@ static void take_parameter(struct parser *parser, unsigned char byte)
 	} else if (byte > ';') {
 		parser->prefix = byte;
 	} else if (parser->count < MAX_NUMBERS) {
-		parser->minor |= (uint32_t)(byte == ':') << parser->count;
+		if (byte == ':')
+			parser->minor |= 1U << parser->count;
 		parser->count++;
 	}
 }
@@ -317,9 +394,10 @@ static bool take_in_string(struct screen *screen, unsigned char byte)
 
 	if (ends || (parser->state == AT_STRING_END && byte != ESC))
 		parser->state = IN_TEXT;
+	else if (byte == ESC && parser->state == IN_STRING)
+		parser->state = AT_STRING_END;
 	else
-		parser->state = byte == ESC && parser->state == IN_STRING ? AT_STRING_END :
-									    IN_STRING;
+		parser->state = IN_STRING;
 	return parser->state == IN_TEXT && (byte == '\a' || byte == '\\') && text[1] == OSC &&
 	       strchr("0128", text[2]) && text[3] == ';' &&
 	       !memchr(text + 1, ESC, MIN(parser->size, SEQUENCE_MAX) - 3);
@@ -331,12 +409,14 @@ static char *take_byte(struct screen *screen, unsigned char byte, char *safe)
 	bool in_string, draws;
 
 	/* Text in another encoding is shown a byte to a cell, so that a rule can still match it. */
-	for (char *part = screen->character; *part && (byte & 0xc0) != 0x80; *part++ = '\0')
+	for (char *part = screen->character; *part && (byte & 0xc0) != 0x80; part++) {
 		put_character(screen, (char[]){ *part, '\0' }, 1);
+		*part = '\0';
+	}
 	/* A newline ends what was left open, or one stray byte could hide every later question. */
 	if (byte == '\n' || byte == CAN)
 		parser->state = IN_TEXT;
-	in_string = parser->state >= IN_STRING;
+	in_string = parser->state == IN_STRING || parser->state == AT_STRING_END;
 
 	if (byte == ESC && !in_string) {
 		*parser = (struct parser){ .state = IN_ESCAPE, .size = 1, .count = 1 };
@@ -344,15 +424,22 @@ static char *take_byte(struct screen *screen, unsigned char byte, char *safe)
 		return safe;
 	}
 	if (parser->state == IN_TEXT || (!in_string && (byte < ' ' || byte == DEL))) {
-		(byte < ' ' || byte == DEL ? run_control : take_text)(screen, byte);
-		*safe = byte;
-		return safe + (byte != ENQ);
+		if (byte < ' ' || byte == DEL)
+			run_control(screen, byte);
+		else
+			take_text(screen, byte);
+		/* A real terminal would reply to ENQ. */
+		if (byte != ENQ)
+			*safe++ = byte;
+		return safe;
 	}
-	if (parser->size++ < SEQUENCE_MAX)
-		screen->sequence[parser->size - 1] = byte;
+	if (parser->size < SEQUENCE_MAX)
+		screen->sequence[parser->size] = byte;
+	parser->size++;
 	draws = in_string ? take_in_string(screen, byte) : take_in_escape(screen, byte);
-	return draws && parser->size <= SEQUENCE_MAX ?
-	       mempcpy(safe, screen->sequence, parser->size) : safe;
+	if (!draws || parser->size > SEQUENCE_MAX)
+		return safe;
+	return mempcpy(safe, screen->sequence, parser->size);
 }
 
 char *take_output(struct screen *screen, const char *bytes, size_t size, char *safe)

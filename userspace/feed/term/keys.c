@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Translates the names of keys into the bytes that xterm sends for them. */
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
@@ -28,6 +29,7 @@ const char *read_key(const char *names, bool application, char key[KEY_MAX])
 	for (size_t i = 0; i < ARRAY_SIZE(named); i++)
 		if (equals(name, named[i].name))
 			snprintf(key, KEY_MAX, "%s", named[i].bytes);
+	/* In application mode the arrows, Home and End send ESC O instead of ESC [. */
 	if (application && strlen(key) == 3)
 		key[1] = 'O';
 	if (size == character_size(names))

@@ -40,7 +40,7 @@ bool is_full_screen(const struct screen *screen)
 	return screen->alternate || screen->keypad;
 }
 
-void clean_screen(struct screen *screen)
+void mark_screen_clean(struct screen *screen)
 {
 	for (int i = 0; i < ROWS; i++) {
 		screen->page.rows[i]->dirty = false;
@@ -62,6 +62,7 @@ char *copy_cells(char *to, const struct row *row, int from, int until)
 	return to;
 }
 
+/* Reports the row's new text to on_loss(), before that text is lost. */
 static void save(const struct screen *screen, struct row *row)
 {
 	if (row->unsaved_to && screen->on_loss)
@@ -69,7 +70,7 @@ static void save(const struct screen *screen, struct row *row)
 	row->unsaved_to = 0;
 }
 
-static void touch(struct row *row, int column)
+static void mark_dirty(struct row *row, int column)
 {
 	row->dirty_from = row->dirty ? MIN(row->dirty_from, column) : column;
 	row->dirty = true;
@@ -93,10 +94,10 @@ static void blank(const struct screen *screen, struct row *row, int from, int to
 		row->used = MAX(row->used, to);
 	else if (to >= row->used)
 		row->used = MIN(row->used, from);
-	touch(row, from);
+	mark_dirty(row, from);
 }
 
-static void renew(const struct screen *screen, struct row *row)
+static void reset_row(const struct screen *screen, struct row *row)
 {
 	blank(screen, row, 0, screen->columns);
 	*row = (struct row){ .cells = row->cells, .used = row->used };
@@ -110,7 +111,7 @@ void erase_cells(struct screen *screen, int row, int from, int to)
 void clear_screen(struct screen *screen)
 {
 	for (int row = 0; row < ROWS; row++)
-		renew(screen, screen->page.rows[row]);
+		reset_row(screen, screen->page.rows[row]);
 }
 
 void use_alternate(struct screen *screen, bool alternate)
@@ -149,14 +150,17 @@ void scroll_rows(struct screen *screen, int top, int count)
 		return;
 	for (int i = 0; i < lost; i++) {
 		spare[i] = rows[up ? i : kept + i];
-		renew(screen, spare[i]);
+		reset_row(screen, spare[i]);
 	}
+	/* If the whole screen scrolls up, slide the window, and rewind it only at its end. */
 	if (up && height == ROWS && rows + lost <= page->room + ROWS)
 		page->rows += lost;
 	else if (up && height == ROWS)
 		page->rows = memmove(page->room, rows + lost, kept * sizeof(*rows));
+	else if (up)
+		memmove(rows, rows + lost, kept * sizeof(*rows));
 	else
-		memmove(up ? rows : rows + lost, up ? rows + lost : rows, kept * sizeof(*rows));
+		memmove(rows + lost, rows, kept * sizeof(*rows));
 	memcpy(page->rows + top + (up ? kept : 0), spare, lost * sizeof(*rows));
 }
 
@@ -176,7 +180,7 @@ void shift_cells(struct screen *screen, int count)
 	int gap = MIN(abs(count), room);
 
 	save(screen, row);
-	touch(row, from);
+	mark_dirty(row, from);
 	if (count > 0) {
 		memmove(cells + gap, cells, (room - gap) * sizeof(*cells));
 		row->used = MAX(row->used, MIN(row->used + gap, screen->columns));
@@ -194,8 +198,9 @@ static void add_accent(struct screen *screen, const char *text)
 	struct cell *cell = first + screen->cursor.column;
 	size_t size;
 
-	if (cell-- == first)
+	if (cell == first)
 		return;
+	cell--;
 	if (*cell->text == WIDE_TAIL && cell > first)
 		cell--;
 	size = strlen(cell->text);
@@ -222,7 +227,7 @@ static struct cell *claim_cells(struct screen *screen, int width)
 	row = screen->page.rows[cursor->row];
 	if (cursor->column < row->unsaved_to)
 		save(screen, row);
-	touch(row, cursor->column);
+	mark_dirty(row, cursor->column);
 	cursor->column += width;
 	row->used = MAX(row->used, cursor->column);
 	row->unsaved_to = cursor->column;
@@ -234,8 +239,10 @@ void put_character(struct screen *screen, const char *text, int width)
 {
 	struct cell *cell;
 
-	if (!width)
-		return add_accent(screen, text);
+	if (!width) {
+		add_accent(screen, text);
+		return;
+	}
 	cell = claim_cells(screen, width);
 	*cell = (struct cell){ .attr = screen->cursor.attr };
 	memcpy(cell->text, text, strlen(text));
@@ -249,11 +256,13 @@ void put_ascii(struct screen *screen, const char *text, size_t size)
 
 	for (const char *end = text + size; text < end;) {
 		int width = MAX(1, MIN(end - text, screen->columns - screen->cursor.column));
-		struct cell *cell = memset(claim_cells(screen, width), 0, width * sizeof(*cell));
+		struct cell *cells = claim_cells(screen, width);
 
-		for (; width--; cell++) {
-			*cell->text = *text++;
-			cell->attr = attr;
+		memset(cells, 0, width * sizeof(*cells));
+		for (int i = 0; i < width; i++) {
+			cells[i].text[0] = text[i];
+			cells[i].attr = attr;
 		}
+		text += width;
 	}
 }

@@ -15,7 +15,7 @@
 #define MAX_NUMBERS	32
 #define SEQUENCE_MAX	2048
 
-/* An attr is what makes a cell stand out. Its low bits are the background, and 0 is plain. */
+/* A cell's attributes record only what can highlight it. The low bits are a background colour. */
 #define BACKGROUND	0x1ff
 #define REVERSE		0x200
 #define UNDERLINE	0x400
@@ -33,17 +33,17 @@ struct row {
 	struct cell *cells;
 	int used;		/* the cells from here on are blank */
 	bool wrapped;		/* it goes on in the next row */
-	bool dirty;		/* it has changed since clean_screen() */
-	int dirty_from;		/* the first column that has */
+	bool dirty;		/* it has changed since mark_screen_clean() */
+	int dirty_from;		/* the first column that has changed */
 	int unsaved_to;		/* where text ends that on_loss() has not seen, or 0 */
-	uint64_t tag;		/* for the screen's owner; clean_screen() clears it */
+	uint64_t tag;		/* for the screen's owner; mark_screen_clean() clears it */
 };
 
 struct cursor {
 	int row, column;	/* the column is one past the last, while a wrap is due */
 	uint16_t attr;
-	bool line_drawing[2];	/* which of the two character sets is that one */
-	bool shifted;		/* to the second set */
+	bool line_drawing[2];	/* whether the sets G0 and G1 are DEC line drawing */
+	bool shifted;		/* G1 is in use */
 };
 
 struct parser {
@@ -54,7 +54,7 @@ struct parser {
 	uint32_t minor;		/* a bit for each number that follows a colon */
 };
 
-/* The rows slide along twice their room, so that scrolling seldom moves them all. */
+/* @rows is a window that slides along @room, which is twice as long, to make scrolling cheap. */
 struct page {
 	struct row **room, **rows;
 };
@@ -73,16 +73,16 @@ struct screen {
 	void *owner;
 	struct parser parser;
 	char sequence[SEQUENCE_MAX];
-	char character[5];	/* the start of one in UTF-8 */
-	char last[5];		/* the last whole one, for a repeat */
-	char replies[256];	/* to its queries, and yet to be typed */
+	char character[5];	/* the bytes so far of an incomplete UTF-8 character */
+	char last[5];		/* the last complete character, which REP repeats */
+	char replies[256];	/* the replies to queries that have not been sent yet */
 };
 
 /* screen.c */
 void open_screen(struct screen *screen, int columns, bool newline_returns);
 void set_width(struct screen *screen, int columns);
 bool is_full_screen(const struct screen *screen);
-void clean_screen(struct screen *screen);
+void mark_screen_clean(struct screen *screen);
 /* Copies cells as text, with a space for a blank one. Returns the end. */
 char *copy_cells(char *to, const struct row *row, int from, int until);
 void put_character(struct screen *screen, const char *text, int width);
