@@ -60,7 +60,8 @@ $(OUTPUT)/%.o: %.c $(LOCAL_HDRS)
 
 # The programs' own parsers. The test stands in for lib/cli.c, so that an error does not end it.
 parsers := $(wildcard ../userspace/*/options.c) \
-	$(addprefix ../userspace/,check/content.c check/pattern.c check/seeded.c \
+	$(addprefix ../userspace/,check/content/content.c check/content/patterns.c \
+		check/content/seeded.c \
 		feed/errors.c feed/answer_options.c feed/compare.c feed/term/keys.c feed/text.c \
 		lib/line.c lib/pattern.c lib/size.c)
 $(OUTPUT)/options/parsers_test: $(parsers:../userspace/%.c=$(UNITS)/%.o)

@@ -7,6 +7,7 @@
 #define MAX_SPAN	(150 * KIB)
 #define PERIOD		65521
 
+/* The arguments of mangler, which its first comment describes. */
 struct damage {
 	const char *route, *kind;
 	size_t offset, size, gap, other;
@@ -29,17 +30,21 @@ static struct outcome check(struct damage damage)
 	return run(in_tree("userspace/yescheck"), argv, NULL);
 }
 
-/* What a relay is fed. */
+/* Returns the stream that yescheck feeds to a relay. */
 static const char *read_stream(void)
 {
 	char *argv[6] = { "yescheck", "--bytes", LENGTH_TEXT, "tee", "/dev/fd/9" };
-	int file = must(dup2(must(memfd_create("stream", 0)), 9));
+	int file = must(memfd_create("stream", 0));
+	const char *stream;
 
+	must(dup2(file, 9));
 	must(-run(in_tree("userspace/yescheck"), argv, NULL).status);
-	return mmap(NULL, LENGTH, PROT_READ, MAP_SHARED, file, 0);
+	stream = mmap(NULL, LENGTH, PROT_READ, MAP_SHARED, file, 0);
+	must_be_true(stream != MAP_FAILED);
+	return stream;
 }
 
-/* The report, worked out from the bytes themselves. */
+/* Applies the damage to a copy of the stream, and derives the report from the two copies. */
 static char *expected_report(const char *right, struct damage damage)
 {
 	static char bytes[LENGTH + MAX_SPAN];
@@ -52,17 +57,20 @@ static char *expected_report(const char *right, struct damage damage)
 		before = "lost";
 	} else if (!strcmp(damage.kind, "repeat")) {
 		before = "repeated";
-		end = mempcpy(mempcpy(end, span, size), span, size);
+		end = mempcpy(end, span, size);
+		end = mempcpy(end, span, size);
 	} else if (!strcmp(damage.kind, "flip")) {
 		before = "changed";
 		after = "from";
-		end = (char *)memset(end, 0, size) + size;
+		memset(end, 0, size);
+		end += size;
 	} else {
 		end = mempcpy(end, rest + damage.gap, damage.other);
-		end = mempcpy(mempcpy(end, rest, damage.gap), span, size);
+		end = mempcpy(end, rest, damage.gap);
+		end = mempcpy(end, span, size);
 		rest += damage.gap + damage.other;
 	}
-	end = mempcpy(end, rest, right + LENGTH - rest);
+	memcpy(end, rest, right + LENGTH - rest);
 
 	while (first < LENGTH && bytes[first] == right[first])
 		first++;
@@ -88,7 +96,7 @@ static void expect_named(struct __test_metadata *_metadata, const char *right, s
 		TH_LOG("%s %s %zu %zu %zu %zu: wanted %s, got %s%s", damage.route, damage.kind,
 		       damage.offset, damage.size, damage.gap, damage.other, expected, seen.output,
 		       seen.errors);
-	ASSERT_EQ(!strstr(expected, "intact"), seen.status);
+	ASSERT_EQ(strstr(expected, "intact") ? 0 : 1, seen.status);
 }
 
 TEST_F_TIMEOUT(yes, names_random_faults, 1800)
@@ -103,7 +111,7 @@ TEST_F_TIMEOUT(yes, names_random_faults, 1800)
 					 .gap = random_below(2) * random_size(MAX_SPAN),
 					 .other = random_size(MAX_SPAN) };
 
-		/* Two bytes stay after it, or a loss would be an early end. */
+		/* Two bytes must follow it, or a loss would look like an early end. */
 		damage.offset = random_below(LENGTH - 2 - damage.size - damage.gap - damage.other);
 		expect_named(_metadata, right, damage);
 	}
@@ -123,7 +131,7 @@ TEST_F(yes, names_faults_in_whole_buffers_and_at_the_ends)
 	expect_named(_metadata, right, (struct damage){ "copy", "flip", LENGTH - 1, 1 });
 }
 
-/* A buffer of whole periods could be lost, and the place not be found. */
+/* If a relay lost a buffer of whole periods, yescheck could not find the offset of the loss. */
 TEST_F(yes, no_buffer_is_whole_periods)
 {
 	char *argv[6] = { "yescheck", "--bytes=40M", in_tree("mangler"), "sizes" };

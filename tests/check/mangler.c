@@ -1,23 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * mangler splice|copy drop|repeat|swap|flip OFFSET SIZE GAP OTHER: a relay with one fault, in the
- * SIZE bytes at OFFSET. A swap trades them for the OTHER bytes that begin GAP bytes after them.
- * mangler sizes: a sound relay, which fails if one of its buffers is whole periods.
+ * SIZE bytes at OFFSET. A swap exchanges them with the OTHER bytes that begin GAP bytes after them.
+ *
+ * mangler sizes: a correct relay, which exits with 1 if the size of a pipe buffer that it receives
+ * is a multiple of the stream's period.
  */
 #include "support.h"
 
+#define PERIOD	65521
+
 static bool copying;
 
-static void move(int from, int to, size_t size)
+static ssize_t move_once(int from, int to, size_t size)
 {
 	static char bytes[64 * KIB];
+	ssize_t got;
 
-	for (ssize_t moved = 1; size && moved; size -= moved) {
-		if (copying)
-			moved = must(write(to, bytes, must(read(from, bytes,
-								MIN(size, sizeof(bytes))))));
-		else
-			moved = must(splice(from, NULL, to, NULL, MIN(size, MIB), 0));
+	if (!copying)
+		return must(splice(from, NULL, to, NULL, MIN(size, MIB), 0));
+	got = must(read(from, bytes, MIN(size, sizeof(bytes))));
+	return must(write(to, bytes, got));
+}
+
+/* Moves @size bytes, or fewer if the input ends. */
+static void move(int from, int to, size_t size)
+{
+	while (size) {
+		ssize_t moved = move_once(from, to, size);
+
+		if (!moved)
+			break;
+		size -= moved;
 	}
 }
 
@@ -31,19 +45,21 @@ static int hold(size_t size)
 	return ends[0];
 }
 
-/* A pipe of one slot takes one buffer. */
+/* A pipe with one slot takes one buffer at a time, so each splice() returns a buffer's size. */
 static int check_sizes(void)
 {
-	ssize_t size;
-	int one[2];
+	int one_slot[2];
 
-	make_pipe(one, PAGE);
-	while ((size = must(splice(STDIN_FILENO, NULL, one[1], NULL, MIB, 0)))) {
-		if (size % 65521 == 0)
+	make_pipe(one_slot, PAGE);
+	for (;;) {
+		ssize_t size = must(splice(STDIN_FILENO, NULL, one_slot[1], NULL, MIB, 0));
+
+		if (!size)
+			return 0;
+		if (size % PERIOD == 0)
 			return 1;
-		move(one[0], STDOUT_FILENO, size);
+		move(one_slot[0], STDOUT_FILENO, size);
 	}
-	return 0;
 }
 
 int main(int argc, char *argv[])

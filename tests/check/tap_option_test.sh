@@ -8,7 +8,7 @@ PATH=$(dirname "$0"):$(dirname "$0")/../lib:$PATH . tap.sh
 PATH=$PWD/userspace:$PATH
 : "${TAP_JOBS:=4}"
 
-# keeps NAME COMMAND: it turns the file "in" into "out".
+# keeps NAME COMMAND: the command must copy the file "in" to "out" unchanged.
 keeps() {
 	expect "keeps_every_byte_$1" 'tap: 977 KiB' "yescheck --emit --seed 1 --bytes 1000003 >in
 		{ $2; } 2>log; cmp in out; cut -d, -f1 log"
@@ -26,7 +26,7 @@ expect reports_when_it_is_ended '143 1' 'mkfifo in out; exec 3<>in; echo y >&3
 	kill $!; exec 3>&-; wait $!; echo $? $(grep -c ^tap: log)'
 expect full_output $'yescheck: cannot pass the stream on: No space left on device\n125' \
 	'{ echo y | yescheck --tap >/dev/full; echo $?; } 2>&1 | tail -n 2'
-expect goes_with_nothing_else 'yescheck: --tap does not go with --json' 'yescheck --tap --json'
+expect goes_with_nothing_else 'yescheck: --tap cannot be used with --json' 'yescheck --tap --json'
 
 # fails_with NAME CALL ERROR REPORT [WHEN]: the call fails, on the device only.
 fails_with() {

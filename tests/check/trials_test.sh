@@ -8,16 +8,16 @@ PATH=$(dirname "$0"):$(dirname "$0")/../lib:$PATH . tap.sh
 PATH=$PWD/userspace:$PWD/build/check:$PWD/build:$tests:$PATH
 : "${TAP_JOBS:=4}"
 
-# finds BUG TRIAL REPORT: the same relay without the bug passes.
+# finds BUG TRIAL REPORT: the trial fails a relay with the bug, and passes one without it.
 finds() {
 	expect "${2// /_}_finds_$1" "$2 passed 0 $2 FAILED: $3 1" "echo \$(for bug in none $1; do
 		yescheck --trials='$2' faulty \$bug >log; status=\$?
 		sed -E '1!d; s/(FAILED: ${3//N/[0-9]+}).*/\\1/; s/[0-9]+/N/g' log; echo \$status; done)"
 }
 
-hid='it hid the error'
+hid_error='it hid the error'
 skip_reason=${YESDEV_NO_MODULE:+it needs the module}
-finds splice-error 'splice error' "$hid"
+finds splice-error 'splice error' "$hid_error"
 # The trials read /proc, so this runs in guests too.
 skip_reason=
 expect cat_gives_up_only_where_it_has_cause '0 non-blocking output,non-blocking input' \
@@ -33,8 +33,8 @@ finds short-write 'non-blocking output' 'ended early'
 finds eagain 'non-blocking input' 'ended early'
 finds short-write stopped 'wrong bytes at offset N'
 finds eintr interrupted 'ended early'
-finds read-error 'read error' "$hid"
-finds write-error 'write error' "$hid"
+finds read-error 'read error' "$hid_error"
+finds write-error 'write error' "$hid_error"
 finds epipe 'closed reader' 'it went on reading'
 finds vmsplice held 'wrong bytes at offset N'
 finds bom pieces 'lost N bytes at offset N'
@@ -53,20 +53,20 @@ for end in 'input empty' 'output full'; do
 			sed '/passed/d; s/[0-9]\+/N/' | xargs"
 done
 expect name_without_its_equals_sign \
-	'yescheck: write --trials=slow, or put -- before a command of that name' \
+	'yescheck: write --trials=slow to run that trial, or -- slow to check a command of that name' \
 	'yescheck --trials slow -- cat'
 
-# alone BUG OUTCOMES: no other trial has anything to say.
-alone() {
+# only_outcomes BUG OUTCOMES: every trial that OUTCOMES does not list passes or is skipped.
+only_outcomes() {
 	expect "only_one_trial_finds_$1" "$2" "yescheck --trials ${2:+--skip=long} faulty $1 |
 		sed -nE 's/ +(FAILED|noted|gave up).*/ \\1/p'"
 }
-alone none ''
-alone full-disk 'full disk FAILED'
-alone sparse 'zeros FAILED'
-alone idle 'idle FAILED'
-alone delay 'round trips noted'
-alone long-line 'long lines FAILED'
+only_outcomes none ''
+only_outcomes full-disk 'full disk FAILED'
+only_outcomes sparse 'zeros FAILED'
+only_outcomes idle 'idle FAILED'
+only_outcomes delay 'round trips noted'
+only_outcomes long-line 'long lines FAILED'
 
 for limit in 4096 65536 1048576; do
 	expect "line_over_${limit}_is_named" "[\"failed\",$((limit + 1))]" "LIMIT=$limit \
@@ -106,7 +106,7 @@ expect endless_relay_is_blamed_once '1 1 0' 'yescheck --trials sh -c "cat; sleep
 
 expect short_write_of_a_page 'stopped FAILED' \
 	'SMALL=1 yescheck --trials=stopped faulty short-write | grep -o "^stopped *FAILED" | xargs'
-expect crash_is_no_honest_failure 'write error FAILED: the command failed: Segmentation fault' \
+expect crash_is_not_giving_up 'write error FAILED: the command failed: Segmentation fault' \
 	'yescheck --trials=write-error sh -c "cat || kill -SEGV \$\$" | head -n 1 | xargs'
 expect error_that_was_never_reached 125 \
 	'yescheck --trials=read-error sh -c "[ -p /dev/stdin ] && cat" &>log; echo $?'
@@ -128,9 +128,10 @@ expect status_where_it_had_no_cause 'binary FAILED: the command failed: exit sta
 	'yescheck --trials=binary sh -c "tee all; [ \$(wc -c <all) = 1000 ] || exit 3" | head -n 1 | xargs'
 expect trickle_is_ended 'plain FAILED: the command was ended, because its output did not end' \
 	'yescheck --trials sh -c "cat; while echo; do sleep 1; done" | sed "1!d; s/;.*//" | xargs'
-expect second_list_does_not_hide_the_first 'yescheck: give --trials once, with commas between the names' \
+expect second_list_does_not_hide_the_first \
+	'yescheck: --trials can be given only once; separate the names with commas' \
 	'yescheck --trials=slow --trials=binary cat'
-expect no_such_trial $'yescheck: no trial is named \'slo\'; --list shows them\n125' \
+expect no_such_trial $'yescheck: unknown trial \'slo\'; use --list to see the names\n125' \
 	'yescheck --trials=non-blocking-input,slo cat; echo $?'
 expect not_found 127 'yescheck --trials ./absent &>log; echo $?'
 [[ ${YESDEV_NO_MODULE:-} ]] || skip_reason='the module is loaded'

@@ -2,37 +2,33 @@
 /*
  * yescheck: find where a relay loses bytes, say whether it copies them, and time it.
  *
- * Calls go one way: from here to the runner and its table of trials, to a link and a pace, to
- * the transfer, and to the checker. Then come the diagnosis, the verdict and the report.
+ * A relay is any program that should pass its input on unchanged. A run goes through these folders:
+ *
+ *   trials/    choose a row of the table of trials, run it, and judge its result
+ *   link/      start the relay, and connect to it by pipes or by TCP
+ *   transfer/  feed it the stream and drain its output, and detect a hang
+ *   verify/    compare the output with the expected bytes, and name any fault
+ *   report/    print the result, as text or as JSON
+ *
+ * content/ generates the expected bytes. modes/ has the modes that start no relay: checking
+ * standard input, --emit and --tap.
  */
-#include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "lib/cli.h"
-#include "pace.h"
-#include "report.h"
+#include "lib/command.h"
+#include "report/report.h"
 #include "request.h"
 
-static void emit(const struct check_request *request)
-{
-	struct transfer *transfer = open_transfer(request->content, request->length,
-						  (struct pace){}, false);
-	int error;
-
-	transfer->input.fd = STDOUT_FILENO;
-	error = feed_at_full_speed(transfer);
-	if (error)
-		fail(error, "standard output");
-	/* A buffered write reports a disk's error only here. Pipes and terminals give EINVAL. */
-	if (fsync(STDOUT_FILENO) && errno != EINVAL)
-		fail(errno, "standard output");
-}
-
+/* Checks one stream, from a relay or from standard input, and returns the exit status. */
 static int check(const struct check_request *request)
 {
-	struct result result = request->connect || request->command[0] ? run_plain(request) :
-									 check_input(request);
+	struct result result;
+
+	if (request->connect || request->command[0])
+		result = run_plain(request);
+	else
+		result = check_input(request);
 
 	if (request->json)
 		print_result_as_json(&result);
@@ -56,9 +52,11 @@ int main(int argc, char *argv[])
 	else if (request.tap)
 		run_tap(request.tap);
 	else if (request.emit)
-		emit(&request);
+		emit_stream(&request);
+	else if (request.trials)
+		status = run_trials(&request);
 	else
-		status = request.trials ? run_trials(&request) : check(&request);
+		status = check(&request);
 	close_output("standard output");
 	return status;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The command line. */
+/* Parsing the command line, and rejecting options that conflict. */
 #include <getopt.h>
 
 #include "lib/cli.h"
@@ -10,46 +10,51 @@
 
 static const char help[] =
 	"Usage: yescheck [OPTION]... [-- COMMAND [ARG]...]\n"
-	"Feed COMMAND a stream, and check that it prints the same bytes. Report the share\n"
-	"that it passed on without a copy, and its speed. With no COMMAND, check that\n"
-	"standard input is whole 'y' lines, up to its end or to Ctrl-C.\n"
+	"Feed a stream to COMMAND, and check that it writes the same bytes to standard\n"
+	"output. Report its speed, and the share of the bytes that it passed on by\n"
+	"reference (zero-copy). With no COMMAND, check that standard input consists of\n"
+	"whole 'y' lines, until it ends or you press Ctrl-C.\n"
 	"\n"
-	"  --bytes SIZE         check SIZE bytes; by default COMMAND is fed for a second\n"
-	"  --chunk SIZE         let each read by COMMAND return at most SIZE bytes\n"
-	"  --line TEXT          the stream repeats TEXT and a newline\n"
-	"  --pattern-file FILE  the stream repeats the bytes of FILE, 64 KiB at most\n"
-	"  --seed N             the stream never repeats, and differs for each N\n"
-	"  --trials[=NAME,...]  force the paths on which relays go wrong: short writes,\n"
-	"                       EAGAIN, EINTR, errors, binary data, long lines and more\n"
-	"  --skip NAME,...      leave these trials out\n"
-	"  --list               list the names of the trials\n"
-	"  --connect [HOST:]PORT  check a TCP proxy, which COMMAND starts if it is given\n"
-	"  --listen [HOST:]PORT   act as the server behind the proxy; without this\n"
+	"  --bytes SIZE           check SIZE bytes (default: feed COMMAND for a second)\n"
+	"  --chunk SIZE           limit each read by COMMAND to at most SIZE bytes\n"
+	"  --line TEXT            use a stream that repeats TEXT and a newline\n"
+	"  --pattern-file FILE    use a stream that repeats FILE, of at most 64 KiB\n"
+	"  --seed N               use a stream that never repeats and differs for each N\n"
+	"  --trials[=NAME,...]    run all trials, or those named. Each forces a condition\n"
+	"                         that relays often mishandle, such as short writes,\n"
+	"                         EAGAIN, EINTR, I/O errors, binary data or long lines\n"
+	"  --skip NAME,...        do not run these trials\n"
+	"  --list                 list the names of the trials\n"
+	"  --connect [HOST:]PORT  check the TCP proxy that listens at this address. If\n"
+	"                         COMMAND is given, run it to start the proxy\n"
+	"  --listen [HOST:]PORT   act as the server behind the proxy. Without this\n"
 	"                         option, that server must echo what it receives\n"
-	"  --emit               write the stream of --bytes to standard output, and wait\n"
-	"                       until a file or disk has stored it\n"
-	"  --verify             check that standard input is that stream; a file or disk\n"
-	"                       is read from the storage, and not from the page cache\n"
-	"  --tap[=NAME]         pass any input on, and say what share came by reference\n"
-	"  --json               report in JSON\n"
-	"  --help               show this help\n"
-	"  --version            show the version\n"
+	"  --emit                 write a stream of --bytes bytes to standard output. If\n"
+	"                         that is a file or a disk, wait until they are stored\n"
+	"  --verify               check that standard input is the stream from --emit.\n"
+	"                         For a file or a disk, bypass the page cache\n"
+	"  --tap[=NAME]           pass standard input on to standard output, and report\n"
+	"                         the share that arrived by reference from /dev/yes\n"
+	"  --json                 print the report as JSON\n"
+	"  --help                 show this help and exit\n"
+	"  --version              show the version and exit\n"
 	"\n"
-	"SIZE takes K, M, G and T (powers of 1024) or KB, MB, GB and TB (of 1000).\n"
+	"SIZE may end in K, M, G or T (powers of 1024), or in KB, MB, GB or TB (powers\n"
+	"of 1000).\n"
 	"\n"
 	"The outcome of a trial is one of these:\n"
 	"  passed   every byte was correct\n"
 	"  gave up  COMMAND exited with an error that the trial provoked, and every byte\n"
 	"           that it wrote was correct\n"
-	"  noted    it made a choice that sound programs also make; this fails the run\n"
-	"           only if --trials names the trial\n"
-	"  FAILED   it changed or lost bytes, hid an error, hung or crashed\n"
+	"  noted    COMMAND made a choice that correct programs also make. This counts\n"
+	"           as a failure only if --trials names the trial\n"
+	"  FAILED   COMMAND changed or lost bytes, hid an error, hung or crashed\n"
 	"  skipped  the trial could not run, for the reason shown\n"
 	"\n"
 	"Exit status:\n"
 	"  0    the stream is intact, or no trial failed\n"
 	"  1    the stream is damaged, COMMAND failed, or a trial failed\n"
-	"  125  yescheck itself failed, as when it cannot read or write a disk\n"
+	"  125  yescheck itself failed, for example on a disk error, and has no verdict\n"
 	"  126  COMMAND cannot be run\n"
 	"  127  COMMAND was not found\n"
 	"\n"
@@ -86,6 +91,7 @@ static const struct option options[] = {
 #define PATTERNS	(BIT(LINE) | BIT(PATTERN_FILE))
 #define SOCKETS		(BIT(CONNECT) | BIT(LISTEN))
 
+/* @values has the argument of each option that was given. @command is NULL if there is none. */
 static void check_combination(char *const values[], const char *command)
 {
 	static const unsigned int excludes[OPTIONS] = {
@@ -100,7 +106,7 @@ static void check_combination(char *const values[], const char *command)
 	for (int option = 0; option < OPTIONS; option++)
 		for (int other = 0; other < OPTIONS; other++)
 			if (values[option] && values[other] && excludes[option] & BIT(other))
-				fail(0, "--%s does not go with --%s", options[option].name,
+				fail(0, "--%s cannot be used with --%s", options[option].name,
 				     options[other].name);
 	if (values[CHUNK] && !command)
 		fail(0, "--chunk needs a command");
@@ -109,11 +115,27 @@ static void check_combination(char *const values[], const char *command)
 	if (values[SKIP] && !values[TRIALS] && !values[CONNECT])
 		fail(0, "--skip needs --trials, or --connect");
 	if (values[TAP] && command)
-		fail(0, "--tap takes no command: put it between two, and name it as --tap=NAME");
+		fail(0, "--tap cannot be used with a command; to name the tap, write --tap=NAME");
 	if (values[LISTEN] && !values[CONNECT])
 		fail(0, "--listen needs --connect");
-	if ((values[EMIT] || values[VERIFY]) && (command || !values[BYTES]))
-		fail(0, "--emit and --verify need --bytes, and take no command");
+	if ((values[EMIT] || values[VERIFY]) && command)
+		fail(0, "--emit and --verify cannot be used with a command");
+	if ((values[EMIT] || values[VERIFY]) && !values[BYTES])
+		fail(0, "--emit and --verify need --bytes");
+}
+
+static struct content choose_content(char *const values[], const struct check_request *request)
+{
+	bool has_pattern = values[LINE] || values[PATTERN_FILE];
+	bool has_relay = request->command[0] || request->connect;
+	bool is_own_stream = has_relay || request->emit || request->verify;
+
+	if (values[SEED])
+		return seeded_content(parse_number("--seed", values[SEED], UNKNOWN - 1));
+	if (is_own_stream && !has_pattern)
+		return make_letters(values[BYTES] ? request->length : 0);
+	/* With neither option, this gives the "y" lines of yes. */
+	return repeating_content(choose_pattern(values[LINE], values[PATTERN_FILE]), false);
 }
 
 struct check_request parse_check_options(int argc, char *argv[])
@@ -126,7 +148,7 @@ struct check_request parse_check_options(int argc, char *argv[])
 		if (option >= OPTIONS)
 			end_with_option(option, "yescheck", help);
 		if (values[option] && (option == TRIALS || option == SKIP))
-			fail(0, "give --%s once, with commas between the names",
+			fail(0, "--%s can be given only once; separate the names with commas",
 			     options[option].name);
 		values[option] = optarg ?: "";
 	}
@@ -141,14 +163,6 @@ struct check_request parse_check_options(int argc, char *argv[])
 		request.chunk = parse_size("--chunk", values[CHUNK], 1, 1 << 30);
 	if (values[BYTES])
 		request.length = parse_size("--bytes", values[BYTES], 0, YESDEV_LENGTH_MAX);
-
-	if (values[SEED])
-		request.content = seeded_content(parse_number("--seed", values[SEED], UNKNOWN - 1));
-	else if (!values[LINE] && !values[PATTERN_FILE] &&
-		 (request.command[0] || request.connect || request.emit || request.verify))
-		request.content = make_letters(values[BYTES] ? request.length : 0);
-	else
-		request.content = repeating_content(choose_pattern(values[LINE],
-								   values[PATTERN_FILE]), false);
+	request.content = choose_content(values, &request);
 	return request;
 }

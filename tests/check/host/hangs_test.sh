@@ -8,7 +8,8 @@ set -euo pipefail
 PATH=$PWD/userspace:$PATH
 : "${TAP_JOBS:=8}"
 
-# reports NAME REPORT STATUS SCRIPT [CHECK]: of a relay that bash runs, up to its first figure.
+# reports NAME REPORT STATUS SCRIPT [CHECK]: checks the report on a relay that is a bash script.
+# The share and the speed are not compared. CHECK is a command to run afterwards.
 reports() {
 	script=$4 expect "$1" "$2"$'\n'"$3" '{ yescheck --bytes 64M bash -c "$script"; echo $?; } |
 		sed "s/intact, .*/intact/"; '"${5:-}"

@@ -20,8 +20,8 @@ expect pythons_copy_is_not 'non-blocking input   FAILED: ended early: 1501 bytes
 	'yescheck --trials=non-blocking-input python3 -c "import shutil, sys
 shutil.copyfileobj(sys.stdin.buffer, sys.stdout.buffer)" | head -n 1'
 
-# proxy NAME REPORT COMMAND: it has $front and $back, two ports of its own. socat 1.8 tells of
-# its SIGTERM.
+# proxy NAME REPORT COMMAND: the command gets $front and $back, two ports that no other test uses.
+# The warning that socat 1.8 prints on SIGTERM is removed from its output.
 proxy() {
 	local front=$((20000 + $$ % 70 * 180 + 2 * count))
 
@@ -64,7 +64,7 @@ for source, target in (client, server), (server, client):
 proxy daemon_is_ended $'2.00 KiB intact\n1' 'yescheck --bytes 1K $both sh -c "socat -t 99 $in,fork $out &"
 	socat -u /dev/null TCP:127.0.0.1:$front 2>/dev/null'
 
-# outcomes NAME OUTCOMES COMMAND: all that the trials say of it, other than "passed".
+# outcomes NAME OUTCOMES COMMAND: OUTCOMES lists every trial that the proxy does not pass.
 outcomes() {
 	proxy "$1" "$2" "yescheck --trials \$both $3 >log; status=\$?
 		sed -nE '/^ |--skip/d; s/ +(FAILED|noted|skipped).*/ \\1/p' log; (exit \$status)"
@@ -145,7 +145,8 @@ proxy slow_connection_needs_no_half_close $'2.00 KiB intact\n0' \
 	'SLOW=1 yescheck --skip=half-close --bytes 1K $both faulty_proxy half-close $front $back'
 proxy crash_at_the_end $'the command failed: Segmentation fault\n1' \
 	'yescheck --skip=half-close --bytes 1K $both faulty_proxy crash $front $back'
-proxy no_proxy_at_all $'yescheck: --connect leads straight to --listen, past any proxy\n125' \
+proxy no_proxy_at_all \
+	$'yescheck: there is no proxy between the --connect and --listen ports\n125' \
 	'yescheck --connect $front --listen $front'
 proxy crowd_says_whose_bytes_came $'1\n0' 'yescheck --trials=crowd $both faulty_proxy crowd $front $back |
 	grep -c "on connection [1-8], .* from connection [1-8]"'
@@ -166,9 +167,9 @@ proxy faulty_echo $'binary FAILED\n0' 'yescheck --trials=binary --connect $front
 	socat -t 99 $in "EXEC:faulty strlen" | grep -o "^binary *FAILED" | xargs'
 proxy nobody_there $'yescheck: cannot connect to PORT: Connection refused\n125' \
 	'yescheck --connect $front'
-proxy command_that_ends $'yescheck: \'false\' has ended
+proxy command_that_ends $'yescheck: \'false\' exited before it accepted a connection
 yescheck: cannot connect to PORT: Connection refused\n125' 'yescheck --connect $front false'
-proxy port_is_taken "yescheck: something is at PORT already, so it would not be 'true' that is \
+proxy port_is_taken "yescheck: another program already listens at PORT, so 'true' cannot be \
 checked"$'\n125' 'yescheck --connect $front --listen $front true'
 proxy bad_port $'yescheck: --connect takes [HOST:]PORT, with a port from 1 to 65535, not \'a:0\'\n125' \
 	'yescheck --connect a:0'
