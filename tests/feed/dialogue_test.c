@@ -303,6 +303,9 @@ static const char *const single_prompts[][3] = {
 	{ "--when=a b(1)=y", "rm a\\ b\\(1\\)? ", "y\n" },
 	{ "--when=caf\\303\\251=y", "rm caf\\303\\251? ", "y\n" },
 	{ "--when=a\\|b=n", "rm a|b? ", "n\n" },
+	{ "--when=rm \\*.key=y", "rm *.key? ", "y\n" },
+	{ "--when=rm \\*.key=y", "rm a.key? ", STOPS },
+	{ "--when=rm C:\\\\*.key=y", "rm C:\\a.key? ", "y\n" },
 };
 
 TEST(answers_each_single_prompt)

@@ -181,7 +181,8 @@ for test in 'n [y][n][y][y] --when beta=n --yes' 'y [n][y][n][n] --when beta=y -
 	'n [y][n][y][y] --when beta=n --when Proceed=y' \
 	'n [y][n][y][y] --when beta=n --when "Found ... Proceed=y"'; do
 	read -r answer heard options <<<"$test"
-	options=$options expect "suggested_rule_lasts_with_${options// /_}" "0 heard $heard" '
+	name=suggested_rule_lasts_with_${options// /_}
+	options=$options expect "$name" "0 heard $heard" '
 		rule=$(eval "yesfeed $options prompts uninstalls" 2>&1 | sed -n "s/^Suggested rule://p")
 		eval "yesfeed $options ${rule/ANSWER/'"$answer"'} prompts uninstalls" >log
 		echo $? "$(tail -n 1 log)"'
@@ -193,6 +194,9 @@ for test in 'odd_text [ANSWER]' 'password 8' 'list [React]' 'counts [y][y][y]'; 
 		[[ $rule != *Revert* ]] || rule=${rule/ANSWER/y}
 		eval "yesfeed $rule prompts '"${test%% *}"'" | tail -n 1'
 done
+expect suggested_rule_keeps_an_asterisk_literal '0 a.key' 'touch "*.key" a.key
+	rule=$(yesfeed --strict -- rm -i "*.key" 2>&1 | sed -n "s/^Suggested rule://p")
+	eval "yesfeed ${rule/ANSWER/y} --no -- rm -i *.key" >.log; echo $? "$(ls)"'
 shows hangs "Step 1
 
 yesfeed: nothing was printed for 5 seconds, so 'prompts' was killed:

@@ -14,6 +14,8 @@
 
 #define UTF8_BOM	"\xef\xbb\xbf"
 #define ARROW		"=>"
+/* This stands for \* while a rule is compiled. No screen shows it, since it is DEL. */
+#define LITERAL_STAR	0x7f
 
 /*
  * Exits with an error if @answer cannot be typed. The message ends in @advice. It identifies the
@@ -57,6 +59,25 @@ static bool is_wildcard(const char *at, const char *text, bool no)
 	return no || before != ' ' || after != ' ';
 }
 
+/* Copies @text to @to with LITERAL_STAR for each \*, which normalize() would make a wildcard. */
+static void protect_literal_stars(char *to, struct span text)
+{
+	for (const char *at = text.start; at < text.end; at++) {
+		bool escape = *at == '\\' && at + 1 < text.end;
+
+		if (escape && at[1] == '*') {
+			*to++ = LITERAL_STAR;
+			at++;
+			continue;
+		}
+		/* Copy both halves of any other escape, so that \\* stays a wildcard. */
+		if (escape)
+			*to++ = *at++;
+		*to++ = *at;
+	}
+	*to = '\0';
+}
+
 /* Compiles a rule's text. Three or more dots, with the spaces around them, become a GAP. */
 static char *make_pattern(struct span text, bool no)
 {
@@ -64,18 +85,23 @@ static char *make_pattern(struct span text, bool no)
 	char *plain = allocated(malloc(size)), *pattern = allocated(calloc(size, 1));
 	char *end = pattern;
 
-	normalize(plain, plain, text);
+	protect_literal_stars(pattern, text);
+	normalize(plain, plain, span_of(pattern));
 	for (const char *at = plain; *at;) {
 		const char *dots = skip_prefix(at, " "), *rest = dots + strspn(dots, ".");
 
 		if (rest - dots >= 3 && (at > plain || *rest)) {
 			*end++ = GAP;
 			at = skip_prefix(rest, " ");
+		} else if (*at == LITERAL_STAR) {
+			*end++ = '*';
+			at++;
 		} else {
 			*end++ = is_wildcard(at, plain, no) ? WILDCARD : *at;
 			at++;
 		}
 	}
+	*end = '\0';
 	free(plain);
 	return pattern;
 }

@@ -54,8 +54,18 @@ static struct span find_stable_text(struct span title)
 	return text;
 }
 
-/* Escapes @text for a shell's single quotes. An arrow would end the text, so it becomes "...". */
-static void print_text(struct span text)
+/* Whether a rule would read the character at @at as a wildcard. Several in a row are not one. */
+static bool is_single_star(const char *at, struct span text)
+{
+	return *at == '*' && (at == text.start || at[-1] != '*') &&
+	       (at + 1 == text.end || at[1] != '*');
+}
+
+/*
+ * Escapes @text for a shell's single quotes. An arrow would end the text, so it becomes "...".
+ * Text @from_screen has no wildcards, so its asterisks get a backslash.
+ */
+static void print_text(struct span text, bool from_screen)
 {
 	for (const char *at = text.start; at < text.end;) {
 		if (!strncmp(at, ARROW, strlen(ARROW))) {
@@ -63,7 +73,9 @@ static void print_text(struct span text)
 			at += strlen(ARROW);
 			continue;
 		}
-		if (*at == '\'')
+		if (from_screen && is_single_star(at, text))
+			fputs("\\*", stderr);
+		else if (*at == '\'')
 			fputs("'\\''", stderr);
 		else
 			fputc(*at, stderr);
@@ -119,7 +131,7 @@ static void add_pieces(struct excerpts *excerpts, const struct rule *rule, const
 				piece = find_line(view, piece);
 			add_excerpt(excerpts, piece);
 		} else if (!in_prompt) {
-			print_text(piece);
+			print_text(piece, false);
 			fputs(" " DOTS " ", stderr);
 		}
 		whole_line = false;
@@ -170,11 +182,11 @@ static void print_excerpts(const struct excerpts *excerpts, struct span counter)
 		text.start = MAX(text.start, printed);
 		if (text.start <= counter.start && counter.end < text.end &&
 		    counter.start < counter.end) {
-			print_text((struct span){ text.start, counter.start });
+			print_text((struct span){ text.start, counter.start }, true);
 			fputs("*/*", stderr);
 			text.start = counter.end;
 		}
-		print_text(text);
+		print_text(text, true);
 		printed = MAX(printed, text.end);
 	}
 }
