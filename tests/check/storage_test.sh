@@ -44,6 +44,8 @@ for options in '' '--seed 7'; do
 	finds "excess${options// /_}" 'ran on: 66060288 bytes too many at offset 1048576' \
 		'truncate -s 64M file' "$options"
 done
+finds excess_that_is_only_counted 'ran on: 133169152 bytes too many at offset 1048576' \
+	'truncate -s 128M file'
 finds misdirected_write '4096 bytes at offset 4096 belong at offset 36864' 'put file 9 1'
 # Each shift puts the start of a sector elsewhere in ours, or across two.
 for case in '16000 40000 24000' '16384 40960 24576' '3000 9001 500' '3000 9211 200' '700 5 70001'; do
@@ -55,6 +57,8 @@ for length in 9M 11M; do
 	expect "verify_of_${length}_as_10M" 'The likely cause: --emit had another --bytes' \
 		"yescheck --emit --bytes $length | yescheck --verify --bytes 10M | tail -n 1 | cut -d, -f1"
 done
+expect json_has_the_likely_cause '--emit had another --bytes' 'yescheck --emit --bytes 9K |
+	yescheck --verify --bytes 10K --json | jq -r .likely_cause | cut -d, -f1'
 finds stale_block_from_elsewhere '4096 bytes at offset 0 are from seed 1, offset 8192' 'put old 2 0'
 finds wrong_seed '1048576 bytes at offset 0 are from seed 1' 'cp old file'
 finds one_byte 'changed 1 byte from offset 9' \

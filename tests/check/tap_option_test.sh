@@ -26,6 +26,9 @@ expect reports_when_it_is_ended '143 1' 'mkfifo in out; exec 3<>in; echo y >&3
 	kill $!; exec 3>&-; wait $!; echo $? $(grep -c ^tap: log)'
 expect full_output $'yescheck: cannot pass the stream on: No space left on device\n125' \
 	'{ echo y | yescheck --tap >/dev/full; echo $?; } 2>&1 | tail -n 2'
+expect ignored_sigpipe_stays_ignored 125 'yes 2>log | env --ignore-signal=PIPE yescheck --tap 2>log |
+	head -c 1 >/dev/null; echo ${PIPESTATUS[1]}'
+expect closed_input $'yescheck: standard input: Bad file descriptor\n125' 'yescheck --tap <&-; echo $?'
 expect goes_with_nothing_else 'yescheck: --tap cannot be used with --json' 'yescheck --tap --json'
 
 # fails_with NAME CALL ERROR REPORT [WHEN]: the call fails, on the device only.

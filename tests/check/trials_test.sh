@@ -133,6 +133,14 @@ expect second_list_does_not_hide_the_first \
 	'yescheck --trials=slow --trials=binary cat'
 expect no_such_trial $'yescheck: unknown trial \'slo\'; use --list to see the names\n125' \
 	'yescheck --trials=non-blocking-input,slo cat; echo $?'
+expect trial_for_proxies_is_skipped 'crowd                skipped: it is for proxies' \
+	'yescheck --trials=binary,crowd cat | tail -n 1'
+expect relay_that_holds_its_input_cannot_see_its_reader_leave 'it holds its input back' \
+	'yescheck --json --trials=binary,closed-reader sh -c "cat >all; cat all; true" | jq -r ".trials[1].why"'
+expect json_has_the_share_of_a_cpu true \
+	'yescheck --json --trials=empty-input faulty spin-input | jq ".trials[0].cpu_share > 0"'
+expect signal_gives_no_verdict $'yescheck: interrupted by a signal\n125' \
+	'yescheck --trials=binary sh -c "kill \$PPID; exec sleep 170"; echo $?'
 expect not_found 127 'yescheck --trials ./absent &>log; echo $?'
 [[ ${YESDEV_NO_MODULE:-} ]] || skip_reason='the module is loaded'
 expect nothing_could_run 125 'yescheck --trials=splice-error cat &>log; echo $?'

@@ -171,6 +171,20 @@ proxy command_that_ends $'yescheck: \'false\' exited before it accepted a connec
 yescheck: cannot connect to PORT: Connection refused\n125' 'yescheck --connect $front false'
 proxy port_is_taken "yescheck: another program already listens at PORT, so 'true' cannot be \
 checked"$'\n125' 'yescheck --connect $front --listen $front true'
+proxy bad_port_name $'yescheck: --connect takes [HOST:]PORT, with a port from 1 to 65535, not \'http\'\n125' \
+	'yescheck --connect http'
+proxy host_in_brackets $'2.00 KiB intact\n0' \
+	'yescheck --bytes 1K --connect [127.0.0.1]:$front --listen $back faulty_proxy none $front $back'
+proxy proxy_not_found $'127\n0' 'yescheck --connect $front ./absent 2>log; echo $?'
+proxy json_has_the_direction $'to the echo and back\n0' \
+	'yescheck --json --bytes 1K --connect $front socat -t 99 $in "EXEC:tail -c +101" | jq -r .direction'
+proxy skips_what_does_not_apply $'it is not for proxies\nit needs --listen\n0' 'yescheck --json \
+	--trials=binary,held,reset --connect $front socat -t 99 $in EXEC:cat | jq -r ".trials[1:][].why"'
+proxy skips_what_needs_the_command $'it needs the command\n0' 'socat -t 99 $in,fork EXEC:cat &
+	until socat -u /dev/null TCP:127.0.0.1:$front 2>log; do sleep 0.1; done
+	yescheck --json --trials=binary,stopped --connect $front | jq -r ".trials[1].why"; kill $!'
+proxy signal_gives_no_verdict $'yescheck: interrupted by a signal\n125' 'yescheck --bytes 1K $both \
+	sh -c "socat -t 99 $in SYSTEM:\"kill \$PPID; sleep 5\" 2>log"'
 proxy bad_port $'yescheck: --connect takes [HOST:]PORT, with a port from 1 to 65535, not \'a:0\'\n125' \
 	'yescheck --connect a:0'
 finish

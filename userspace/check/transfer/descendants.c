@@ -99,9 +99,12 @@ void fork_descendant(struct command *command, char *words[])
 	got = read(ends[0], &byte, 1);
 	if (got < 0)
 		fail(errno, "cannot start '%s'", words[0]);
-	/* The child has printed the reason. */
-	if (got)
+	if (got) {
+		/* The child has printed the reason. Let it finish exiting, or we would kill it. */
+		if (waitpid(command->pid, NULL, 0) < 0)
+			fail(errno, "cannot wait for '%s'", words[0]);
 		give_up();
+	}
 	close(ends[0]);
 }
 
