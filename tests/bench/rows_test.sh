@@ -22,7 +22,7 @@ expect bad_peers_fail_the_run $'yesbench: a producer failed, or gave wrong bytes
 	'yesbench $quick --rows file --peer wrong=./wrong --peer short=./short --json bad >log 2>&1
 	status=$?; tail -n 1 log
 	echo $status $(jq -r ".rows[].results[] | select(.failed).producer" bad)'
-expect wrong_bytes_are_named 1 'grep -c "wrong: wrong bytes in the .* after byte 0" log'
+expect wrong_bytes_are_named 1 'grep -c "wrong: wrong data in the .* bytes at offset 0" log'
 expect missing_peers_come_with_advice 2 'grep -cE "missing: (micromamba|cargo) " log'
 
 expect every_output_runs 0 'yesbench $quick --peer gnu-9.11="$ours" --peer uutils="$ours" \
@@ -68,8 +68,9 @@ expect splicing_readers_have_a_mean '9 3' 'yesbench $quick --json spliced --peer
 	--rows splice-uu-cat-1,splice-uu-wc-c-1,splice-pv-1 >log 2>&1
 	echo $(jq "([.rows[].results[] | select(.median > 0)] | length), .splicing_means[0].rows" \
 		spliced)'
-expect two_speeds_of_one_engine_are_noise '1 one engine shows two speeds' 'yesbench $quick \
-	--peer yesfeed-bytes=./slow --only yesdev,yesfeed-bytes --rows discard-1 --json noisy >log 2>&1
+expect two_speeds_of_one_engine_are_noise '1 fastyes and yesfeed differ in speed' \
+	'yesbench $quick --peer yesfeed-bytes=./slow --only yesdev,yesfeed-bytes \
+		--rows discard-1 --json noisy >log 2>&1
 	echo $(grep -c NOISY log) $(jq -r ".rows[0].noisy" noisy)'
 
 printf '#!/bin/sh\nwhile "$ours" | head -c 1048576; do sleep 0.5; done\n' >bursts
@@ -103,7 +104,7 @@ expect released_results_compare 2 'for file in released sweeps; do
 jq '.machine.cpu = "other"' 1.json >other.json
 expect other_machine_is_named 'WARNING: the two machines differ, in: cpu' \
 	'yesbench --compare 1.json other.json | grep WARNING'
-expect too_few_samples_are_no_verdict $'yesbench: nothing can be told: use --repeats 5 or more\n1' \
+expect too_few_samples_are_no_verdict $'yesbench: too few samples to compare: measure with --repeats 5 or more\n1' \
 	'yesbench --compare good good 2>&1 >/dev/null; echo $?'
 head -c 999 released.json >cut.json
 yescheck --json --bytes 1 cat >foreign.json
@@ -119,9 +120,9 @@ refuses peer '--peer name' "--peer takes NAME=PATH, not 'name'"
 refuses absent_peer '--peer a=/none' "cannot run peer 'a': /none: No such file or directory"
 refuses repeats '--repeats 0' "bad size '0' for --repeats: the range is 1 to 400"
 refuses json '--json /none/out' "cannot write '/none/out': No such file or directory"
-refuses cut_file '--compare 1.json cut.json' "'cut.json' is not JSON, or is cut short"
+refuses cut_file '--compare 1.json cut.json' "'cut.json' is not valid JSON, or is truncated"
 refuses foreign_file '--compare foreign.json 1.json' \
-	"'foreign.json' is JSON, but not what yesbench --json saves"
+	"'foreign.json' is JSON, but was not saved by yesbench --json"
 refuses newer_file '--compare 1.json newer.json' \
 	"'newer.json' is from a newer yesbench, of yesdev 0.1.0"
 jq '.rows += .rows' 1.json >twice.json
@@ -129,5 +130,5 @@ refuses row_twice '--compare twice.json twice.json' "'twice.json' has '$(jq -r .
 expect small_files_take_little_memory 0 '(ulimit -v 30000; yesbench --compare 1.json 1.json >log); echo $?'
 expect neighbours_are_set_up 'true true true' 'yesbench $quick --rows "beside-*" --json beside &>log
 	echo $(jq ".rows[] | .skipped != null or .results[0].median > 0" beside)'
-refuses one_file '--compare 1.json' '--compare takes two files, and goes with no other option'
+refuses one_file '--compare 1.json' '--compare takes two files, and no other options'
 finish

@@ -9,21 +9,29 @@
 static const char help[] =
 	"Usage: yesbench [OPTION]...\n"
 	"   or: yesbench --compare OLD.json NEW.json\n"
-	"Measure yesdev's yes beside other producers, with or without the module.\n"
+	"Benchmark fastyes against other yes programs, with or without the module.\n"
+	"Each row of the benchmark is one kind of reader or output. A producer is a\n"
+	"program that writes to it, and a peer is a producer to compare fastyes with.\n"
 	"\n"
-	"  --peer NAME=PATH     measure another yes, or say where a known peer is\n"
-	"  --pv PATH            a current pv, for the row pv-new\n"
-	"  --rows PATTERN,...   measure these rows: '*', the default, is all but the\n"
-	"                       sweeps, and '*/*/*' is the sweeps\n"
-	"  --only NAME,...      measure these producers, not all\n"
-	"  --repeats N          samples of each producer on each row (default 3)\n"
-	"  --window MS          milliseconds in a sample (default 100)\n"
-	"  --precision PERCENT  go on until the ratios are this certain\n"
-	"  --json FILE          save the results\n"
-	"  --compare OLD NEW    say what changed between two saved results\n"
-	"  --list               name every row\n"
-	"  --machine            describe this machine, and say if it is busy\n"
-	"  --help, --version\n";
+	"  --peer NAME=PATH     add another yes as a peer, or give a known peer's path\n"
+	"  --pv PATH            use this recent version of pv for the row pv-new\n"
+	"  --rows PATTERN,...   measure the rows that match these shell patterns; the\n"
+	"                       default, '*', matches all rows except the sweeps over\n"
+	"                       sizes, and '*/*/*' matches the sweeps\n"
+	"  --only NAME,...      measure only these producers; fastyes is named yesdev\n"
+	"                       with the module, and yesdev-alone without it\n"
+	"  --repeats N          take N samples of each producer on each row (default 3)\n"
+	"  --window MS          time each sample for MS milliseconds (default 100)\n"
+	"  --precision PERCENT  take more samples until the uncertainty of each ratio\n"
+	"                       is at most PERCENT\n"
+	"  --json FILE          also save the results in FILE, as JSON\n"
+	"  --compare OLD NEW    report what changed between two files from --json\n"
+	"  --list               list the names of the rows\n"
+	"  --machine            describe this machine, and warn if it is busy\n"
+	"  --help               show this help\n"
+	"  --version            show the version\n"
+	"\n"
+	"Example: yesbench --rows 'real-wc-l-*' --repeats 8\n";
 
 struct options parse_bench_options(int argc, char *argv[])
 {
@@ -57,7 +65,7 @@ struct options parse_bench_options(int argc, char *argv[])
 			return parsed;
 		case 'p':
 			if (peers == MAX_PRODUCERS)
-				fail(0, "too many peers");
+				fail(0, "too many --peer options: the limit is %d", MAX_PRODUCERS);
 			parsed.peers[peers++] = optarg;
 			break;
 		case 'P':
@@ -83,7 +91,7 @@ struct options parse_bench_options(int argc, char *argv[])
 			break;
 		case 'c':
 			if (optind != argc - 1 || optind > 3)
-				fail(0, "--compare takes two files, and goes with no other option");
+				fail(0, "--compare takes two files, and no other options");
 			parsed.old = optarg;
 			parsed.new = argv[optind];
 			return parsed;

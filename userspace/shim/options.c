@@ -7,7 +7,8 @@
 
 static const char help[] =
 	"Usage: yes [STRING]...\n"
-	"Print the STRINGs, joined by spaces, or 'y', as a line, over and over.\n"
+	"Print a line repeatedly, until killed. The line is the STRINGs, separated by\n"
+	"spaces, or 'y' if there are none. This is yesdev's yes, also named fastyes.\n"
 	"\n"
 	"      --help     show this help\n"
 	"      --version  show the version\n";

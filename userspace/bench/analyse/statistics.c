@@ -91,13 +91,13 @@ const char *find_noise(const struct row *row)
 	const struct cell *feed = cell_named(row, "yesfeed-bytes");
 
 	if (yes && feed && fabs(log(compare_cells(yes, feed).median)) > log(SAME_ENGINE_TOLERANCE))
-		return "one engine shows two speeds";
+		return "fastyes and yesfeed differ in speed";
 	/* A real program may be faster on a pipe than on a file, so its limit is not a bound. */
 	if (row->family != NO_FAMILY)
 		return NULL;
 	for (const struct cell *cell = row->cells; cell->producer; cell++)
 		if (share_of_limit(row, cell).median > LIMIT_TOLERANCE)
-			return "a producer passes its limit";
+			return "a producer is faster than the upper limit";
 	return NULL;
 }
 

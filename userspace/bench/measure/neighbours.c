@@ -85,7 +85,7 @@ void sample_beside_paused(struct run *run)
 		for (ssize_t total = 0, got; total < 16 * MIB; total += got) {
 			got = read(input, bytes, READ_SIZE);
 			if (got <= 0)
-				fail(errno, "%s: its output ended", run->producer->name);
+				fail(errno, "%s: its output ended early", run->producer->name);
 		}
 	}
 	sample_discarding(run);

@@ -94,7 +94,7 @@ static struct progress watch_counter(void *context, double seconds)
 		after = count_bytes(program);
 	}
 	if (ended && !may_end)
-		fail(0, "%s: its output ended, or its reader did", program->run->producer->name);
+		fail(0, "%s: it or its reader exited early", program->run->producer->name);
 	return (struct progress){ (after - before) / GIB, now() - start };
 }
 
@@ -149,7 +149,7 @@ static struct progress read_reports(void *context, double seconds)
 	alarm(START_SECONDS + seconds);
 	while (last->seconds - before.seconds < seconds * 0.9 || last->amount == before.amount)
 		if (fscanf(pv->reports, "%lf %lf", &last->seconds, &last->amount) != 2)
-			fail(0, "%s: pv gave no figures", pv->run->producer->name);
+			fail(0, "%s: pv printed no byte counts", pv->run->producer->name);
 	return (struct progress){ (last->amount - before.amount) / GIB,
 				  last->seconds - before.seconds };
 }
@@ -224,7 +224,7 @@ static struct progress let_wc_count(void *context, double seconds)
 	discard_until(wc->input, INFINITY);
 	resume(wc->pid);
 	if (fscanf(wc->reports, "%lf", &bytes) != 1)
-		fail(0, "%s: wc gave no count", wc->run->producer->name);
+		fail(0, "%s: wc printed no byte count", wc->run->producer->name);
 	return (struct progress){ bytes / GIB, elapsed };
 }
 
@@ -241,7 +241,7 @@ static void wait_until_reading(const int ends[2])
 		if (unread == 0)
 			return;
 		if (await_child_exit(0.001))
-			fail(0, "wc ended at once");
+			fail(0, "wc exited before it read its input");
 	}
 }
 

@@ -118,7 +118,7 @@ static ssize_t verify(struct reader *reader)
 	ssize_t got = copy(reader);
 
 	if (got > 0 && memcmp(reader->buffer, reader->expected + offset, got))
-		fail(0, "%s: wrong bytes in the %zd after byte %ju", reader->run->producer->name,
+		fail(0, "%s: wrong data in the %zd bytes at offset %ju", reader->run->producer->name,
 		     got, (uintmax_t)reader->position);
 	return got;
 }
@@ -135,7 +135,7 @@ static void take_for(struct reader *reader, double seconds, uint64_t enough)
 		if (got > 0)
 			reader->position += got;
 		else if (!got)
-			fail(0, "%s: its output ended", name);
+			fail(0, "%s: its output ended early", name);
 		else if (errno != EINTR)
 			fail(errno, "%s: cannot read its output", name);
 	}

@@ -105,12 +105,12 @@ static const struct json_value *read_results(const char *path)
 	/* JSON has no NUL bytes. */
 	results = strlen(text) == size ? parse_json(text) : NULL;
 	if (!results)
-		fail(0, "'%s' is not JSON, or is cut short", path);
+		fail(0, "'%s' is not valid JSON, or is truncated", path);
 	if (*text_of(results, "yesdev") && json_member(results, "version")->number > FORMAT_VERSION)
 		fail(0, "'%s' is from a newer yesbench, of yesdev %s", path,
 		     text_of(results, "yesdev"));
 	if (!are_results(results))
-		fail(0, "'%s' is JSON, but not what yesbench --json saves", path);
+		fail(0, "'%s' is JSON, but was not saved by yesbench --json", path);
 	reject_duplicates(path, json_member(results, "rows"), "name");
 	for (row = json_member(results, "rows")->first; row; row = row->next)
 		reject_duplicates(path, json_member(row, "results"), "producer");
@@ -223,7 +223,7 @@ void compare_results(const char *old_path, const char *new_path)
 	if (tally.failed)
 		fail(0, "a producer failed in the new run");
 	if (tally.compared == 0)
-		fail(0, "no row and producer has samples in both runs");
+		fail(0, "the two runs have no measurement in common");
 	if (tally.unsure == tally.compared)
-		fail(0, "nothing can be told: use --repeats 5 or more");
+		fail(0, "too few samples to compare: measure with --repeats 5 or more");
 }
