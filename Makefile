@@ -125,8 +125,9 @@ paths: ## try each I/O path of a guest's kernel; KERNEL_TREE= builds your own
 compare: ## count what each path costs on OLD= and NEW=: two kernels, or two revisions
 	@scripts/compare "$$OLD" "$$NEW" $(BENCH)
 
-charts: ## draw the charts in docs/ from the results saved there
+charts: ## update the manual's charts and figures from the results in docs/charts
 	@scripts/draw-charts
+	@scripts/python scripts/write_figures.py docs/charts README.md docs/performance.md
 
 clean: ## remove what was built
 	$(MAKE) -C userspace clean

@@ -5,48 +5,39 @@ set border 3
 set tics nomirror
 set grid lc "#dddddd"
 
-set terminal pngcairo noenhanced size 960,680 font "sans,10"
+set terminal pngcairo noenhanced size 860,470 font "sans,12"
 set output "headline.png"
-set multiplot layout 2,2
+set title "Pipeline speed on one ".ARG2." CPU (longer is faster)" font "sans,14"
+set xlabel "GiB/s"
+set grid xtics noytics
+set ytics scale 0 font "monospace,12"
 set style fill solid noborder
-set boxwidth 0.27
-set grid noxtics ytics
-set xtics scale 0 rotate by 30 right
-set offsets 0.3, 0.3, 0, 0
-set key below samplen 1 width -1
-set ylabel "speed ratio, ".ARG2
-do for [cpus = 1:2] {
-	do for [family in "splice real"] {
-		set title "Programs that ".(family eq "real" ? "copy" : "splice").", on ". \
-			(cpus == 1 ? "one CPU" : "two CPUs")
-		if (family eq "splice") {
-			set logscale y
-			set yrange [0.5:*]
-		} else {
-			unset logscale y
-			set yrange [0:*]
-		}
-		file = ARG1."/".family."-".cpus
-		plot file using ($0 - 0.27):(1) with boxes lc rgb 0xaaaaaa title "best other yes", \
-		     "" using 0:2:xtic(1) with boxes lc rgb 0x56b4e9 title "ours alone", \
-		     "" using ($0 + 0.27):5 with boxes lc rgb 0x0072b2 title "with the module", \
-		     "" using 0:3:(0):($4 - $3) with vectors nohead lc "black" notitle, \
-		     "" using ($0 + 0.27):6:(0):($7 - $6) with vectors nohead lc "black" notitle
-	}
-}
-unset multiplot
+set key bottom right reverse Left samplen 1.5 spacing 1.3
+set xrange [0:*]
+set yrange [10.1:-0.7]
+set offsets 0, graph 0.1, 0, 0
+# The bars come in groups of three, with a gap after each group.
+position(line) = line + 0.7 * floor(line / 3)
+speed(kind) = strcol(3) eq kind ? $2 : NaN
+rounded(value) = sprintf(value < 10 ? "%.1f" : "%.0f", value)
+bar = "($2 / 2):(position($0)):(speed(kind) / 2):(0.42) with boxxyerror"
+plot for [kind in "other"] ARG1."/headline" using @bar lc rgb 0x999999 \
+		title "the faster of GNU yes and uutils yes", \
+     for [kind in "alone"] "" using @bar lc rgb 0x56b4e9 title "fastyes without the module", \
+     for [kind in "module"] "" using @bar lc rgb 0x0072b2 title "fastyes with the module", \
+     "" using 2:(position($0)):(rounded($2)):ytic(1) with labels left offset 0.5, 0 notitle
 
+reset
+set datafile separator tab
+set border 3
+set tics nomirror
+set grid xtics ytics lc "#dddddd"
 set terminal pngcairo noenhanced size 900,1400 font "sans,10"
 set output "sweeps.png"
 set multiplot layout 5,2
-unset offsets
-set autoscale y
-set grid xtics
 set key below samplen 4 width 0 autotitle columnheader
 set logscale x 2
 set logscale y
-set autoscale x
-set xtics autofreq scale 1 norotate center
 set format x "%.0b%B"
 set ylabel "GiB/s, ".ARG2
 array labels[5] = ["bytes in a write", "bytes in a pipe buffer", "size of the pipe", \

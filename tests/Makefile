@@ -16,7 +16,7 @@ UNITS ?= $(OUTPUT)/sanitized
 
 TEST_GEN_PROGS := $(basename $(wildcard $(subjects:=/*_test.c)))
 TEST_GEN_PROGS_EXTENDED := check/faulty check/faulty_proxy check/mangler feed/prompter feed/render \
-	readme_example socket-relay
+	manual_example repeat socket-relay
 TEST_PROGS := $(wildcard $(subjects:=/*_test.sh))
 TEST_FILES := run lib/tap.sh bench/released docs/folder.sh feed/prompts feed/recordings
 
@@ -42,7 +42,7 @@ install-product:
 	$(if $(INSTALL_PATH),,$(error set INSTALL_PATH))
 	$(MAKE) -C ../userspace
 	mkdir -p "$(INSTALL_PATH)"
-	rsync -aR .././{README.md,docs/*.md,examples,userspace/{yes*,*/*.1}} "$(INSTALL_PATH)"
+	rsync -aR .././{README.md,docs/*.{md,4},examples,userspace/{yes*,*/*.1}} "$(INSTALL_PATH)"
 install-product: private SHELL := /bin/bash
 
 # The tests make children and sockets, and read /proc, with the programs' own library.
@@ -124,8 +124,9 @@ $(OUTPUT)/sanitized/%.o: ../userspace/%.c Makefile $(LOCAL_HDRS)
 	mkdir -p $(@D)
 	$(COMPILE.c) $(SANITIZE) -O0 -DYESDEV_VERSION='""' $< -o $@
 
-$(OUTPUT)/readme_example: ../README.md
-	sed -n '/^```c$$/,/^```$$/{/^```/!p}' $< | $(CC) -Wall $(USERCFLAGS) -x c - -o $@
+# The program in yesdev(4), where a backslash is written as \e.
+$(OUTPUT)/manual_example: ../docs/yesdev.4 ../yesdev.h
+	sed -n '/^#include <err.h>/,/^}/{s/\\e/\\/g;p}' $< | $(CC) -Wall -I.. $(USERCFLAGS) -x c - -o $@
 
-$(OUTPUT)/socket-relay: ../examples/socket-relay.c
-	$(CC) -Wall $(USERCFLAGS) $< -o $@
+$(OUTPUT)/repeat $(OUTPUT)/socket-relay: $(OUTPUT)/%: ../examples/%.c ../yesdev.h
+	$(CC) -Wall -I.. $(USERCFLAGS) $< -o $@

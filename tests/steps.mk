@@ -41,7 +41,7 @@ $(out)/install-%: command = $(call run_script,tests/install,$(name:install-%=%))
 # These share a Linux tree, and so they take turns.
 trees := $(addprefix long-,own-kernel planted-kernel git-bisect debug-tree)
 long := $(trees) $(addprefix long-,compare paths ftrace audit cache own-script released \
-	next-linux criu storage relays)
+	next-linux python-example criu storage relays)
 $(out)/long-%: command = $(call run_script,tests/long,$(name:long-%=%))
 
 others := coverage-programs stress debug-planted machine host little-memory demo coverage-module

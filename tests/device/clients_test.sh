@@ -27,7 +27,6 @@ expect installer_through_cat Installed. 'cat /dev/yes | sh examples/installer | 
 expect installer_keeps_its_status 0 \
 	'set -o pipefail; sh examples/installer </dev/yes >/dev/null; echo $?'
 expect installer_through_yes Installed. 'userspace/yes | sh examples/installer | tail -n 1'
-expect readme_example same "PATH=build:.:\$PATH readme_example | $same"
 expect fio_engines $'sync 0 32768\nvsync 0 32768\nsplice 0 32768\nio_uring 0 32768' \
 	'fio --readonly --minimal examples/yes.fio | cut -d";" -f3,5,6 | tr ";" " "'
 finish

@@ -21,7 +21,9 @@ for doc in README.md docs/*.md; do
 		/^```/ { file = $0 == "```console" ? to ":" NR : ""; next }
 		file { print >file }' "$doc"
 done
-grep -h '^\.Dl ' userspace/*/yes{feed,check}.1 | cut -c5- >"$scratch/manual"
+grep -h '^\.Dl ' userspace/*/{fastyes,yesfeed,yescheck}.1 docs/yesdev.4 | cut -c5- >"$scratch/manual"
+# The compiled examples are in build/, or at the top of an installed collection.
+PATH=$PWD/build:$PWD:$PATH
 enter_example_folder "$PWD" "$scratch"
 
 for block in *.md:*; do
@@ -29,4 +31,6 @@ for block in *.md:*; do
 		"{ $(sed -n 's/^\$ //p' "$block")"$'\n'"} 2>&1 | $mask"
 done
 expect manuals '0 1048576' 'sh -e manual >/dev/null; echo $? $(wc -c <known)'
+expect c_program_of_the_guide abcabcabc 'repeat abc | cat'
+expect c_program_of_the_manual $'hello\nhello\nhello' manual_example
 finish
