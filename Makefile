@@ -65,7 +65,7 @@ install-package:
 	$(MAKE) install-source install-at-boot CONFIG_DIR=/usr/lib
 	install -D -t "$(staging)/usr/share/yesdev-dkms" scripts/load-module scripts/register-module
 	install -D -m 644 -t "$(staging)/usr/share/yesdev-dkms/lib" \
-		scripts/lib/dkms.sh scripts/lib/messages.sh
+		scripts/lib/dkms.sh scripts/lib/messages.sh scripts/lib/rebuild.sh
 
 install-programs: ## install the programs alone, with no root; PREFIX is ~/.local unless set
 	scripts/with-copy $(MAKE) install-copied-programs

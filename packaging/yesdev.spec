@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # "make rpm" gives the version, which is written only in dkms.conf, and the date.
 %global debug_package %{nil}
+# This file exists during a transaction that installs this version.
+%global state_folder %{_localstatedir}/lib/rpm-state
+%global installing %{state_folder}/yesdev-%{yesdev_version}
 
 Name:           yesdev
 Version:        %{yesdev_version}
@@ -54,14 +57,21 @@ They work with the yesdev module or without. The system's yes is left alone.
 make -C userspace install PREFIX=%{_prefix} DESTDIR=%{buildroot}
 make install-package DESTDIR=%{buildroot}
 
+%post dkms
+mkdir -p %{state_folder} && touch %{installing} || :
+
 %preun dkms
 if [ "$1" = 0 ]; then
     %{_datadir}/yesdev-dkms/load-module --unload || :
+elif [ -e %{installing} ]; then
+    # This is a reinstallation. Keep the installed modules until their replacements are built.
+    exit 0
 fi
 dkms remove -m yesdev -v %{version} --all || :
 
 %posttrans dkms
-# By now any other version is gone. A script says why if it fails, and the package is still sound.
+rm -f %{installing}
+# Any other version is gone by now. If a script fails it says why, and the package stays installed.
 %{_datadir}/yesdev-dkms/register-module %{_usrsrc}/yesdev-%{version} || :
 %{_datadir}/yesdev-dkms/load-module --unless-blacklisted || :
 

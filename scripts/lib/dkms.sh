@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# Functions that query DKMS and the installed kernels, for the installation scripts.
+# Functions that query DKMS and the installed kernels, for the installation scripts. The caller must
+# have sourced messages.sh.
 
 # in_chroot: succeeds in a chroot, where the running kernel belongs to another system. Only root can
 # inspect /proc/1/root, so this fails for other users.
@@ -46,25 +47,23 @@ is_installed() {
 		$(modinfo -k "$2" -F version yesdev) == "${1#*/}" ]]
 }
 
-# install_for_kernels MODULE/VERSION KERNEL...: installs the module, and warns of each kernel that
-# does not get it. On Fedora every call to DKMS rebuilds every initramfs, so try a single call first.
-# That call stops at the first kernel that fails, so then make one call for each kernel.
-install_for_kernels() {
-	local module=$1 kernel options=()
-	shift
+# is_signed MODINFO_ARGUMENT...: succeeds if that module has a signature, whether trusted or not.
+is_signed() {
+	[[ $(modinfo -F sig_id "$@" 2>/dev/null) ]]
+}
 
-	for kernel; do
-		options+=(-k "$kernel")
-	done
-	if ! dkms install "$module" "${options[@]}"; then
-		for kernel; do
-			dkms install "$module" -k "$kernel" || true
-		done
+# target_kernel: prints the release of the kernel for which the module must build. That is the
+# running kernel, or in a chroot, the newest kernel that has headers there, if there is one.
+target_kernel() {
+	local folder
+
+	if ! in_chroot; then
+		uname -r
+		return
 	fi
-	for kernel; do
-		is_installed "$module" "$kernel" ||
-			echo "yesdev: warning: Linux $kernel will not have $module." >&2
-	done
+	for folder in /lib/modules/*/build/include/.; do
+		basename "${folder%/build/include/.}"
+	done | sort -V | tail -n 1
 }
 
 # buildable_kernels: prints the release of each kernel that has headers and is new enough. The
@@ -94,7 +93,7 @@ check_compiler_version() {
 		# A compiler that is missing counts as version 0.
 		local_major=${local_version%%.*}
 		((${kernel_major:-0} <= ${local_major:-0})) ||
-			die "Linux $1 was built by $name $kernel_major, and this machine has ${local_version:-none}." \
-				"Install $name $kernel_major as the default $name, or boot an older kernel, and try again."
+			die "Linux $1 was built by $name $kernel_major, but this machine's $name is ${local_version:-missing}." \
+				"Install $name $kernel_major as the default $name, or boot an older kernel. Then try again."
 	done
 }

@@ -15,6 +15,7 @@ from pathlib import Path
 from debian_disk import copy_disk, guest_on_disk, provide_disk
 from long_runs import GIT, RELEASES, edit
 from yesvm import TOP, process
+from yesvm.debian import open_archive
 from yesvm.entry import run_script
 from yesvm.files import empty_folder, remove
 from yesvm.initramfs import GUEST_TOOLS
@@ -35,6 +36,8 @@ class Route:
     releases: tuple[str, ...] = ()
     # A folder from beside the disk that the guest also gets.
     extra: str = ""
+    # The disk has no openssl, so DKMS signs nothing until a test installs that package.
+    with_openssl: bool = False
     suite: str = "bookworm"
     kernel: str = "6.12"  # a name in scripts/vm/kernels; only "clang" is ever booted
 
@@ -52,9 +55,17 @@ def one_boot(arguments):
 
 
 ROUTES = {
-    "git": Route(three_boots("git"), old=("programs",), new=("programs",), extra="second"),
-    "deb": Route(three_boots("deb"), old=("deb",), new=("deb",), extra="second"),
-    "rpm": Route(one_boot("rpm with_rpm"), old=("rpm",), new=("rpm",), releases=RELEASES[-1:]),
+    "git": Route(
+        three_boots("git"), old=("programs",), new=("programs",), extra="second", with_openssl=True
+    ),
+    "deb": Route(three_boots("deb"), old=("deb",), new=("deb",), extra="second", with_openssl=True),
+    "rpm": Route(
+        one_boot("rpm with_rpm"),
+        old=("rpm",),
+        new=("rpm",),
+        releases=RELEASES[-1:],
+        with_openssl=True,
+    ),
     "pacman": Route(one_boot("pacman with_pacman"), old=("pacman",), releases=RELEASES[-1:]),
     "clang": Route((("clang", "git clang"),), old=("programs",), kernel="clang"),
     "odd": Route(one_boot("git odd"), extra="dkms"),
@@ -142,6 +153,9 @@ def main(host, settings, arguments):
     make_repository(host, route, payload)
     if route.extra:
         shutil.copytree(disks / route.extra, payload / route.extra)
+    if route.with_openssl:
+        with open_archive(host, route.suite, "amd64") as archive:
+            archive.download(["openssl"], payload / "openssl")
     if route.kernel == "clang":
         shutil.copytree(workspace.kernel.headers, payload / "headers", symlinks=True)
     copy_disk(disks, payload, workspace.folder)
