@@ -109,9 +109,6 @@ class Run:
     def speed_of_fastest_other(self, row: str) -> str:
         return format_speed(max(self.median(row, other) for other in OTHER_YES_PROGRAMS))
 
-    def ratio(self, row: str, producer: str) -> str:
-        return times(self.result(row, producer)["ratio"])
-
     def ratio_with_interval(self, row: str, producer: str) -> str:
         result = self.result(row, producer)
         low, high = rounded(result["ratio_low"], 2), rounded(result["ratio_high"], 2)
@@ -154,7 +151,7 @@ def headline(results: Results) -> str:
     for reader, where, run, row in cases:
         producer = WITH_MODULE if run is results.emulated else WITHOUT_MODULE
         speeds = [f"{run.speed_of_fastest_other(row)} GiB/s", f"{run.speed(row, producer)} GiB/s"]
-        rows.append([reader, where, *speeds, run.ratio(row, producer)])
+        rows.append([reader, where, *speeds, run.ratio_with_interval(row, producer)])
     headings = ("piped into", "on one CPU", "fastest other `yes`", "`fastyes`", "ratio")
     return table(headings, rows, text_columns=2)
 
