@@ -81,7 +81,7 @@ expect no_sample_is_empty 'true true true true' 'yesbench $quick --only b --peer
 
 expect unusual_outputs_are_checked '3 1' 'yesbench $quick --rows datagram-1,terminal-1,head-64K-1 \
 	--only wrong,short --peer wrong=./wrong --peer short=./short >log 2>&1
-	echo $(grep -c "wrong: wrong bytes" log) $(grep -c "short: .* ended before byte 65536" log)'
+	echo $(grep -c "wrong: wrong data" log) $(grep -c "short: .* ended before byte 65536" log)'
 
 # scaled FACTOR: the released results, with ten samples each that are so many times as fast.
 scaled() {
