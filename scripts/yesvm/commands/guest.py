@@ -3,6 +3,7 @@
 
 import os
 import shutil
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from yesvm import TOP, peers, process
 from yesvm.files import empty_folder
 from yesvm.host import Host
 from yesvm.initramfs import GUEST_TOOLS, Contents, pack
-from yesvm.messages import Failure
+from yesvm.messages import Failure, say
 from yesvm.qemu import boot, machine_for
 from yesvm.settings import Settings
 from yesvm.testing import machine_for_tests, open_test_workspace, pack_with_test_programs
@@ -21,7 +22,7 @@ def run(host: Host, settings: Settings, command: list[str]) -> int:
     """scripts/vm/run COMMAND..."""
     with open_workspace(host, settings, tools=GUEST_TOOLS) as workspace:
         build_all(workspace)
-        guest = pack(workspace, Contents(command))
+        guest = pack(workspace, Contents(["scripts/vm/with-programs", *command]))
     return boot(host, guest, machine_for(settings))
 
 
@@ -35,14 +36,23 @@ def find_file_or_program(name: str) -> Path:
 def shell(host: Host, settings: Settings, names: list[str]) -> int:
     """make shell WITH='NAME...'"""
     brought = [find_file_or_program(name) for name in names]
+    interactive = sys.stdin.isatty()
+    piped_commands = b""
+    if not interactive:
+        say("Reading the guest's commands from standard input")
+        piped_commands = sys.stdin.buffer.read()
     with open_test_workspace(host, settings) as workspace:
         build_all(workspace)
         home = empty_folder(workspace.folder / "home")
         if brought:
             process.run(["cp", "--recursive", "--dereference", "-t", home, "--", *brought])
         command = [f"TERM={settings.terminal}", "scripts/vm/login"]
+        if not interactive:
+            # The serial port drops what arrives while the guest boots, so send a file instead.
+            (home / ".commands").write_bytes(piped_commands)
+            command.append("/root/.commands")
         guest = pack_with_test_programs(workspace, Contents(command, home=home))
-    return boot(host, guest, replace(machine_for_tests(settings), interactive=True))
+    return boot(host, guest, replace(machine_for_tests(settings), interactive=interactive))
 
 
 def demo(host: Host, settings: Settings, arguments: list[str]) -> int:
