@@ -42,6 +42,7 @@ static int next_cache_size(struct pattern pattern)
 	int fd = open_device();
 	int error = set_pattern(fd, pattern);
 	int size = error ? -error : (int)config_of(fd).cache_size;
+
 	close(fd);
 	return size;
 }

@@ -180,7 +180,6 @@ TEST(only_64_patterns_have_large_buffers_out)
 	EXPECT_LT(SMALL, next_buffer_size(open_pattern(ODD)));
 }
 
-
 /* Reads as fast as a reader can, until the pipe holds more than small buffers could. */
 static bool gets_large_buffers(int fd)
 {

@@ -64,7 +64,9 @@ const struct job verify_jobs[] = {
 static void run_script(struct run *run, const char *script)
 {
 	const char *producer = run->producer->path ?: "bash";
-	const char *argv[] = { "bash", "-o", "pipefail", "-c", shell_jobs, producer, script, NULL };
+	const char *argv[8] = {
+		"bash", "-o", "pipefail", "-c", shell_jobs, producer, script, NULL,
+	};
 	int null = open_null();
 	char amount[32];
 	siginfo_t ended;

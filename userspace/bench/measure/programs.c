@@ -174,13 +174,13 @@ void sample_pv(struct run *run)
 	time_program(run, pv, read_reports);
 }
 
-static void suspend(pid_t pid)
+static void suspend_process(pid_t pid)
 {
 	if (kill(pid, SIGSTOP) || waitpid(pid, NULL, WUNTRACED) < 0)
 		fail(errno, "cannot suspend a reader");
 }
 
-static void resume(pid_t pid)
+static void resume_process(pid_t pid)
 {
 	if (kill(pid, SIGCONT))
 		fail(errno, "cannot resume a reader");
@@ -214,15 +214,15 @@ static struct progress let_wc_count(void *context, double seconds)
 		discard_until(wc->input, start + seconds);
 		return (struct progress){};
 	}
-	resume(wc->pid);
+	resume_process(wc->pid);
 	await_child_exit(seconds);
-	suspend(wc->pid);
+	suspend_process(wc->pid);
 	elapsed = now() - start;
 
 	if (killpg(wc->run->pid, SIGKILL))
 		fail(errno, "cannot stop %s", wc->run->producer->name);
 	discard_until(wc->input, INFINITY);
-	resume(wc->pid);
+	resume_process(wc->pid);
 	if (fscanf(wc->reports, "%lf", &bytes) != 1)
 		fail(0, "%s: wc printed no byte count", wc->run->producer->name);
 	return (struct progress){ bytes / GIB, elapsed };
@@ -271,7 +271,7 @@ void sample_wc(struct run *run)
 	close(reports[1]);
 	wc.reports = allocated(fdopen(reports[0], "r"));
 	wait_until_reading(ends);
-	suspend(wc.pid);
+	suspend_process(wc.pid);
 	wc.input = run->producer->start(run, ends);
 	close(ends[1]);
 	time_program(run, wc, let_wc_count);

@@ -57,8 +57,9 @@ static void start_timer(double seconds)
 		.it_value = { seconds, (seconds - (long)seconds) * 1e6 },
 		.it_interval = { 1, 0 },
 	};
+	const struct sigaction action = { .sa_handler = expire };
 
-	if (sigaction(SIGALRM, &(struct sigaction){ .sa_handler = expire }, NULL))
+	if (sigaction(SIGALRM, &action, NULL))
 		fail(errno, "cannot catch SIGALRM");
 	if (setitimer(ITIMER_REAL, &timer, NULL))
 		fail(errno, "cannot start a timer");
@@ -118,8 +119,8 @@ static ssize_t verify(struct reader *reader)
 	ssize_t got = copy(reader);
 
 	if (got > 0 && memcmp(reader->buffer, reader->expected + offset, got))
-		fail(0, "%s: wrong data in the %zd bytes at offset %ju", reader->run->producer->name,
-		     got, (uintmax_t)reader->position);
+		fail(0, "%s: wrong data in the %zd bytes at offset %ju",
+		     reader->run->producer->name, got, (uintmax_t)reader->position);
 	return got;
 }
 

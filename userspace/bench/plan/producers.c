@@ -101,9 +101,9 @@ static void find_installed(const char *program, const char *option)
 		snprintf(name, sizeof(name), "%s-%s", is_cat ? "cat" : "gnu",
 			 strrchr(version, ' ') + 1);
 	else if (strstr(version, "yes (uutils "))
-		strcpy(name, "uutils");
+		snprintf(name, sizeof(name), "uutils");
 	else if (strstr(version, "BusyBox"))
-		strcpy(name, "busybox");
+		snprintf(name, sizeof(name), "busybox");
 	else
 		return;
 

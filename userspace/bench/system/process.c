@@ -115,10 +115,11 @@ static sigset_t child_signal(void)
 /* Call this before await_child_exit(), and before the children start. */
 void block_sigchld(void)
 {
+	const struct sigaction action = { .sa_flags = SA_NOCLDSTOP };
 	sigset_t set = child_signal();
 
 	/* A child that is only stopped has not ended. */
-	if (sigaction(SIGCHLD, &(struct sigaction){ .sa_flags = SA_NOCLDSTOP }, NULL))
+	if (sigaction(SIGCHLD, &action, NULL))
 		fail(errno, "cannot set the action for SIGCHLD");
 	if (sigprocmask(SIG_BLOCK, &set, NULL))
 		fail(errno, "cannot block SIGCHLD");
