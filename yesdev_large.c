@@ -17,7 +17,8 @@
  * finds that no buffer refers to the cache any more.
  *
  * The limit never refuses a small buffer. With pages of 4 KiB, a pipe of 64 MiB
- * holds 1 GiB in small buffers, or 1984 MiB if it also has all the large ones.
+ * has 16384 slots, and holds 1 GiB in small buffers. If 1024 of its slots have
+ * large buffers instead, it holds 1024 + 960 = 1984 MiB, which is below 2 GiB.
  */
 
 #include <linux/list.h>
@@ -42,6 +43,7 @@ static s64 yes_cache_references(const struct yes_cache *cache)
  * Returns how many more bytes may be handed out in large buffers, or a negative number if the
  * limit is exceeded. Each reference counts as a cache of the maximum size.
  *
+ * This also drops from yes_large_streams each stream whose cache is no longer in any pipe.
  * @candidate is NULL, or a stream with a private cache that wants a large buffer. Its references
  * are counted too, and it is added to yes_large_streams if the limits allow that.
  */
@@ -68,6 +70,7 @@ static s64 yes_large_room(struct yes_stream *candidate)
 	}
 	if (candidate && list_empty(&candidate->large_node)) {
 		room -= yes_cache_references(&candidate->cache) * YESDEV_PRIVATE_CACHE_MAX;
+		/* If the list is full, there is no room for this stream. */
 		if (count == YES_MAX_LARGE_STREAMS)
 			room = -1;
 		if (room >= 0)
