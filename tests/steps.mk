@@ -39,9 +39,9 @@ installs := $(addprefix install-,newer-host collection packages coreutils shell)
 $(out)/install-%: command = $(call run_script,tests/install,$(name:install-%=%))
 
 # These share a Linux tree, and so they take turns.
-trees := $(addprefix long-,own-kernel planted-kernel git-bisect debug-tree)
+trees := $(addprefix long-,own-kernel planted-kernel git-bisect debug-tree planted-regressions)
 long := $(trees) $(addprefix long-,compare paths ftrace audit cache own-script released \
-	next-linux python-example criu storage relays)
+	next-linux current-tree differences python-example criu storage relays)
 $(out)/long-%: command = $(call run_script,tests/long,$(name:long-%=%))
 
 others := coverage-programs stress debug-planted machine host little-memory demo coverage-module

@@ -39,6 +39,10 @@ paths/paths: $(wildcard paths/*.[ch] lib/*.h) \
 	$(patsubst %,lib/%.c,child cli device io json line proc_number tcp_pair)
 	$(CC) $(CPPFLAGS) $(CFLAGS) $(filter %.c,$^) -luring -lm -pthread -o $@
 
+# This is the only file in its guest, so it is static.
+scenarios/server: $(wildcard scenarios/*.[ch] lib/*.h) lib/child.c lib/cli.c
+	$(CC) $(CPPFLAGS) $(CFLAGS) $(filter %.c,$^) -static -pthread -o $@
+
 # An archive, so that each program links only what it uses.
 lib/shared.a: $(filter lib/% stream/%,$(objects))
 	$(RM) $@
@@ -69,4 +73,4 @@ uninstall:
 	$(RM) "$(root)/include/yesdev.h" "$(root)/share/man/man4/yesdev.4"
 
 clean:
-	$(RM) $(programs) paths/paths $(objects) lib/shared.a
+	$(RM) $(programs) paths/paths scenarios/server $(objects) lib/shared.a

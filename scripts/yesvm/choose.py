@@ -32,6 +32,7 @@ class UserTree:
     config: Path | None
     kasan: bool
     gdb: bool
+    may_lack_options: bool = False
 
 
 @dataclass(frozen=True)
@@ -98,9 +99,10 @@ def choose_tree(settings: KernelSettings) -> KernelChoice:
     if commit is None:
         raise Failure(f"'{typed_folder}' has no revision '{revision}'")
     name = "tree-" + re.sub("[^a-zA-Z0-9._-]", "-", folder.name)
-    return KernelChoice(
-        name, UserTree(folder, commit, settings.config, settings.kasan, settings.gdb)
+    tree = UserTree(
+        folder, commit, settings.config, settings.kasan, settings.gdb, settings.may_lack_options
     )
+    return KernelChoice(name, tree)
 
 
 def default_name(settings: KernelSettings, host_suite: str) -> str:

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Operations on files that several stages share."""
 
+import codecs
 import fcntl
 import hashlib
 import os
@@ -10,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from yesvm import TOP
+from yesvm.messages import Failure
 
 
 @contextmanager
@@ -34,6 +36,19 @@ def empty_folder(path: Path) -> Path:
     remove(path)
     path.mkdir(parents=True)
     return path
+
+
+def read_typed_lines(path: Path, variable: str) -> list[str]:
+    """Returns the lines of a file that the variable names, however an editor saved them."""
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise Failure(f"cannot read {variable}, '{path}': {error.strerror}") from error
+    if b"\0" in content:
+        raise Failure(f"'{path}' is not plain text; save it as UTF-8")
+    return [
+        os.fsdecode(line.removeprefix(codecs.BOM_UTF8).strip()) for line in content.splitlines()
+    ]
 
 
 def short_hash(text: str) -> str:

@@ -98,14 +98,14 @@ def add_our_files(workspace: Workspace, contents: Contents, collector: LibraryCo
                 collector.add_libraries_of(program)
 
 
-def keep_image(workspace: Workspace) -> Path:
+def keep_image(workspace: Workspace, folder: Path) -> Path:
     """Returns a kernel image that stays the same when the user's tree is built again."""
     kernel = workspace.kernel
     if not isinstance(kernel.choice.origin, UserTree):
         return kernel.image
     if kernel.choice.origin.gdb:
-        shutil.copy(kernel.headers / "vmlinux", workspace.folder)
-    return Path(shutil.copy(kernel.image, workspace.folder))
+        shutil.copy(kernel.headers / "vmlinux", folder)
+    return Path(shutil.copy(kernel.image, folder))
 
 
 def kernel_arguments_for(workspace: Workspace) -> tuple[str, ...]:
@@ -118,7 +118,9 @@ def kernel_arguments_for(workspace: Workspace) -> tuple[str, ...]:
     return tuple(arguments)
 
 
-def pack(workspace: Workspace, contents: Contents, file_name: str = "initramfs") -> Guest:
+def pack(workspace: Workspace, contents: Contents, folder: Path | None = None) -> Guest:
+    """Several guests of one workspace each need a folder of their own."""
+    folder = folder or workspace.folder
     settings = workspace.settings.guest
     root = workspace.folder / "root"
     collector = LibraryCollector(root, workspace.userland, contents.libraries or settings.libraries)
@@ -133,14 +135,14 @@ def pack(workspace: Workspace, contents: Contents, file_name: str = "initramfs")
     command = shlex.join(["env", *settings.environment, *contents.command])
     (root / "command").write_bytes(os.fsencode(command))
 
-    initramfs = workspace.folder / file_name
+    initramfs = folder / "initramfs"
     cpio = ["cpio", "--quiet", "--create", "--null", "--format=newc", "--owner=0:0"]
     process.run_pipeline(["find", ".", "-print0"], [*cpio, f"--file={initramfs}"], cwd=root)
     return Guest(
         name=workspace.kernel.choice.name,
         architecture=workspace.kernel.choice.architecture,
-        image=keep_image(workspace),
-        folder=workspace.folder,
+        image=keep_image(workspace, folder),
+        folder=folder,
         kernel_arguments=kernel_arguments_for(workspace),
         qemu_options=("-initrd", str(initramfs)),
     )

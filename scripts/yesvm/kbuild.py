@@ -11,12 +11,13 @@ from pathlib import Path
 from yesvm import process
 from yesvm.messages import erase_progress, show_progress
 
-TOOLS = ("bc", "bison", "flex", "/usr/include/libelf.h", "depmod")
+TOOLS = ("bc", "bison", "flex", "lz4", "/usr/include/libelf.h", "depmod")
 # Type information for BPF would need pahole, and no test uses it.
 COMMON_FLAGS = ("CONFIG_DEBUG_INFO_BTF_MODULES=",)
 IMAGE = "arch/x86/boot/bzImage"
-# kbuild prints such a line for each file that it makes, as in "  CC      fs/pipe.o".
-STEP_LINE = re.compile(rb"  [A-Z][A-Z0-9_]+ +\S|Kernel: .* is ready")
+# kbuild prints such a line for each file that it makes, as in "  CC      fs/pipe.o". GCC
+# adds a note for each file in which coverage.py turns a pass off.
+STEP_LINE = re.compile(rb"  [A-Z][A-Z0-9_]+ +\S|Kernel: .* is ready|cc1: note: disable pass")
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class KernelBuild:
         )
         self.make_quietly("olddefconfig")
 
-    def compile(self) -> bool:
+    def compile(self, *arguments: str) -> bool:
         """Builds the image and the modules, and returns whether that worked.
 
         Warnings and errors are shown, and the other lines are counted as progress.
@@ -52,7 +53,7 @@ class KernelBuild:
         # With no input, an option that is new in the source takes its default.
         with (
             process.start(
-                self.make_command("bzImage", "modules"),
+                self.make_command(*arguments, "bzImage", "modules"),
                 env=process.clean_environment(),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,

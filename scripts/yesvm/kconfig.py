@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Kernel configuration files: ours, the user's, and the one that a build ends up with."""
 
-import codecs
 import os
 import re
 from pathlib import Path
 
 from yesvm import TOP
+from yesvm.files import read_typed_lines
 from yesvm.messages import Failure
 
 
@@ -15,21 +15,11 @@ def our_fragments(*names: str) -> str:
 
 
 def read_user_fragment(path: Path) -> str:
-    """Returns the lines of KERNEL_CONFIG, however an editor saved them."""
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise Failure(f"cannot read KERNEL_CONFIG, '{path}': {error.strerror}") from error
-    if b"\0" in content:
-        raise Failure(f"'{path}' is not plain text; save it as UTF-8")
-
-    lines = []
-    for saved_line in content.splitlines():
-        line = os.fsdecode(saved_line.removeprefix(codecs.BOM_UTF8).strip())
+    lines = read_typed_lines(path, "KERNEL_CONFIG")
+    for line in lines:
         if not re.match(r"#|$|CONFIG_\w+=\S", line, re.ASCII):
             raise Failure(f"'{path}' has a line that is not CONFIG_NAME=VALUE: {line}")
-        lines.append(line + "\n")
-    return "".join(lines)
+    return "".join(line + "\n" for line in lines)
 
 
 def parse_options(text: str) -> dict[str, str]:
@@ -43,12 +33,17 @@ def parse_options(text: str) -> dict[str, str]:
     return options
 
 
+def read_options(build_folder: Path) -> dict[str, str]:
+    return parse_options(os.fsdecode((build_folder / ".config").read_bytes()))
+
+
+def find_dropped(wanted: dict[str, str], build_folder: Path) -> list[str]:
+    actual = read_options(build_folder)
+    return [f"{name}={value}" for name, value in wanted.items() if actual.get(name, "n") != value]
+
+
 def require_options(wanted: dict[str, str], build_folder: Path) -> None:
-    actual = parse_options(os.fsdecode((build_folder / ".config").read_bytes()))
-    dropped = [
-        f"{name}={value}" for name, value in wanted.items() if actual.get(name, "n") != value
-    ]
-    if dropped:
+    if dropped := find_dropped(wanted, build_folder):
         raise Failure(
             f"the kernel's configuration dropped: {' '.join(dropped)}",
             "Each is unknown to this kernel, or depends on another setting.",

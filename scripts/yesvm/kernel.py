@@ -36,6 +36,7 @@ class Kernel:
     # A module is built with: *make_prefix, "make", *make_flags
     make_prefix: tuple[str | Path, ...] = ()
     make_flags: tuple[str, ...] = kbuild.COMMON_FLAGS
+    build: KernelBuild | None = None  # that of a user's tree
 
 
 def release_of(headers: Path) -> str:
@@ -194,7 +195,7 @@ def build_user_tree(
         if with_modules:
             module_root = build.output / "installed"
             build.install_modules(module_root)
-        yield Kernel(choice, build.output / kbuild.IMAGE, build.output, module_root)
+        yield Kernel(choice, build.output / kbuild.IMAGE, build.output, module_root, build=build)
 
 
 @contextmanager

@@ -10,8 +10,9 @@ from yesvm import process
 from yesvm.kernel import Kernel, release_of
 from yesvm.messages import Failure
 
-# kTLS asks for its cipher only when it is used, so no dependency names these.
-TLS_HELPERS = ("cryptomgr", "aes_generic", "gcm", "ctr", "ghash")
+# kTLS asks for its cipher only when it is used, so no dependency names these. The AES
+# module is "aes_generic" in older kernels.
+TLS_HELPERS = ("cryptomgr", "aes", "aes_generic", "gcm", "ctr", "ghash")
 DECOMPRESSORS = {".gz": "gzip", ".xz": "xz", ".zst": "zstd"}
 
 

@@ -3,13 +3,16 @@
 
 import enum
 import json
+import os
 import re
+import shlex
 import shutil
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from yesvm import process
+from yesvm import TOP, process
 from yesvm.files import empty_folder
 from yesvm.host import Host
 from yesvm.initramfs import GUEST_TOOLS, Contents, pack
@@ -20,6 +23,7 @@ from yesvm.workspace import Workspace, build_programs
 
 TOOLS = (*GUEST_TOOLS, "mke2fs", "/usr/include/liburing.h")
 MODULES = ("ext4", "loop", "tls", "veth")
+SHOW_PATHS = "scripts/vm/show-paths"
 STARTED = re.compile("^The zero-copy map", re.MULTILINE)
 WENT_WRONG = re.compile("FAILED: |WARNING:|BUG:|UBSAN:|Oops|Kernel panic|detected stall")
 
@@ -36,6 +40,7 @@ class Verdict(enum.IntEnum):
 class Workload:
     seed: int
     chains: int
+    only: str = ""  # the name of the one path to try
 
 
 @dataclass(frozen=True)
@@ -60,28 +65,58 @@ def read_workload(settings: Settings) -> Workload:
     given = settings.verdict
     seed = require_format("SEED", given.seed, "[0-9]{1,9}", "a number of 9 digits at most")
     chains = require_format("CHAINS", given.chains, "[0-9]{1,7}", "from 0 to 9999999")
-    return Workload(int(seed), int(chains))
+    table = (TOP / "userspace/paths/paths.c").read_text()
+    names = re.findall(r'\.name = "(.*?)"', table)
+    if given.only and given.only not in names:
+        raise Failure(f"ONLY must be the name of a path, not '{given.only}'. They are:", *names)
+    return Workload(int(seed), int(chains), given.only)
 
 
 def machine_for_paths(settings: Settings, workload: Workload) -> Machine:
     return machine_for(settings, hardened=False, time_limit=900 + 5 * workload.chains)
 
 
-def pack_paths(
-    workspace: Workspace, workload: Workload, machine: Machine, *, count_costs: bool = False
-) -> Guest:
-    home = empty_folder(workspace.folder / "paths")
+def make_home(workspace: Workspace, program: Sequence[str]) -> tuple[Path, list[str]]:
+    """Returns the folder that becomes /root, and the user's command as the guest must run it."""
+    home = empty_folder(workspace.folder / "home")
     # The program needs liburing, which musl-gcc cannot link.
     build_programs(workspace, "paths/paths", f"CC={workspace.userland.test_compiler}")
     shutil.copy(workspace.tree / "userspace/paths/paths", home)
     process.run_quietly(["mke2fs", "-t", "ext4", "-b", "4096", home / "ext4", "12M"])
+    if not program:
+        return home, []
+    copy = Path(shutil.copy(program[0], empty_folder(home / "program")))
+    return home, [f"/root/program/{copy.name}", *program[1:]]
 
-    command = ["scripts/vm/show-paths", str(workload.seed), str(workload.chains)]
-    if count_costs:
-        command.append("/out/costs.json")
+
+def pack_paths(
+    workspace: Workspace,
+    workload: Workload,
+    machine: Machine,
+    folder: Path | None = None,
+    program: Sequence[str] = (),
+) -> Guest:
+    """The user's program runs once, after the paths, so that gcov sees the lines it reaches."""
+    home, program_in_guest = make_home(workspace, program)
+    if program:
+        (home / "run-program").write_bytes(os.fsencode(shlex.join(program_in_guest)))
+    command = [SHOW_PATHS, "check", "/out/paths.json", str(workload.seed), str(workload.chains)]
+    if workload.only:
+        command.append(workload.only)
     if not machine.counts_instructions:
         command.insert(0, "REAL_TIME=1")
-    return pack(workspace, Contents(command, home=home, optional_modules=MODULES))
+    return pack(workspace, Contents(command, home=home, optional_modules=MODULES), folder)
+
+
+def pack_costs(
+    workspace: Workspace, folder: Path, program: Sequence[str], baseline: Mapping[str, int]
+) -> Guest:
+    """An operation whose count is about that in the baseline gets no profile."""
+    home, program_in_guest = make_home(workspace, program)
+    lines = "".join(f"{count} {name}\n" for name, count in baseline.items())
+    (home / "baseline").write_text(lines)
+    command = [SHOW_PATHS, "count", "/out/costs.json", "/root/baseline", *program_in_guest]
+    return pack(workspace, Contents(command, home=home, optional_modules=MODULES), folder)
 
 
 def read_map(file: Path) -> ZeroCopyMap | None:

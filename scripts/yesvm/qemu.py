@@ -69,6 +69,8 @@ class Machine:
     # Guests that measure keep the hardening, as real machines do.
     hardened: bool = True
     counts_instructions: bool = False
+    # While such a guest is idle, its clock jumps to the next timer. Otherwise it waits for that.
+    skips_idle_time: bool = True
     waits_for_gdb: bool = False
     interactive: bool = False
 
@@ -106,7 +108,9 @@ def escape_commas(path: Path) -> str:
 def qemu_command(guest: Guest, machine: Machine) -> list[str]:
     emulation = ["-accel", "tcg"]
     if machine.counts_instructions:
-        emulation += ["-icount", "shift=0,sleep=off"]
+        emulation += ["-icount", f"shift=0,sleep={'off' if machine.skips_idle_time else 'on'}"]
+        # With the same random numbers and the same date, every boot takes the same course.
+        emulation += ["-seed", "1", "-rtc", "base=2026-01-01,clock=vm"]
 
     arguments = list(COMMON_ARGUMENTS)
     if guest.architecture == "arm64":

@@ -22,6 +22,8 @@ class KernelSettings:
     config: Path | None = None
     kasan: bool = False
     gdb: bool = False
+    # The old side of a comparison may predate an option in config.
+    may_lack_options: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,10 @@ class VerdictSettings:
     chains: str = "40"
     threshold: str = "1"
     boots: str = ""
+    only: str = ""
+    scenarios: str = "600"
+    program: str = ""
+    accept: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -123,5 +129,9 @@ def read_settings(environment: Mapping[str, str]) -> Settings:
             chains=text("CHAINS", "40"),
             threshold=text("THRESHOLD", "1"),
             boots=text("BOOTS"),
+            only=text("ONLY"),
+            scenarios=text("SCENARIOS", VerdictSettings.scenarios),
+            program=text("PROGRAM"),
+            accept=path("ACCEPT"),
         ),
     )

@@ -6,6 +6,7 @@ not changed keeps its modification time, and so is not compiled again.
 """
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from yesvm import kbuild, kconfig, process
@@ -35,13 +36,42 @@ def list_ignored(tree: Path, spare_repository: Path) -> list[str]:
     return names.split("\0")[:-1]
 
 
+def stat_files(folder: Path) -> set[str]:
+    """Returns "INODE CTIME NAME" for each file. No edit or replacement can leave that the same."""
+    query = ["-path", "./.git", "-prune", "-o", "-type", "f", "-printf", r"%i %C@ %P\0"]
+    return set(process.output_of(["find", ".", *query], cwd=folder).split("\0")[:-1])
+
+
+def names_in(entries: set[str]) -> set[str]:
+    return {entry.split(" ", 2)[2] for entry in entries}
+
+
+def write_list(file: Path, items: Iterable[str]) -> Path:
+    file.write_bytes(os.fsencode("".join(f"{item}\0" for item in items)))
+    return file
+
+
 def copy_working_files(tree: Path, copy: Path) -> None:
+    """A file that is copied gets a new modification time, and any other keeps its own.
+
+    Reading a whole tree takes many seconds. So contents are compared only for the files that have
+    been touched, in the tree or in the copy, since the last time.
+    """
+    record = copy.with_suffix(".compared")
+    compared = set(os.fsdecode(record.read_bytes()).split("\0")) if record.exists() else set()
+    in_tree = stat_files(tree)
+
     ignored = list_ignored(tree, copy.with_suffix(".git"))
-    rules = copy.with_suffix(".ignored")
-    rules.write_bytes(os.fsencode("".join(f"- /{name}\0" for name in ignored)))
+    rules = write_list(copy.with_suffix(".ignored"), (f"- /{name}" for name in ignored))
     excludes = [f"--exclude={pattern}" for pattern in NEVER_COPIED]
     excludes += ["--from0", f"--exclude-from={rules}"]
-    process.run_quietly(["rsync", "-rlpc", "--delete", *excludes, f"{tree}/", copy])
+    process.run_quietly(["rsync", "-rlp", "--size-only", "--delete", *excludes, f"{tree}/", copy])
+
+    in_copy = stat_files(copy)
+    touched = names_in((in_tree | in_copy) - compared) & names_in(in_tree) & names_in(in_copy)
+    names = write_list(copy.with_suffix(".touched"), sorted(touched))
+    process.run_quietly(["rsync", "-pc", "--from0", f"--files-from={names}", f"{tree}/", copy])
+    write_list(record, in_tree | stat_files(copy))
 
 
 def copy_commit(tree: Path, commit: str, copy: Path) -> None:
@@ -58,10 +88,18 @@ def copy_commit(tree: Path, commit: str, copy: Path) -> None:
         process.run_quietly([*git, *step], cwd=copy, env=environment)
 
 
-def configure_if_changed(build: KernelBuild, tree: UserTree, user_options: str) -> None:
+def is_configured(build: KernelBuild, options: str, record: Path) -> bool:
+    """kbuild would drop an option that one revision lacks, and not restore it for the next."""
+    if not record.exists() or record.read_bytes() != os.fsencode(options):
+        return False
+    changed_rules = ["-name", "Kconfig*", "-newer", str(record), "-print", "-quit"]
+    return not process.output_of(["find", build.source, *changed_rules])
+
+
+def configure(build: KernelBuild, tree: UserTree, user_options: str) -> None:
     fragments = ["base", "modules", "tree"]
     # Our own options come and go with the kernel's version, so most are not required.
-    required = kconfig.parse_options(user_options)
+    required = {} if tree.may_lack_options else kconfig.parse_options(user_options)
     if tree.kasan:
         fragments.append("kasan")
         required |= {"CONFIG_KASAN": "y", "CONFIG_PROVE_LOCKING": "y"}
@@ -70,12 +108,11 @@ def configure_if_changed(build: KernelBuild, tree: UserTree, user_options: str) 
     options = kconfig.our_fragments(*fragments) + user_options
 
     record = build.output / "configured"
-    if record.exists() and record.read_bytes() == os.fsencode(options):
-        return
-    record.unlink(missing_ok=True)
-    build.configure(options)
+    if not is_configured(build, options, record):
+        record.unlink(missing_ok=True)
+        build.configure(options)
+        record.write_bytes(os.fsencode(options))
     kconfig.require_options(required, build.output)
-    record.write_bytes(os.fsencode(options))
 
 
 def build_tree(tree: UserTree, user_options: str, folder: Path) -> KernelBuild:
@@ -97,7 +134,7 @@ def build_tree(tree: UserTree, user_options: str, folder: Path) -> KernelBuild:
         copy_commit(tree.folder, tree.commit, build.source)
     else:
         copy_working_files(tree.folder, build.source)
-    configure_if_changed(build, tree, user_options)
+    configure(build, tree, user_options)
     if not build.compile():
         raise Failure(f"{tree.folder} does not build")
     return build

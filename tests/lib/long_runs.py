@@ -8,7 +8,12 @@ from contextlib import contextmanager
 
 from yesvm import TOP, process
 from yesvm.files import locked
-from yesvm.linux_source import ARCHIVE_NAME, extract_source, provide_debian_source
+from yesvm.linux_source import (
+    ARCHIVE_NAME,
+    extract_source,
+    fetch_source_archive,
+    provide_debian_source,
+)
 from yesvm.messages import Failure
 
 # The commits against which the tests check upgrades, the oldest first: 0.1.0, 1.0.0 and 1.1.0.
@@ -89,3 +94,19 @@ def linux_tree(host, name="git", fill=None):
         ):
             process.run_quietly(["git", *step], cwd=linux)
         yield linux
+
+
+def current_linux_tree(host):
+    """Lends a tree of the newest Linux that Debian has."""
+
+    def fill(folder):
+        archive = fetch_source_archive(host, "trixie-backports", "linux-source-7.3", folder)
+        commit_source(archive, folder)
+        archive.unlink()
+
+    return linux_tree(host, "git-7.3", fill)
+
+
+def own_comparison():
+    """Every comparison saves its results in one folder. Hold this until you have read them."""
+    return locked(TOP / "build/compare-tests.lock")

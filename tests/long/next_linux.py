@@ -7,10 +7,9 @@ make that change in 7.3.
 
 from dataclasses import replace
 
-from long_runs import SMALL_KERNEL, commit_source, linux_tree, require, require_match, run_and_show
+from long_runs import current_linux_tree, require, require_match, run_and_show
 from yesvm import TOP, process
 from yesvm.entry import run_script
-from yesvm.linux_source import fetch_source_archive
 from yesvm.settings import KernelSettings
 from yesvm.workspace import open_workspace
 
@@ -35,16 +34,9 @@ def apply_patch(linux, name):
 
 
 def main(host, settings, arguments):
-    def unpack_7_3(folder):
-        archive = fetch_source_archive(host, "trixie-backports", "linux-source-7.3", folder)
-        commit_source(archive, folder)
-        archive.unlink()
-
     check_wrong_probe(host, settings)
-    config = TOP / f"build/{NAME}.config"
-    config.write_text(SMALL_KERNEL)
-    with linux_tree(host, "git-7.3", unpack_7_3) as linux:
-        variables = {"KERNEL_TREE": linux, "KERNEL_CONFIG": config, "GUEST_NAME": NAME}
+    with current_linux_tree(host) as linux:
+        variables = {"KERNEL_TREE": linux, "GUEST_NAME": NAME}
 
         apply_patch(linux, "export-default-ops.patch")
         status, output = run_and_show(["scripts/vm/run", "true"], **variables)

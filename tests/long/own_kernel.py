@@ -1,13 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The worked example of docs/experiments.md runs as it is written, in a tree that was built in.
+"""A comparison finds a tee() that copies, and 60 planted instructions in pipe_write.
 
-It also finds 60 planted instructions in pipe_write. Our programs are right on its kernel.
+The tree has been built in. Our programs are right on its kernel.
 """
 
 import json
-import re
 
-from long_runs import edit_function, linux_tree, require, require_match, run_and_show
+from long_runs import (
+    edit_function,
+    linux_tree,
+    own_comparison,
+    require,
+    require_match,
+    run_and_show,
+)
 from yesvm import TOP, kbuild, process
 from yesvm.entry import run_script
 
@@ -16,10 +22,12 @@ SMALL_OPERATION = "16 bytes in a pipe"
 PATCHED = TOP / "build/patched"
 
 
-def run_worked_example(host, linux):
-    manual = (TOP / "docs/experiments.md").read_text()
-    patch, compare = re.search(r"^(patch -d ~/linux .*)\n(make compare .*)", manual, re.M).groups()
-    script = f"{patch}\ntouch {PATCHED}\n{compare}"
+def compare_with_copying_tee(host, linux):
+    script = f"""
+        patch -d ~/linux -p1 <examples/tee-copies.patch
+        touch {PATCHED}
+        make compare OLD=~/linux@HEAD NEW=~/linux
+    """
     # A variable that kbuild obeys must not make us write in the user's tree.
     status, output = run_and_show(
         ["bash", "-exc", script],
@@ -69,8 +77,9 @@ def main(host, settings, arguments):
         )
         nops = f's/^{{/{{ asm volatile(".rept {PLANTED_INSTRUCTIONS}; nop; .endr");/'
         edit_function(linux / "fs/pipe.c", "pipe_write", nops)
-        run_worked_example(host, linux)
-        check_saved_comparison()
+        with own_comparison():
+            compare_with_copying_tee(host, linux)
+            check_saved_comparison()
         check_other_commands(host, linux)
     return 0
 

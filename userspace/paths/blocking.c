@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The scenarios in which each step has a thread, which sleeps until its neighbour wakes it. The
+ * The strategies in which each step has a thread, which sleeps until its neighbour wakes it. The
  * stream is sent in bursts. Nothing more is sent until a burst has arrived, so a later wake-up
  * cannot hide one that was lost.
  */
@@ -16,7 +16,7 @@
 #include "failures.h"
 #include "lib/clock.h"
 #include "lib/thread.h"
-#include "scenarios.h"
+#include "strategies.h"
 
 #define BURSTS			6
 #define MAX_LARGE_BURST		(160 << 10)
@@ -40,7 +40,7 @@ static enum wait_method choose_wait_method(struct transfer_step *step)
 
 static int open_epoll(const struct transfer_step *step)
 {
-	int epoll = must(epoll_create1(0), "epoll_create1");
+	int epoll = set_up(epoll_create1(0), "make an epoll instance");
 
 	if (is_pollable(step->from))
 		add_to_epoll(epoll, step->from, READ_END);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The scenarios with nothing random in them: one thread moves all the bytes that wait. */
+/* The strategies with nothing random in them: one thread moves all the bytes that wait. */
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -7,7 +7,7 @@
 #include "counters.h"
 #include "failures.h"
 #include "lib/clock.h"
-#include "scenarios.h"
+#include "strategies.h"
 
 void await_progress(bool moved, double *last_progress)
 {

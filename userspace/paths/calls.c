@@ -82,7 +82,7 @@ static void discard_teed_bytes(int pipe, ssize_t size)
 	static atomic_int null;
 
 	if (!null)
-		null = must(open("/dev/null", O_WRONLY), "open");
+		null = set_up(open("/dev/null", O_WRONLY), "open /dev/null");
 	if (splice(pipe, NULL, null, NULL, size, SPLICE_F_NONBLOCK) != size)
 		fail_round(NULL, "a wrong result: tee() took its %zd bytes from its input", size);
 }

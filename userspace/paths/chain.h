@@ -21,6 +21,7 @@
 #define MAX_STEPS	(MAX_CHAIN_PATHS * MAX_PATH_STEPS + 2)
 #define LOG_SIZE	4096
 #define STREAM_SIZE	(1 << 20)
+/* This is a size at which calls often end. Pages may be larger, so use getpagesize() for those. */
 #define PAGE		4096
 /* Any socket accepts this many bytes without a reader. */
 #define CHUNK		(16 << 10)

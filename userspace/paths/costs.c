@@ -1,23 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Counting the instructions of fixed operations. The guest's clock advances by one nanosecond for
+ * Counting the instructions of each operation. The guest's clock advances by one nanosecond for
  * each instruction, so an operation is simply timed.
  */
 #include <errno.h>
-#include <fcntl.h>
 #include <math.h>
-#include <signal.h>
+#include <sched.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
-#include "calls.h"
 #include "costs.h"
 #include "failures.h"
 #include "lib/child.h"
 #include "lib/cli.h"
 #include "lib/clock.h"
+#include "operations.h"
 #include "profile.h"
 #include "rounds.h"
 
@@ -30,123 +28,142 @@
  */
 #define BATCH_MULTIPLE	4
 #define WARM_UP_COUNT	50
+/* An operation that takes longer than this is repeated less often, and not in batches. */
+#define SLOW_SECONDS	0.001
+#define SLOW_REPEATS	7
+/* This fraction is just below WORTH_EXPLAINING in scripts/yesvm/compare/report.py. */
+#define WORTH_A_PROFILE	0.0029
 
+/* These are the arguments and the result of the round that is running. */
+static const struct operation *operation;
 static FILE *output;
-static char bytes[4 * CHUNK];
-/* write_and_read() writes @size bytes to @request, and reads them from @reply. */
-static int request[2], reply[2];
-static size_t size;
+static long long *instructions;
 
 /* Returns the mean seconds of one operation. */
-static double time_batch(void (*operate)(void), int count)
+static double time_batch(int count)
 {
 	double start = now();
 
 	for (int i = 0; i < count; i++)
-		operate();
+		operation->operate();
 	return (now() - start) / count;
 }
 
-static void count_operation(const char *name, void (*operate)(void))
+static double time_fastest_batch(int batches, int count)
 {
-	struct json json = { .file = output };
 	double minimum = INFINITY;
+
+	for (int i = 0; i < batches; i++)
+		minimum = fmin(minimum, time_batch(count));
+	return minimum;
+}
+
+static double time_operation(void)
+{
 	int count = BATCH_MULTIPLE;
 
-	time_batch(operate, WARM_UP_COUNT);
-	while (time_batch(operate, count) * count < BATCH_SECONDS)
+	if (time_fastest_batch(2, 1) > SLOW_SECONDS)
+		return time_fastest_batch(SLOW_REPEATS, 1);
+	time_batch(WARM_UP_COUNT);
+	while (time_batch(count) * count < BATCH_SECONDS)
 		count *= 2;
-	for (int i = 0; i < BATCHES; i++)
-		minimum = fmin(minimum, time_batch(operate, count));
-	json_open(&json, NULL, '{');
-	json_text(&json, "name", name);
-	json_count(&json, "instructions", llround(minimum * 1e9));
-	add_profile(&json, operate);
-	json_close(&json, '}');
+	return time_fastest_batch(BATCHES, count);
+}
+
+/*
+ * Whether a task that is woken preempts its waker depends on the fair scheduler's history, and that
+ * changes a count by up to 20%. Among real-time tasks of one priority, it never does. io_uring's
+ * workers inherit this policy.
+ */
+static void prepare_operation(void)
+{
+	set_up(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }),
+	       "get a real-time priority");
+	operation->prepare();
+}
+
+/* The round ends here, because the checks that would follow are about a stream. */
+static void finish_object(struct json *json)
+{
+	json_close(json, '}');
 	if (fflush(output) || ferror(output))
 		fail(errno, "cannot write the counts of instructions");
+	_exit(0);
 }
 
-/* Each repetition uses the same offsets, so a file does not grow. */
-static void move_one_chunk(void)
+static void count_operation(void)
 {
-	for (const struct transfer_step *step = first_step(); step <= last_step(); step++) {
-		struct call_record record = { .call = step->call };
+	struct json json = { .file = output };
 
-		if (step->call == WRITE && is_file(step->to))
-			must(lseek(output_of(step), 0, SEEK_SET), "lseek");
-		while (record.position < CHUNK) {
-			off_t offset = record.position;
+	prepare_operation();
+	*instructions = llround(time_operation() * 1e9);
+	json_open(&json, NULL, '{');
+	json_text(&json, "name", operation->name);
+	json_count(&json, "instructions", *instructions);
+	finish_object(&json);
+}
 
-			record.size = CHUNK - record.position;
-			record.result = make_call(step, &record, &offset);
-			if (record.result <= 0)
-				fail_round(step, "a wrong result: %s", strerror(-record.result));
-			record.position += record.result;
-		}
+static void profile_operation(void)
+{
+	struct json json = { .file = output };
+
+	prepare_operation();
+	json_open(&json, NULL, '{');
+	json_text(&json, "name", operation->name);
+	add_profile(&json, operation->operate);
+	finish_object(&json);
+}
+
+static bool matches_baseline(FILE *baseline, long long count)
+{
+	long long old_count;
+	char name[64];
+
+	rewind(baseline);
+	while (fscanf(baseline, "%lld %63[^\n]", &old_count, name) == 2) {
+		if (!strcmp(name, operation->name))
+			return fabs((double)count / old_count - 1) < WORTH_A_PROFILE;
 	}
+	return false;
 }
 
-/* This scenario exits early, because the checks at the end of a round do not apply to it. */
-static void count_chain(void)
+/* An operation that this kernel lacks is left out, and that is no failure. */
+static bool run_for_operation(void (*measure)(void))
 {
-	int null = must(open("/dev/null", O_WRONLY), "open");
-
-	/* /dev/null replaces the sink, whose own work is no part of the path's cost. */
-	must(dup2(null, output_of(last_step())), "dup2");
-	count_operation(chain->paths[0]->name, move_one_chunk);
-	_exit(0);
+	run_round(&operation->path, 1, measure, 0);
+	if (chain->result.outcome != FAILED)
+		return true;
+	complain(0, "cannot count '%s': %s", operation->name, chain->result.why);
+	if (chain->result.kernel_tainted)
+		exit(EXIT_FAILURE);
+	return false;
 }
 
-void count_path(FILE *file, const struct path *path)
+bool count_costs(FILE *file, FILE *baseline, char *program[])
 {
+	static struct operation operations[MAX_OPERATIONS];
+	size_t count = list_operations(operations, program);
+	long long *counts = map_shared(count * sizeof(*counts));
+	bool is_complete = true;
+
+	if (!counts)
+		fail(errno, "cannot share memory");
 	output = file;
-	run_round(&path, 1, count_chain, 0);
-}
+	for (size_t i = 0; i < count; i++) {
+		operation = &operations[i];
+		instructions = &counts[i];
+		if (!run_for_operation(count_operation))
+			is_complete = false;
+	}
 
-static void write_and_read(void)
-{
-	must(write(request[WRITE_END], bytes, size), "write");
-	must(read(reply[READ_END], bytes, size), "read");
-}
-
-static void read_the_device(void)
-{
-	must(pread(device_fd(), bytes, sizeof(bytes), 0), "pread");
-}
-
-static void echo_bytes(void *unused)
-{
-	close(request[WRITE_END]);
-	while (must(read(request[READ_END], bytes, 1), "read") > 0)
-		must(write(reply[WRITE_END], bytes, 1), "write");
-}
-
-/* This scenario uses only the device of its chain, and exits early too. */
-static void count_reads_and_writes(void)
-{
-	count_operation("read 64 KiB of the device", read_the_device);
-	must(socketpair(AF_UNIX, SOCK_STREAM, 0, request), "socketpair");
-	reply[READ_END] = request[READ_END];
-	size = 16;
-	count_operation("16 bytes in a Unix socket", write_and_read);
-	must(pipe(request), "pipe");
-	reply[READ_END] = request[READ_END];
-	count_operation("16 bytes in a pipe", write_and_read);
-	size = PAGE;
-	count_operation("4 KiB in a pipe", write_and_read);
-
-	size = 1;
-	must(pipe(reply), "pipe");
-	must(start_in_child(echo_bytes, NULL, SIGKILL), "fork");
-	count_operation("a wake-up, and one back", write_and_read);
-	_exit(0);
-}
-
-void count_small_operations(FILE *file)
-{
-	const struct path *any = paths;
-
-	output = file;
-	run_round(&any, 1, count_reads_and_writes, 0);
+	/* The profiles come last, so that which of them are taken cannot affect any count. */
+	read_symbols();
+	for (size_t i = 0; i < count; i++) {
+		operation = &operations[i];
+		if (!counts[i] || matches_baseline(baseline, counts[i]))
+			continue;
+		if (!run_for_operation(profile_operation))
+			is_complete = false;
+	}
+	return is_complete;
 }

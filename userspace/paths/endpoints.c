@@ -34,7 +34,7 @@ bool kernel_before(int major, int minor)
 	struct utsname names;
 	char version[32];
 
-	must(uname(&names), "uname");
+	set_up(uname(&names), "read the kernel's version");
 	snprintf(version, sizeof(version), "%d.%d", major, minor);
 	return strverscmp(names.release, version) < 0;
 }
@@ -49,24 +49,24 @@ static void open_fifo(int ends[2])
 {
 	/* A round that failed here may have left the name behind. */
 	if (mkfifo(FIFO_PATH, 0600) && errno != EEXIST)
-		check_error(errno, "mkfifo");
+		fail(errno, "cannot make a FIFO");
 	/* Without O_NONBLOCK, this would wait for a writer. */
 	ends[READ_END] = must(open(FIFO_PATH, O_RDONLY | O_NONBLOCK), "open");
 	ends[WRITE_END] = must(open(FIFO_PATH, O_WRONLY), "open");
-	must(unlink(FIFO_PATH), "unlink");
+	set_up(unlink(FIFO_PATH), "remove a FIFO");
 	must(fcntl(ends[READ_END], F_SETFL, 0), "F_SETFL");
 }
 
 /* A socket stays in the network namespace in which it was made. */
 static int make_socket_in(const char *namespace)
 {
-	int ours = must(open("/proc/self/ns/net", O_RDONLY), "open");
-	int theirs = must(open(namespace, O_RDONLY), "open");
+	int ours = set_up(open("/proc/self/ns/net", O_RDONLY), "open a network namespace");
+	int theirs = set_up(open(namespace, O_RDONLY), "open a network namespace");
 	int fd;
 
-	must(setns(theirs, CLONE_NEWNET), "setns");
-	fd = must(socket(AF_INET, SOCK_STREAM, 0), "socket");
-	must(setns(ours, CLONE_NEWNET), "setns");
+	set_up(setns(theirs, CLONE_NEWNET), "enter a network namespace");
+	fd = set_up(socket(AF_INET, SOCK_STREAM, 0), "make a TCP socket");
+	set_up(setns(ours, CLONE_NEWNET), "leave a network namespace");
 	close(theirs);
 	close(ours);
 	return fd;
@@ -87,7 +87,7 @@ static struct tcp_options choose_tcp_options(void)
 static void open_loopback(int ends[2])
 {
 	if (!make_tcp_pair_with(ends, choose_tcp_options()))
-		check_error(errno, "a TCP connection");
+		fail(errno, "cannot make a TCP connection");
 }
 
 static void open_veth(int ends[2])
@@ -102,7 +102,7 @@ static void open_veth(int ends[2])
 		fail(0, "FAR_ADDRESS is not an IPv4 address");
 	listener = make_socket_in(namespace);
 	if (!make_tcp_pair_through(ends, listener, address, choose_tcp_options()))
-		check_error(errno, "a TCP connection");
+		fail(errno, "cannot make a TCP connection");
 	close(listener);
 }
 
@@ -113,8 +113,8 @@ static void start_tls(int fd, int direction)
 		.info = { .version = TLS_1_2_VERSION, .cipher_type = TLS_CIPHER_AES_GCM_128 },
 	};
 
-	must(setsockopt(fd, IPPROTO_TCP, TCP_ULP, "tls", sizeof("tls")), "TCP_ULP");
-	must(setsockopt(fd, SOL_TLS, direction, &key, sizeof(key)), "SOL_TLS");
+	set_up(setsockopt(fd, IPPROTO_TCP, TCP_ULP, "tls", sizeof("tls")), "start kTLS");
+	set_up(setsockopt(fd, SOL_TLS, direction, &key, sizeof(key)), "give kTLS its AES-GCM key");
 }
 
 static void open_ktls(int ends[2])
@@ -131,9 +131,9 @@ static void open_file(int ends[2], const char *folder)
 {
 	char path[32];
 
-	ends[WRITE_END] = must(open(folder, O_TMPFILE | O_WRONLY, 0600), "open");
+	ends[WRITE_END] = set_up(open(folder, O_TMPFILE | O_WRONLY, 0600), "make a file");
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", ends[WRITE_END]);
-	ends[READ_END] = must(open(path, O_RDONLY), "open");
+	ends[READ_END] = set_up(open(path, O_RDONLY), "open a file again");
 }
 
 static void open_ext4(int ends[2])
@@ -149,7 +149,7 @@ static int open_device(void)
 {
 	struct line pattern = { stream, PATTERN_SIZE };
 
-	return must(open_stream(pattern, (struct yesdev_config){}), YESDEV_PATH);
+	return set_up(open_stream(pattern, (struct yesdev_config){}), "open " YESDEV_PATH);
 }
 
 static void choose_buffer_size(const struct endpoint *endpoint)
@@ -166,7 +166,7 @@ static void choose_buffer_size(const struct endpoint *endpoint)
 	/* Before Linux 6.5, a splice hangs for good if a kTLS record outgrows the send buffer. */
 	if (endpoint->kind == KTLS && kernel_before(6, 5))
 		return;
-	must(setsockopt(fd, SOL_SOCKET, SO_SNDBUF, &(int){ PAGE }, sizeof(int)), "SO_SNDBUF");
+	set_up(setsockopt(fd, SOL_SOCKET, SO_SNDBUF, &(int){ PAGE }, sizeof(int)), "set SO_SNDBUF");
 }
 
 static void open_endpoint(struct endpoint *endpoint, enum endpoint_kind kind)
@@ -182,7 +182,7 @@ static void open_endpoint(struct endpoint *endpoint, enum endpoint_kind kind)
 		open_fifo(ends);
 		break;
 	case UNIX:
-		must(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), "socketpair");
+		set_up(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), "make a Unix socket");
 		break;
 	case LOOPBACK:
 		open_loopback(ends);
@@ -208,7 +208,7 @@ static void open_endpoint(struct endpoint *endpoint, enum endpoint_kind kind)
 		endpoint->bytes = allocated(calloc(2, STREAM_SIZE));
 		break;
 	case SINK:
-		ends[WRITE_END] = must(ioctl(device_fd(), YESDEV_OPEN_SINK, 0), "the sink");
+		ends[WRITE_END] = set_up(ioctl(device_fd(), YESDEV_OPEN_SINK, 0), "open the sink");
 		break;
 	}
 	choose_buffer_size(endpoint);
@@ -219,10 +219,11 @@ static struct io_uring *open_ring(void)
 	struct io_uring *ring = allocated(malloc(sizeof(*ring)));
 	int error = -io_uring_queue_init(1, ring, 0);
 
-	/* A kernel that has this sysctl has io_uring too, so there ENOSYS is a wrong result. */
+	/* A kernel that has this sysctl has io_uring too, so there ENOSYS is an error. */
 	if (error == ENOSYS && access("/proc/sys/kernel/io_uring_disabled", F_OK))
 		skip_round("io_uring");
-	check_error(error, "io_uring_setup");
+	if (error)
+		fail(error, "cannot set up io_uring");
 	return ring;
 }
 

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "failures.h"
+#include "lib/cli.h"
 
 static const char *const call_names[] = {
 	[SPLICE] = "splice", [TEE] = "tee", [SENDFILE] = "sendfile", [VMSPLICE] = "vmsplice",
@@ -141,5 +142,12 @@ ssize_t must(ssize_t result, const char *call)
 {
 	if (result < 0)
 		fail_round(NULL, "a wrong result: %s: %s", call, strerror(errno));
+	return result;
+}
+
+ssize_t set_up(ssize_t result, const char *purpose)
+{
+	if (result < 0)
+		fail(errno, "cannot %s", purpose);
 	return result;
 }

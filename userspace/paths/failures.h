@@ -23,6 +23,11 @@ noreturn void skip_round(const char *missing_feature);
 
 /* Returns @result, which is that of @call. A negative one fails the round, with errno's text. */
 ssize_t must(ssize_t result, const char *call);
+/*
+ * Does the same for a call that only prepares a test, and whose failure is no fault in a pipe or a
+ * splice. The run then ends with "cannot @purpose", and with no verdict.
+ */
+ssize_t set_up(ssize_t result, const char *purpose);
 /* Fails the round unless @error, which @call returned, is 0. */
 void check_error(int error, const char *call);
 

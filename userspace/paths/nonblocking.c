@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The scenario in which one thread makes every call, and none blocks. That thread always knows what
+ * The strategy in which one thread makes every call, and none blocks. That thread always knows what
  * each endpoint holds, so it can check each call's count, readiness events and signals exactly.
  */
 #include <errno.h>
@@ -18,7 +18,7 @@
 #include "failures.h"
 #include "lib/clock.h"
 #include "lib/io.h"
-#include "scenarios.h"
+#include "strategies.h"
 
 #define FOREIGN_SIZE	((ssize_t)sizeof(FOREIGN) - 1)
 /* F_SETSIG replaces SIGIO with these, so that the two ends of a pipe can be told apart. */
@@ -51,7 +51,7 @@ static int *epoll_of(const struct endpoint *endpoint, enum end end)
 
 static void watch_end(const struct endpoint *endpoint, enum end end)
 {
-	int epoll = must(epoll_create1(0), "epoll_create1");
+	int epoll = set_up(epoll_create1(0), "make an epoll instance");
 
 	add_to_epoll(epoll, endpoint, end);
 	*epoll_of(endpoint, end) = epoll;
@@ -280,7 +280,7 @@ static void check_appending_write(void)
 }
 
 /*
- * A call into a pipe that has no reader must give EPIPE. The leak check that follows the scenario
+ * A call into a pipe that has no reader must give EPIPE. The leak check that follows the strategy
  * then shows whether the refused call released the pages that it had taken.
  */
 static void check_broken_pipes(void)

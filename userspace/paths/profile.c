@@ -9,7 +9,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "chain.h"
 #include "lib/cli.h"
 #include "profile.h"
 
@@ -21,6 +20,7 @@
  */
 #define STACK_PERIOD_NS	100003
 #define STACKS		300
+#define MANY_SAMPLES	16
 #define MAX_DEPTH	16
 #define RING_BYTES	(1 << 20)
 #define MAX_SYMBOLS	(1 << 20)
@@ -157,6 +157,15 @@ static void add_sampling_jitter(void)
 		;
 }
 
+/* A long operation has loops of its own, which no delay of ours can reach. */
+static void vary_period(int event, uint64_t usual_period)
+{
+	uint64_t period = usual_period + lrand48() % 1024;
+
+	if (ioctl(event, PERF_EVENT_IOC_PERIOD, &period))
+		fail(errno, "cannot change the period of a perf event");
+}
+
 /* Calls @note for each sample, which stays mapped. Returns false if perf events are missing. */
 static bool take_samples(void (*operate)(void), bool stacks, void (*note)(const struct sample *))
 {
@@ -173,19 +182,23 @@ static bool take_samples(void (*operate)(void), bool stacks, void (*note)(const 
 
 	if (event < 0)
 		return false;
-	ring = mmap(NULL, PAGE + RING_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, event, 0);
+	ring = mmap(NULL, getpagesize() + RING_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, event, 0);
 	if (ring == MAP_FAILED)
 		fail(errno, "cannot map the buffer of a perf event");
 	/* The records follow one page of metadata. None is consumed, so the ring never wraps. */
-	first = (char *)ring + PAGE;
+	first = (char *)ring + getpagesize();
 	next = first;
 	while (count < wanted) {
+		int count_before = count;
+
 		operate();
 		while (next < first + __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE)) {
 			next += ((const struct sample *)next)->header.size;
 			count++;
 			add_sampling_jitter();
 		}
+		if (count > count_before + MANY_SAMPLES)
+			vary_period(event, attr.sample_period);
 	}
 	if (ioctl(event, PERF_EVENT_IOC_DISABLE, 0))
 		fail(errno, "cannot stop a perf event");

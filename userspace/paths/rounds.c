@@ -21,11 +21,11 @@
 #include "lib/clock.h"
 #include "lib/device.h"
 #include "rounds.h"
-#include "scenarios.h"
+#include "strategies.h"
 
 #define ROUND_SECONDS	60
 /* It counts as a leak if half of the pages that carried the stream stay in use. */
-#define LEAKED_PAGES	(STREAM_SIZE / PAGE / 2)
+#define LEAKED_PAGES	(STREAM_SIZE / getpagesize() / 2)
 /* The first use of a path fills the kernel's caches, but a leak happens every time. */
 #define LEAK_TRIES	3
 #define DISCARD_PORT	9
@@ -139,13 +139,13 @@ static void check_references(void)
 			   -count);
 }
 
-/* This is the round's process. @data points to the scenario. */
-static void run_scenario(void *data)
+/* This is the round's process. @data points to the strategy. */
+static void run_strategy(void *data)
 {
-	void (**scenario)(void) = data;
+	void (**strategy)(void) = data;
 
 	open_chain();
-	(*scenario)();
+	(*strategy)();
 	for (const struct transfer_step *step = first_step(); step < last_step(); step++)
 		check_stored_bytes(step);
 	check_device_cache();
@@ -193,7 +193,7 @@ static bool wait_for_round(pid_t pid, int *status)
 	return false;
 }
 
-void run_round(const struct path *const chosen[], int count, void (*scenario)(void), uint64_t seed)
+void run_round(const struct path *const chosen[], int count, void (*strategy)(void), uint64_t seed)
 {
 	long long taint_before = read_taint_flags();
 	int status = 0;
@@ -201,8 +201,8 @@ void run_round(const struct path *const chosen[], int count, void (*scenario)(vo
 	pid_t pid;
 
 	replace_chain(chosen, count, seed);
-	chain->random_buffers = scenario == test_nonblocking || scenario == test_blocking;
-	pid = start_in_child(run_scenario, &scenario, SIGKILL);
+	chain->random_buffers = strategy == test_nonblocking || strategy == test_blocking;
+	pid = start_in_child(run_strategy, &strategy, SIGKILL);
 	if (pid < 0)
 		fail(errno, "cannot start a process");
 	ended = wait_for_round(pid, &status);

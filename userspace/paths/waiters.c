@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The scenario for the wake-ups that a single stream never needs: those of a second thread that
+ * The strategy for the wake-ups that a single stream never needs: those of a second thread that
  * waits on the same pipe, and that of a writer whose reader closes. It uses the chain's last pipe.
  */
 #include <errno.h>
@@ -12,7 +12,7 @@
 #include "lib/clock.h"
 #include "lib/io.h"
 #include "lib/thread.h"
-#include "scenarios.h"
+#include "strategies.h"
 
 /* How many of the waiting threads have returned from their call with the right result. */
 static atomic_int woken;
@@ -31,7 +31,7 @@ static void *write_a_page(void *data)
 {
 	const struct transfer_step *step = data;
 
-	if (write(output_of(step), stream, PAGE) == PAGE)
+	if (write(output_of(step), stream, getpagesize()) == getpagesize())
 		woken++;
 	return NULL;
 }
@@ -77,12 +77,13 @@ static void check_two_readers(struct transfer_step *step)
 static void check_two_writers(struct transfer_step *step)
 {
 	size_t slots = count_slots(output_of(step));
-	static char bytes[2 * PAGE];
+	size_t page_size = getpagesize();
+	static char bytes[STREAM_SIZE];
 
 	for (size_t i = 0; i < slots; i++)
-		must(write(output_of(step), stream, PAGE), "write");
+		must(write(output_of(step), stream, page_size), "write");
 	start_waiters(write_a_page, step, 2);
-	must(read(step->to->ends[READ_END], bytes, sizeof(bytes)), "read");
+	must(read(step->to->ends[READ_END], bytes, 2 * page_size), "read");
 	expect_woken(2, "a read() of two pages did not reach two writers of one page each");
 }
 

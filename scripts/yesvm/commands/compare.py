@@ -1,217 +1,225 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""scripts/compare OLD NEW [OPTION FOR YESBENCH]...: try two sides' paths, and count their costs.
+"""scripts/compare OLD NEW [OPTION FOR YESBENCH]...: compare two sides' behaviour, paths and costs.
 
 A side is a kernel's name, TREE, TREE@REVISION, a revision of this project, or "." for the project
 as it is.
 """
 
-import os
-import shutil
 import sys
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import dataclass, field
 
-from yesvm import TOP, paths, report, timing
-from yesvm.choose import choose_tree, find_commit, kernel_names, split_revision
-from yesvm.comparison import Measurement, compare, parse_costs
-from yesvm.files import empty_folder, relative_to_top, remove
-from yesvm.host import Host
-from yesvm.initramfs import Contents, pack
-from yesvm.messages import Failure, report_failure, say
-from yesvm.paths import Verdict, Workload
-from yesvm.qemu import Guest, Machine, machine_for
-from yesvm.settings import Settings, require_format
-from yesvm.workspace import (
-    Workspace,
-    build_module,
-    build_programs,
-    extract_revision,
-    make,
-    make_for_kernel,
-    open_workspace,
+from yesvm import TOP, paths
+from yesvm.behaviour.calls import Scenario
+from yesvm.behaviour.generate import generate
+from yesvm.behaviour.server import Server, has_died, open_server
+from yesvm.compare import report, reuse, timing
+from yesvm.compare.comparison import Behaviour, Comparison, Measurement, compare
+from yesvm.compare.coverage import Counts, PatchResult, count_lines, judge_patch
+from yesvm.compare.differences import (
+    MAX_DEATHS,
+    TITLES_FILE,
+    Run,
+    save_differences,
+    search_both_sides,
 )
+from yesvm.compare.measure import StartedSide, machine_of, start_side
+from yesvm.compare.request import Request, read_request
+from yesvm.files import empty_folder, locked, relative_to_top
+from yesvm.host import Host
+from yesvm.messages import Failure, report_failure, say
+from yesvm.paths import Verdict, ZeroCopyMap
+from yesvm.qemu import machine_for
+from yesvm.settings import Settings
 
 RESULTS = TOP / "build/compare"
-# Each boot gives one sample, and yesbench needs five of each side to bound a change.
-DEFAULT_BOOTS = "5"
-# yesbench is not among these, so that the same one measures both sides.
-TAKEN_FROM_A_REVISION = ("yesdev.ko", "userspace/yes", "userspace/yescheck", "userspace/yesfeed")
+CONCLUSIONS = {
+    Verdict.SOUND: "All is well",
+    Verdict.WRONG: "The new side is wrong, behaves differently, copies more or costs more",
+    Verdict.UNKNOWN: "The new side could not be judged",
+}
 
 
 @dataclass(frozen=True)
-class RequestedSide:
-    role: str  # "old" or "new"
-    text: str  # as the user typed it
-    settings: Settings
-    commit: str = ""  # of this project, or empty for its files as they are
+class Results:
+    old: StartedSide
+    new: StartedSide
+    behaviour: Behaviour = field(default_factory=Behaviour)
+    patch: PatchResult | None = None
+    doubts: tuple[str, ...] = ()  # about the behaviour and the patch
 
 
-@dataclass(frozen=True)
-class Request:
-    sides: tuple[RequestedSide, RequestedSide]
-    workload: Workload
-    threshold: float
-    boots: int
-    yesbench_command: list[str]  # empty if nothing is to be timed
+def known_counts(side: StartedSide) -> dict[str, int]:
+    if not side.costs.done():
+        return {}
+    return {operation.name: operation.instructions for operation in side.costs.result().operations}
 
 
-@dataclass(frozen=True)
-class PackedSide:
-    side: RequestedSide
-    machine: Machine
-    paths_guest: Guest
-    bench_guest: Guest | None
+def count_executed_lines(new: StartedSide, run: Run) -> Counts:
+    instrumented = new.instrumented
+    if not instrumented or not new.gcov_folder:
+        return {}
+    new.paths.result()
+    data = []
+    for name in instrumented.objects:
+        path = instrumented.data_path(name)
+        if (new.gcov_folder / path).exists():
+            data.append((name, (new.gcov_folder / path).read_bytes()))
+        if run.transcripts:
+            data.append((name, run.server.read_debugfs(f"gcov/{path}")))
+    return count_lines(instrumented, data)
 
 
-@dataclass(frozen=True)
-class Outcome:
-    verdict: Verdict
-    measurement: Measurement | None
+def compare_runs(
+    request: Request,
+    scenarios: list[Scenario],
+    sides: tuple[StartedSide, StartedSide],
+    runs: tuple[Run, Run],
+) -> Results:
+    (old, new), (old_run, new_run) = sides, runs
+    doubts = []
+    lines = None
+    if new.patch:
+        # This comes first, since a reduction may crash the guest, and lose its counts.
+        try:
+            lines = judge_patch(new.patch, count_executed_lines(new, new_run))
+        except Failure as failure:
+            doubts.append(f"cannot tell which of the patch's lines ran: {failure}")
+
+    findings = search_both_sides(scenarios, old_run, new_run, request.accepted)
+    if any(map(has_died, old_run.transcripts + new_run.transcripts)):
+        doubts.append("a scenario crashed or hung, so it was not compared to its end")
+    if findings.unrepeatable:
+        doubts.append("a difference in behaviour could not be repeated")
+    count = min(len(run.transcripts) for run in runs)
+    descriptions = (old.description, new.description)
+    behaviour = save_differences(findings, count, request.accepted, descriptions, RESULTS)
+    return Results(old, new, behaviour, lines, tuple(doubts))
 
 
-def choose_side(role: str, text: str, settings: Settings) -> RequestedSide:
-    kernel = settings.kernel
-    commit: str | None = ""
-    if text == ".":
-        pass
-    elif text in kernel_names():
-        kernel = replace(kernel, name=text, tree="")
-    elif os.path.isdir(split_revision(text)[0]):
-        kernel = replace(kernel, name="", tree=text)
-        # A mistake in NEW must be reported before OLD is built.
-        choose_tree(kernel)
+def measure(host: Host, request: Request, executor: Executor) -> Results:
+    scenarios = [generate(request.workload.seed, n) for n in range(request.scenario_count)]
+
+    def run_scenarios(server: Server) -> Run:
+        return Run(server, server.run(scenarios, MAX_DEATHS))
+
+    kept_file = reuse.find_file(request)
+    kept_transcripts = None
+    if kept_file and kept_file.exists():
+        say(f"The old side's results in {relative_to_top(reuse.FOLDER)} are reused")
+        old, kept_transcripts = reuse.load(kept_file, request)
     else:
-        commit = find_commit(TOP, text)
-    if commit is None:
-        raise Failure(f"'{text}' is no kernel's name or folder, and no revision of this project")
+        old = start_side(host, request.old, request, executor)
 
-    # These apply only to the sides that are trees.
-    if not kernel.tree:
-        kernel = replace(kernel, config=None, kasan=False, gdb=False)
-    return RequestedSide(role, text, replace(settings, kernel=kernel), commit)
+    with open_server(old.scenario_guest, machine_of(request.old, request)) as old_server:
+        if kept_transcripts is None:
+            old_run = executor.submit(run_scenarios, old_server)
+        else:
+            old_run = reuse.finished(Run(old_server, kept_transcripts))
+        new = start_side(host, request.new, request, executor, lambda: known_counts(old))
 
-
-def read_request(settings: Settings, arguments: list[str]) -> Request:
-    given = settings.verdict
-    workload = paths.read_workload(settings)
-    threshold = require_format("THRESHOLD", given.threshold, r"[0-9]+(\.[0-9]+)?", "a percentage")
-    boots = require_format("BOOTS", given.boots or DEFAULT_BOOTS, "[1-9][0-9]?", "from 1 to 99")
-    if len(arguments) < 2 or not arguments[0] or not arguments[1]:
-        raise Failure(
-            "give both OLD and NEW",
-            "Each is a kernel's name or tree, a revision of this project, or '.'.",
-        )
-
-    old = choose_side("old", arguments[0], settings)
-    new = choose_side("new", arguments[1], settings)
-    options = arguments[2:]
-    is_timed = given.boots or options or old.commit or new.commit
-    command = timing.yesbench_command(options) if is_timed else []
-    return Request((old, new), workload, float(threshold), int(boots), command)
+        with open_server(new.scenario_guest, machine_of(request.new, request)) as new_server:
+            try:
+                new_run = run_scenarios(new_server)
+                if kept_file and kept_transcripts is None:
+                    reuse.save(kept_file, old, old_run.result().transcripts)
+                return compare_runs(request, scenarios, (old, new), (old_run.result(), new_run))
+            except Failure as failure:
+                # The paths may still show that the new kernel is wrong.
+                return Results(old, new, doubts=(str(failure),))
 
 
-def use_revision(workspace: Workspace, commit: str) -> None:
-    tree = workspace.folder / "revision"
-    extract_revision(commit, tree)
-    make_for_kernel(workspace.kernel, tree, "module")
-    make(tree, "programs", f"CC={workspace.userland.program_compiler}")
-    for name in TAKEN_FROM_A_REVISION:
-        shutil.copy(tree / name, workspace.tree / name)
+def show_log(heading: str, log: bytes) -> None:
+    print(heading, flush=True)
+    sys.stdout.buffer.write(log + b"\n")
+    sys.stdout.flush()
 
 
-def pack_side(host: Host, side: RequestedSide, request: Request) -> PackedSide:
-    name = f"compare-{side.role}"
-    # Another revision's module would otherwise look up to date.
-    if (TOP / "build" / name / "revision").exists():
-        remove(TOP / "build" / name)
-    machine = paths.machine_for_paths(side.settings, request.workload).counting_instructions()
-
-    tools = [*paths.TOOLS, "pv"]
-    with open_workspace(
-        host, side.settings, name=name, tools=tools, with_modules=True
-    ) as workspace:
-        say(f"Building for {workspace.kernel.choice.name}")
-        build_module(workspace)
-        bench_guest = None
-        if request.yesbench_command:
-            build_programs(workspace)
-            if side.commit:
-                use_revision(workspace, side.commit)
-            contents = Contents(request.yesbench_command, programs=["pv"])
-            bench_guest = pack(workspace, contents, "bench-initramfs")
-        paths_guest = paths.pack_paths(workspace, request.workload, machine, count_costs=True)
-    return PackedSide(side, machine, paths_guest, bench_guest)
+def finish_side(role: str, side: StartedSide) -> Measurement:
+    """Waits for the side's guests, and shows whatever went wrong in them."""
+    checked, costs = side.paths.result(), side.costs.result()
+    (RESULTS / f"{role}.log").write_bytes(checked.log)
+    if checked.verdict != Verdict.SOUND:
+        show_log(f"On the {role} side:", checked.log)
+    elif costs.problem:
+        show_log(f"While counting instructions on the {role} side:", costs.problem)
+    zero_copy_map = checked.zero_copy_map or ZeroCopyMap(side.description.kernel, [])
+    return Measurement(side.description, zero_copy_map, costs.operations)
 
 
-def measure_side(host: Host, packed: PackedSide) -> Outcome:
-    role = packed.side.role
-    guest = packed.paths_guest
-    with (RESULTS / f"{role}.log").open("wb") as log:
-        verdict = paths.try_paths(host, guest, packed.machine, log)
-
-    zero_copy_map = paths.read_map(guest.out / "paths.json")
-    costs = guest.out / "costs.json"
-    if verdict == Verdict.UNKNOWN or not zero_copy_map or not costs.exists():
-        return Outcome(verdict, None)
-    shutil.copy(guest.out / "paths.json", RESULTS / f"{role}-map.json")
-    shutil.copy(costs, RESULTS / f"{role}-costs.json")
-    try:
-        operations = parse_costs(costs.read_text())
-    except ValueError:
-        # A kernel that is wrong may have damaged the file.
-        operations = []
-    if not operations:
-        return Outcome(verdict, None)
-    return Outcome(verdict, Measurement(packed.side.text, zero_copy_map, operations))
+def is_wrong(results: Results, comparison: Comparison) -> bool:
+    old_costs, new_costs = results.old.costs.result(), results.new.costs.result()
+    return (
+        comparison.worse
+        or results.new.paths.result().verdict == Verdict.WRONG
+        or (new_costs.saw_wrong_result and not old_costs.problem)
+    )
 
 
-def pack_and_measure(host: Host, request: Request) -> list[tuple[PackedSide, Outcome]]:
-    """A count is the same however busy the host is, so one side runs while the other is built."""
-    with ThreadPoolExecutor() as executor:
-        jobs = []
-        for side in request.sides:
-            packed = pack_side(host, side, request)
-            jobs.append((packed, executor.submit(measure_side, host, packed)))
-        return [(packed, job.result()) for packed, job in jobs]
+def find_doubts(results: Results, comparison: Comparison) -> list[str]:
+    """Returns the reasons why "All is well" would not be justified."""
+    doubts = list(results.doubts)
+    for role, side in (("old", results.old), ("new", results.new)):
+        checked = side.paths.result()
+        if checked.verdict == Verdict.UNKNOWN or not checked.zero_copy_map:
+            doubts.append(f"the paths could not be judged on the {role} side")
+        if side.costs.result().problem:
+            doubts.append(f"not every operation could be counted on the {role} side")
+    if results.new.patch:
+        for path in comparison.paths:
+            if path.old.outcome == "intact" and path.new.outcome == "missing":
+                doubts.append(f"with the patch, the kernel lacks the path '{path.name}'")
+    if results.patch and results.patch.is_untested:
+        doubts.append("none of the patch's code is known to have run; PROGRAM= can add a test")
+    return doubts
 
 
-def report_counts(old: Outcome, new: Outcome, threshold: float) -> bool:
-    """Returns whether NEW is worse."""
-    if not old.measurement or not new.measurement:
-        raise Failure("the two sides could not both be counted")
-    comparison = compare(old.measurement, new.measurement, threshold)
-    file = RESULTS / "comparison.json"
-    file.write_text(comparison.to_json())
+def report_results(results: Results, request: Request) -> Comparison:
+    old, new = finish_side("old", results.old), finish_side("new", results.new)
+    comparison = compare(old, new, request.threshold, results.behaviour, results.patch)
+    (RESULTS / "comparison.json").write_text(comparison.to_json())
     print(report.describe(comparison), flush=True)
-    say(f"The comparison is in {relative_to_top(file)}")
-    return comparison.worse
+    if request.old.tree and request.new.tree and not results.new.patch:
+        print("\nThe sides are in two folders, so it is not known whether the changed lines ran.")
+    folder = relative_to_top(RESULTS)
+    say(f"The comparison is in {folder}/comparison.json")
+    if any(not change.accepted for change in results.behaviour.differences):
+        say(f"Each difference's program is in {folder} too")
+        say(f"To accept some, copy their lines from {folder}/{TITLES_FILE} to a file for ACCEPT=")
+    return comparison
+
+
+def compare_sides(host: Host, settings: Settings, request: Request) -> Verdict:
+    empty_folder(RESULTS)
+    with ThreadPoolExecutor() as executor:
+        results = measure(host, request, executor)
+        comparison = report_results(results, request)
+
+    verdict = Verdict.SOUND
+    if is_wrong(results, comparison):
+        verdict = Verdict.WRONG
+    elif doubts := find_doubts(results, comparison):
+        verdict = Verdict.UNKNOWN
+        report_failure("compare", Failure(*doubts))
+
+    if results.old.bench_guest and results.new.bench_guest:
+        guests = {"old": results.old.bench_guest, "new": results.new.bench_guest}
+        try:
+            timing.time_both_sides(host, guests, machine_for(settings), request.boots, RESULTS)
+        except Failure as failure:
+            # A verdict that has been reached stands, whatever fails afterwards.
+            if verdict != Verdict.WRONG:
+                raise
+            report_failure("compare", failure)
+    return verdict
 
 
 def main(host: Host, settings: Settings, arguments: list[str]) -> int:
     host.need("git")
-    request = read_request(settings, arguments)
-    empty_folder(RESULTS)
-    results = pack_and_measure(host, request)
-    for packed, outcome in results:
-        if outcome.verdict != Verdict.SOUND:
-            print(f"On {packed.side.text}:", flush=True)
-            sys.stdout.buffer.write((RESULTS / f"{packed.side.role}.log").read_bytes())
-            sys.stdout.flush()
-
-    old, new = (outcome for _, outcome in results)
-    bench_guests = {
-        packed.side.role: packed.bench_guest for packed, _ in results if packed.bench_guest
-    }
-    is_worse = new.verdict == Verdict.WRONG
-    try:
-        if report_counts(old, new, request.threshold):
-            is_worse = True
-        if bench_guests:
-            machine = machine_for(settings)
-            timing.time_both_sides(host, bench_guests, machine, request.boots, RESULTS)
-    except Exception as failure:
-        # A verdict that has been reached stands, whatever fails afterwards.
-        if not is_worse:
-            raise
-        report_failure("compare", failure)
-    return Verdict.WRONG if is_worse else Verdict.SOUND
+    request = read_request(host, settings, arguments)
+    host.need("make", "gcc", *paths.TOOLS)
+    # Every run uses the same folders.
+    with locked(RESULTS.with_suffix(".lock")):
+        verdict = compare_sides(host, settings, request)
+    say(CONCLUSIONS[verdict])
+    return verdict

@@ -76,13 +76,14 @@ def check_python(workspace: Workspace) -> None:
     process.run([programs / "ruff", "format", "--quiet", "--no-cache", "--diff", *files], cwd=TOP)
     say("mypy")
     options = ["--strict", "--python-version=3.11", f"--cache-dir={workspace.folder}/mypy"]
-    process.run([programs / "mypy", *options, "--no-error-summary", "yesvm"], cwd=TOP / "scripts")
+    sources = ["yesvm", "write_figures.py", "../examples"]
+    process.run([programs / "mypy", *options, "--no-error-summary", *sources], cwd=TOP / "scripts")
 
 
 def check_builds(workspace: Workspace) -> None:
     say("sparse and the compiler's warnings")
     build_module(workspace, "C=2", "CF=-Wsparse-error")
-    build_programs(workspace, "all", "paths/paths")
+    build_programs(workspace, "all", "paths/paths", "scenarios/server")
 
     say("a C library that is not glibc")
     build_programs(workspace, "-B", "CC=musl-gcc", "CFLAGS=-Werror")

@@ -4,15 +4,41 @@
 import json
 import unittest
 
-from yesvm import report
-from yesvm.comparison import Measurement, Operation, SampledStack, compare, parse_costs
+from yesvm.compare import comparison, report
+from yesvm.compare.comparison import (
+    Behaviour,
+    BehaviourChange,
+    Measurement,
+    Operation,
+    SampledStack,
+    Side,
+    parse_costs,
+)
+from yesvm.compare.timing import merge_boots
 from yesvm.paths import PathResult, ZeroCopyMap
-from yesvm.timing import merge_boots
+
+SIDE = Side("/home/someone/linux", "6.12", "commit 1", "gcc 12", "small")
 
 
 def side(instructions=1000, stacks=None, outcome="intact", by_reference=1):
     paths = [PathResult("tee", outcome, by_reference, should_not_copy=True)]
-    return Measurement("a", ZeroCopyMap("6.12", paths), [Operation("tee", instructions, stacks)])
+    return Measurement(SIDE, ZeroCopyMap("6.12", paths), [Operation("tee", instructions, stacks)])
+
+
+def compare(old, new, threshold, differences=()):
+    return comparison.compare(old, new, threshold, Behaviour(1, list(differences)), None)
+
+
+def difference(accepted):
+    return BehaviourChange("title", ["a()"], 1, 1, "result", "0", "1", "a.c", None, accepted)
+
+
+def only_keys_of(model, value):
+    if isinstance(model, dict):
+        return {key: only_keys_of(model[key], value[key]) for key in model}
+    if isinstance(model, list):
+        return [only_keys_of(*pair) for pair in zip(model, value, strict=True)]
+    return value
 
 
 class Compare(unittest.TestCase):
@@ -33,28 +59,36 @@ class Compare(unittest.TestCase):
         gains = compare(old, new, 1).operations[0].functions
         self.assertEqual([(entry.name, entry.gain) for entry in gains], [("do_tee", 1000)])
 
+    def test_difference_is_worse_unless_accepted(self):
+        self.assertTrue(compare(side(), side(), 1, [difference(True), difference(False)]).worse)
+        self.assertFalse(compare(side(), side(), 1, [difference(True)]).worse)
+
     def test_saved_file_has_the_released_keys(self):
         stacks = [SampledStack("do_tee", 100, ["caller"])]
-        saved = json.loads(compare(side(1000, []), side(2000, stacks), 1).to_json())
+        saved = json.loads(
+            compare(side(1000, [SampledStack("other", 1, [])]), side(2000, stacks), 1).to_json()
+        )
         state = {"outcome": "intact", "by_reference": 1}
         gain = {"name": "do_tee", "gain": 2000, "callers": ["caller"]}
         operation = {"name": "tee", "old": 1000, "new": 2000, "functions": [gain], "percent": 100}
         expected = {
             "version": 1,
-            "old": {"side": "a", "kernel": "6.12"},
-            "new": {"side": "a", "kernel": "6.12"},
+            "old": {"side": SIDE.side, "kernel": "6.12"},
+            "new": {"side": SIDE.side, "kernel": "6.12"},
             "threshold": 1,
             "paths": [{"name": "tee", "old": state, "new": state, "worse": False}],
             "operations": [operation | {"worse": True}],
             "worse": True,
         }
-        self.assertEqual(saved, expected)
+        self.assertEqual(only_keys_of(expected, saved), expected)
 
     def test_costs_are_one_object_after_another(self):
-        text = (
-            '{"name": "a", "instructions": 1}\n{"name": "b",\n"instructions": 2, "functions": []}'
-        )
-        self.assertEqual(parse_costs(text), [Operation("a", 1, None), Operation("b", 2, [])])
+        text = """{"name": "a", "instructions": 1} {"name": "b",
+            "instructions": 2} {"name": "c", "instructions": 3}
+            {"name": "a"} {"name": "b", "functions": [{"name": "f", "samples": 4}]}"""
+        stacks = [SampledStack("f", 4, [])]
+        expected = [Operation("a", 1, None), Operation("b", 2, stacks), Operation("c", 3, [])]
+        self.assertEqual(parse_costs(text), expected)
 
 
 class Describe(unittest.TestCase):
@@ -63,10 +97,10 @@ class Describe(unittest.TestCase):
         stacks = [SampledStack("alloc", 3000, ["x"]), SampledStack("memcpy", 1000, ["do_tee"])]
         text = report.describe(compare(old, side(4000, stacks, by_reference=0), 1))
         self.assertEqual(
-            text.splitlines()[2:],
+            text.splitlines()[6:13],
             [
-                "tee                            1000     4000   +300.0%  COSTS MORE",
-                "    alloc +3000, memcpy +1000",
+                "tee                             1000      4000   +300.0%  COSTS MORE",
+                "    alloc +3000, memcpy +1000, do_tee -1000",
                 "",
                 "The zero-copy map has changed:",
                 "  tee: 100% by reference, and now 0% by reference",
@@ -74,6 +108,16 @@ class Describe(unittest.TestCase):
                 "      called by do_tee",
             ],
         )
+
+    def test_function_that_got_cheaper_is_named(self):
+        old = side(8000, [SampledStack("alloc", 4000, []), SampledStack("copy", 4000, [])])
+        new = side(4000, [SampledStack("copy", 8000, [])])
+        self.assertIn("-50.0%\n    alloc -4000\n", report.describe(compare(old, new, 1)))
+
+    def test_heading_has_no_path(self):
+        text = report.describe(compare(side(), side(), 1))
+        self.assertIn("new: Linux 6.12, commit 1\ncompiler: gcc 12\nconfiguration: small\n", text)
+        self.assertNotIn("/home", text)
 
     def test_tiny_gain_has_no_minus_sign(self):
         self.assertIn("+0.0%\n", report.describe(compare(side(100000), side(99999), 1)))

@@ -65,10 +65,36 @@ class BuildUserTree(InTemporaryFolder):
         names = {str(path.relative_to(copy)) for path in copy.rglob("*") if path.is_file()}
         self.assertEqual(names, {"Makefile", "fs/pipe.c", "fs/kept.bc"})
 
+    def test_copy_follows_an_edit_that_keeps_the_size_and_the_time(self):
+        tree, copy = self.folder / "linux", self.folder / "copy"
+        files = [self.write(f"linux/fs/{name}.c", b"old") for name in ("edited", "same", "lost")]
+        user_tree.copy_working_files(tree, copy)
+        before = files[0].stat()
+        files[0].write_bytes(b"new")
+        os.utime(files[0], ns=(before.st_atime_ns, before.st_mtime_ns))
+        files[1].write_bytes(b"old")
+        os.utime(copy / "fs/same.c", (1, 1))
+        # The build of another revision changes the copy.
+        (copy / "fs/lost.c").write_bytes(b"bad")
+        user_tree.copy_working_files(tree, copy)
+        self.assertEqual(
+            [(copy / "fs" / file.name).read_bytes() for file in files], [b"new", b"old", b"old"]
+        )
+        self.assertEqual((copy / "fs/same.c").stat().st_mtime, 1)
+
+    def test_other_kconfig_files_need_a_new_configuration(self):
+        build = kbuild.KernelBuild(self.folder / "linux", self.folder)
+        rules, record = self.write("linux/fs/Kconfig", b""), self.write("configured", b"A")
+        os.utime(rules, (1, 1))
+        self.assertTrue(user_tree.is_configured(build, "A", record))
+        self.assertFalse(user_tree.is_configured(build, "B", record))
+        os.utime(record, (0, 0))
+        self.assertFalse(user_tree.is_configured(build, "A", record))
+
     def test_only_the_first_build_is_called_the_first(self):
         self.write("linux/Makefile", b"")
         tree = UserTree(self.folder / "linux", "", None, kasan=False, gdb=False)
-        self.enterContext(mock.patch.object(user_tree, "configure_if_changed"))
+        self.enterContext(mock.patch.object(user_tree, "configure"))
         self.enterContext(mock.patch.object(kbuild.KernelBuild, "compile", return_value=True))
         for _ in range(2):
             user_tree.build_tree(tree, "", self.folder / "cache")

@@ -9,7 +9,8 @@ from unittest import mock
 
 from yesvm import process
 from yesvm.choose import DebianPackage, DebianSource, UserImage, choose_kernel, split_revision
-from yesvm.commands.compare import read_request
+from yesvm.compare.request import read_request
+from yesvm.host import Host
 from yesvm.messages import Failure
 from yesvm.settings import read_settings
 
@@ -70,18 +71,41 @@ class ChooseKernel(unittest.TestCase):
             self.assertEqual(split_revision(f"{folder}@HEAD@{{1}}"), (folder, "HEAD@{1}"))
 
 
+def request(*arguments, **environment):
+    host = Host(Path("/none"), "bookworm", "no")
+    return read_request(host, read_settings(environment), list(arguments or ("6.1", ".")))
+
+
 class CompareRequest(unittest.TestCase):
     def test_only_counts_unless_asked_to_time(self):
-        self.assertFalse(read_request(read_settings({}), ["6.1", "."]).yesbench_command)
-        self.assertTrue(read_request(read_settings({"BOOTS": "5"}), ["6.1", "."]).yesbench_command)
-        self.assertIn("-x", read_request(read_settings({}), ["6.1", ".", "-x"]).yesbench_command)
+        self.assertFalse(request().yesbench_command)
+        self.assertTrue(request(BOOTS="5").yesbench_command)
+        self.assertIn("-x", request("6.1", ".", "-x").yesbench_command)
 
     def test_side_with_a_name_ignores_the_settings_for_trees(self):
-        settings = read_settings({"KERNEL_TREE": "/none", "KASAN": "1"})
-        old, _ = read_request(settings, ["6.1", "7.3"]).sides
-        self.assertEqual(choose_kernel(old.settings.kernel, "bookworm").name, "6.1")
+        old = request("6.1", "7.3", KERNEL_TREE="/none", KASAN="1").old
+        self.assertEqual(old.kernel.name, "6.1")
+
+    def test_scenarios_need_two_kernels_for_x86_64(self):
+        self.assertEqual(request("6.1", "7.3", SCENARIOS="9").scenario_count, 9)
+        self.assertEqual(request(".", ".").scenario_count, 0)
+        self.assertEqual(request("6.1", "i386").scenario_count, 0)
+
+    def test_accepted_titles_are_read_however_they_were_saved(self):
+        with tempfile.NamedTemporaryFile() as file:
+            file.write(b"\xef\xbb\xbfone title \r\n\r\n# why\r\n  another")
+            file.flush()
+            self.assertEqual(request(ACCEPT=file.name).accepted, {"one title", "another"})
+
+    def test_program_is_split_as_a_shell_would(self):
+        self.assertEqual(request(PROGRAM="/bin/sh -c 'a; b'").program, ["/bin/sh", "-c", "a; b"])
+        with self.assertRaisesRegex(Failure, "an executable file, not 'none'"):
+            request(PROGRAM="none")
 
     def test_bad_values_are_named(self):
-        for name, value in ("THRESHOLD", "1%"), ("BOOTS", "0"), ("SEED", "x"), ("CHAINS", "-1"):
+        bad_values = dict(
+            THRESHOLD="1%", BOOTS="0", SEED="x", CHAINS="-1", SCENARIOS="a", ONLY="te"
+        )
+        for name, value in bad_values.items():
             with self.assertRaisesRegex(Failure, f"{name} must be .*, not '{value}'"):
-                read_request(read_settings({name: value}), ["6.1", "."])
+                request(**{name: value})

@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The scenarios, which are the ways to move the stream through an open chain. A round runs one of
+ * The strategies, which are the ways to move the stream through an open chain. A round runs one of
  * them, and it returns only if it found nothing wrong.
  */
-#ifndef SCENARIOS_H
-#define SCENARIOS_H
+#ifndef STRATEGIES_H
+#define STRATEGIES_H
 
 #include "chain.h"
 
 /* Every thread has gone to sleep after this many microseconds. */
 #define SETTLE_US	5000
-/* How much of the stream most scenarios move. */
+/* How much of the stream most strategies move. */
 #define ROUND_BYTES	(192 << 10)
 /* These bytes are never in the stream. */
 #define FOREIGN		"\377\376\375"

@@ -3,8 +3,9 @@
 
 import json
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 
+from yesvm.compare.coverage import PatchResult
 from yesvm.paths import PathResult, ZeroCopyMap
 
 FORMAT_VERSION = 1
@@ -23,12 +24,24 @@ class SampledStack:
 class Operation:
     name: str
     instructions: int
-    stacks: list[SampledStack] | None  # None if the kernel has no perf events
+    # This is None if the kernel has no perf events, and empty if no profile was taken.
+    stacks: list[SampledStack] | None
+
+
+@dataclass(frozen=True)
+class Side:
+    """The fields are keys of comparison.json."""
+
+    side: str  # as the user named it
+    kernel: str
+    source: str  # such as a commit; it holds no path
+    compiler: str
+    configuration: str
 
 
 @dataclass(frozen=True)
 class Measurement:
-    side: str  # as the user named it
+    side: Side
     zero_copy_map: ZeroCopyMap
     operations: list[Operation]
 
@@ -43,12 +56,6 @@ class FunctionCost:
 
 
 # The fields of the classes below are the keys of comparison.json.
-
-
-@dataclass(frozen=True)
-class Side:
-    side: str
-    kernel: str
 
 
 @dataclass(frozen=True)
@@ -80,6 +87,28 @@ class OperationChange:
     functions: list[Gain] | None
     percent: float | None
     worse: bool
+    cheaper_functions: list[Gain] | None = None  # their gains are negative
+
+
+@dataclass(frozen=True)
+class BehaviourChange:
+    title: str
+    calls: list[str]
+    step: int  # the call during which it shows; the first is 1
+    call: int  # the call that differs
+    aspect: str
+    old: str
+    new: str
+    program: str  # the name of its C file, beside comparison.json
+    same_cause_as: str | None  # the title of a simpler one
+    accepted: bool
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    scenarios: int = 0  # how many ran on both kernels
+    differences: list[BehaviourChange] = field(default_factory=list)
+    unrepeatable: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -90,6 +119,8 @@ class Comparison:
     threshold: float
     paths: list[PathChange]
     operations: list[OperationChange]
+    behaviour: Behaviour
+    patch: PatchResult | None  # None unless the sides are revisions of one tree
     worse: bool
 
     def to_json(self) -> str:
@@ -99,18 +130,22 @@ class Comparison:
 def parse_costs(text: str) -> list[Operation]:
     """Reads what userspace/paths/costs.c writes: one JSON object after another."""
     decoder = json.JSONDecoder()
-    operations = []
+    operations = {}
     while text := text.lstrip():
         saved, end = decoder.raw_decode(text)
         text = text[end:]
+        name = saved["name"]
+        if "instructions" in saved:
+            operations[name] = Operation(name, saved["instructions"], [])
+            continue
         stacks = None
-        if saved.get("functions") is not None:
+        if "functions" in saved:
             stacks = [
-                SampledStack(stack["name"], stack["samples"], stack.get("callers") or [])
+                SampledStack(stack["name"], stack["samples"], stack.get("callers", []))
                 for stack in saved["functions"]
             ]
-        operations.append(Operation(saved["name"], saved["instructions"], stacks))
-    return operations
+        operations[name] = replace(operations[name], stacks=stacks)
+    return list(operations.values())
 
 
 def estimate_function_costs(
@@ -129,29 +164,35 @@ def estimate_function_costs(
 
 
 def find_gains(old: Operation, new: Operation) -> list[Gain] | None:
-    """Returns the functions that cost more, the worst first, or None if that cannot be told."""
+    """Returns the functions whose cost changed, the largest change first, or None if unknown."""
     if old.stacks is None or new.stacks is None:
         return None
+    if not old.stacks or not new.stacks:
+        return []
     old_costs = estimate_function_costs(old.instructions, old.stacks)
+    new_costs = estimate_function_costs(new.instructions, new.stacks)
     gains = []
-    for name, cost in estimate_function_costs(new.instructions, new.stacks).items():
-        old_cost = old_costs.get(name, FunctionCost())
-        gain = cost.instructions - old_cost.instructions
-        deviation = math.sqrt(cost.variance + old_cost.variance)
-        if name != "user space" and gain > SIGNIFICANT * deviation:
-            gains.append(Gain(name, round(gain), cost.callers))
-    return sorted(gains, key=lambda entry: entry.gain, reverse=True)
+    for name in old_costs | new_costs:
+        before = old_costs.get(name, FunctionCost())
+        after = new_costs.get(name, FunctionCost())
+        gain = after.instructions - before.instructions
+        deviation = math.sqrt(before.variance + after.variance)
+        if name != "user space" and abs(gain) > SIGNIFICANT * deviation:
+            gains.append(Gain(name, round(gain), after.callers))
+    return sorted(gains, key=lambda entry: abs(entry.gain), reverse=True)
 
 
 def compare_operation(old: Operation | None, new: Operation, threshold: float) -> OperationChange:
     if old is None:
         return OperationChange(new.name, None, new.instructions, None, None, worse=False)
     percent = (new.instructions / old.instructions - 1) * 100
+    gains = find_gains(old, new)
     return OperationChange(
         name=new.name,
         old=old.instructions,
         new=new.instructions,
-        functions=find_gains(old, new),
+        functions=None if gains is None else [entry for entry in gains if entry.gain > 0],
+        cheaper_functions=None if gains is None else [entry for entry in gains if entry.gain < 0],
         percent=percent,
         worse=percent > threshold,
     )
@@ -168,7 +209,13 @@ def compare_path(old: PathResult | None, new: PathResult) -> PathChange:
     return PathChange(new.name, before, after, worse=after.outcome == "failed" or copies_more)
 
 
-def compare(old: Measurement, new: Measurement, threshold: float) -> Comparison:
+def compare(
+    old: Measurement,
+    new: Measurement,
+    threshold: float,
+    behaviour: Behaviour,
+    patch: PatchResult | None,
+) -> Comparison:
     old_paths = {path.name: path for path in old.zero_copy_map.paths}
     old_operations = {operation.name: operation for operation in old.operations}
     paths = [compare_path(old_paths.get(path.name), path) for path in new.zero_copy_map.paths]
@@ -176,12 +223,19 @@ def compare(old: Measurement, new: Measurement, threshold: float) -> Comparison:
         compare_operation(old_operations.get(operation.name), operation, threshold)
         for operation in new.operations
     ]
+    is_worse = (
+        any(path.worse for path in paths)
+        or any(operation.worse for operation in operations)
+        or any(not difference.accepted for difference in behaviour.differences)
+    )
     return Comparison(
         version=FORMAT_VERSION,
-        old=Side(old.side, old.zero_copy_map.kernel),
-        new=Side(new.side, new.zero_copy_map.kernel),
+        old=old.side,
+        new=new.side,
         threshold=threshold,
         paths=paths,
         operations=operations,
-        worse=any(path.worse for path in paths) or any(row.worse for row in operations),
+        behaviour=behaviour,
+        patch=patch,
+        worse=is_worse,
     )
