@@ -54,7 +54,7 @@ class VerdictSettings:
     threshold: str = "1"
     boots: str = ""
     only: str = ""
-    scenarios: str = "600"
+    scenarios: str = "1500"
     program: str = ""
     accept: Path | None = None
 
