@@ -19,7 +19,9 @@ CONCLUSIONS = {
 def main(host: Host, settings: Settings, arguments: list[str]) -> int:
     workload = paths.read_workload(settings)
     if arguments:
-        raise Failure("it takes no arguments; set KERNEL or KERNEL_TREE")
+        raise Failure(
+            "it takes no arguments; set KERNEL or KERNEL_TREE", "See docs/experiments.md."
+        )
     machine = paths.machine_for_paths(settings, workload)
     # On this clock a run is repeatable, and no byte is late because the host is busy.
     if settings.guest.cpus in (None, 1):

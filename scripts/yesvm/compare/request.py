@@ -110,6 +110,7 @@ def read_request(host: Host, settings: Settings, arguments: list[str]) -> Reques
         raise Failure(
             "give both OLD and NEW",
             "Each is a kernel's name or tree, a revision of this project, or '.'.",
+            "docs/experiments.md describes the variables that it takes.",
         )
 
     old = choose_side(host, "old", arguments[0], settings)

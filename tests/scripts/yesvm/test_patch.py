@@ -10,7 +10,7 @@ from pathlib import Path
 
 from long_runs import GIT
 from yesvm.choose import UserTree, find_commit
-from yesvm.compare.coverage import judge_patch
+from yesvm.compare.coverage import borrow_count, judge_patch
 from yesvm.compare.patch import ChangedFile, Patch, find_changed_lines, find_patch, strip_comments
 
 # A line that has a count in gcov is marked with that count.
@@ -75,6 +75,10 @@ class JudgePatch(unittest.TestCase):
     def test_removed_block_was_reached_only_as_far_as_its_condition(self):
         block = SOURCE[SOURCE.index("\tif (done") : SOURCE.index("\treturn b")]
         self.assertEqual(executed(block, ""), [True, None])
+        # The line that follows is as deep as the removed body, but that is only by chance.
+        code, counts = ["\t\tnext();"], Counter({1: 1})
+        body = find_changed_lines(["\tif (a)", "\t\tb();", *code], code)[1]
+        self.assertIsNone(borrow_count(code, counts, body))
 
     def test_macro_or_code_that_is_not_built_cannot_be_traced(self):
         self.assertEqual(executed("LIMIT 16", "LIMIT 32"), [None])
