@@ -68,7 +68,7 @@ $(OUTPUT)/options/parsers_test: $(parsers:../userspace/%.c=$(UNITS)/%.o)
 
 # The parts of yesfeed that make no system calls.
 dialogue := $(addprefix feed/,answer_options choices classify compare dialogue enter errors \
-		items marks match options rules subject text view) \
+		items marks match names options rules subject text view) \
 	$(patsubst ../userspace/%.c,%,$(wildcard ../userspace/feed/*/*.c)) \
 	$(addprefix lib/,cli line pattern size)
 simulated := $(addprefix $(OUTPUT)/feed/,dialogue_test property_test replay_test)

@@ -23,6 +23,21 @@ refuses() {
 expect no_that_fitted_part_of_a_word_still_guards_its_own 125 'yesfeed --when a.txt=n --when b.key=n --yes bash -c "
 	read -p \"Erase data.txt? \"; echo Next: a.txt; read -p \"Erase b.key? \"; read -p \"Go on? \"
 	" &>log; echo $?'
+# at_menu NAME RESULT ANSWER [PROMPT]: RESULT is the status, and what was read or is offered.
+at_menu() {
+	expect "$1" "$2" "yesfeed --when 'edition=$3' -- bash -c 'echo Choose an edition:
+		echo \"1) Minimal 2) Standard 3) Full\"
+		read -p \"${4:-Enter a number [1-3]}: \"; echo got \$REPLY' &>log
+		echo \$? \$(sed -n 's/^got //p; s/^The choices offered://p' log)"
+}
+
+for answer in Standrd 7 -1 a '1 7'; do
+	at_menu "menu_refuses_${answer/ /_}" '125 1) Minimal 2) Standard 3) Full' "$answer"
+done
+at_menu menu_takes_a_label '0 2' Standard
+at_menu menu_takes_several_numbers '0 1,2-3' 1,2-3
+at_menu menu_takes_what_its_prompt_offers '0 q' q 'A number, or q to quit'
+at_menu menu_takes_a_value_that_it_asks_for '0 /opt' /opt 'A number, or a path'
 picks tty_alone_means_yes '[y][y][y]' --tty
 picks no_gets_a_terminal '[No]' '--line No' silent_on_a_pipe
 picks no_in_a_file_gets_a_terminal '[y]' '--pattern-file <(printf "\357\273\277y\r\nn\r\n")' \
@@ -174,7 +189,7 @@ for joint in '\n' ''; do
 done
 picks joined_answers '[a][b][a]' '--tty --pattern-file <(printf "a\n\357\273\277b\n")'
 says script_on_a_pipe "warning: standard input is not passed on to 'sh'. To run a script from a pipe:
-  yesfeed --tty -- sh -c \"\$(curl URL)\"" 0 'exit' '--answer exit sh >log'
+  yesfeed --yes -- sh -c \"\$(curl URL)\"" 0 'exit' '--answer exit sh >log'
 picks rule_runs_into_the_prompt '[n][x]' '--when "8 9 Name=x" --when "10 11 Name=n"' far_above
 
 for file in 'lf # c\n\nOne? => a=>b\nTwo => \n' 'crlf # c\r\n\r\nOne? => a=>b\r\nTwo =>\r\n' \

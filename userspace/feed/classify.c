@@ -13,6 +13,8 @@
 #define SPINNERS	"|/-\\"
 #define MASKS		"*•▪●·"
 #define VALUES		"name|username|path|port|host|hostname|address|email|url|choice|" SECRETS
+#define FREE_TEXT	"path|folder|directory|username|hostname|host|port|address|email|url|" \
+			"code|paste"
 #define NO_SUBJECT	YES_OR_NO "|please|answer|type|enter|press|either|with|must|you|your|a|" \
 			"invalid|unrecognized|unknown|not|valid|input|response|reply|choice|" \
 			"option|sorry|try|again|the|fingerprint"
@@ -288,6 +290,18 @@ static void find_yes(struct prompt *prompt, const struct view *view, struct span
 	}
 }
 
+/* A numbered list may be only instructions, or suggestions, if the prompt asks for other text. */
+static bool asks_for_an_item(const struct prompt *prompt)
+{
+	struct span text = prompt->text;
+
+	if (prompt->password || (prompt->kind != LINE && prompt->kind != KEY))
+		return false;
+	if (has_word(text, "number|choice|choose|select*|pick|which|option"))
+		return !has_word(text, "or") || !has_word(text, FREE_TEXT "|new|own|custom");
+	return !has_word(text, FREE_TEXT "|name");
+}
+
 struct prompt classify(const struct view *view, const struct tty_state *tty)
 {
 	int end = view->line_count - 1, last = view->input ? view->input->line : end, first, list;
@@ -323,6 +337,7 @@ struct prompt classify(const struct view *view, const struct tty_state *tty)
 	if ((prompt.kind == LINE || prompt.kind == KEY) && !prompt.password && list == first &&
 	    !view->mark_count)
 		prompt.choices = find_choices(line);
+	prompt.numbered = list < first && asks_for_an_item(&prompt);
 	if (dialog)
 		prompt.title = find_dialog_title(view);
 	else if (is_item(view->lines[list]) || (prompt.yes && !prompt.repeats))

@@ -43,6 +43,7 @@ struct prompt {
 	const char *no;		/* the answer that declines, if @yes_or_no */
 	bool yes_or_no;		/* it is a yes-or-no question */
 	struct choices choices;
+	bool numbered;		/* it asks for one of the items in @list */
 	bool blank;		/* the screen shows nothing new at all */
 	bool visible;		/* something new on the screen could be a question */
 	bool offers_keys;	/* it lists its keys, as in [y/n] */

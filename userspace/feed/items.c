@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Parses numbered lists, and compares an answer with the label of an item. */
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -58,8 +59,18 @@ static bool is_item_number(struct span number, const char *start, const char *en
 		(!strncmp(number.end, " - ", 3) && number.start == start));
 }
 
-/* Removes the first item from @span. A line from bash's select has several, as in "1) a  2) b". */
-static bool take_item(struct span *span, struct span *number, struct span *label)
+/* A line may have several items, as in "1) a 3) c" or, if they count up, "1: a 2: b". */
+static bool starts_next_item(struct span number, struct span previous, struct span line)
+{
+	if (!is_item_number(number, line.start, line.end) || number.start[-1] != ' ')
+		return false;
+	if (*number.end == ')')
+		return true;
+	return *number.end == *previous.end &&
+	       strtoul(number.start, NULL, 10) == strtoul(previous.start, NULL, 10) + 1;
+}
+
+bool take_item(struct span *span, struct span *number, struct span *label)
 {
 	struct span line = trim(*span), rest = line, next;
 
@@ -69,9 +80,7 @@ static bool take_item(struct span *span, struct span *number, struct span *label
 	label->start = number->end + 2;
 	do
 		next = take_word(&rest);
-	while (next.start < next.end &&
-	       !(is_item_number(next, line.start, line.end) && *next.end == ')' &&
-		 next.start[-1] == ' '));
+	while (next.start < next.end && !starts_next_item(next, *number, line));
 	*label = trim((struct span){ label->start, MAX(label->start, next.start) });
 	span->start = next.start;
 	return true;
@@ -104,4 +113,33 @@ int find_item(const struct view *view, struct span list, const char *answer, str
 		}
 	}
 	return best == LABEL_NUMBER ? 1 : count;
+}
+
+/* A line of description ends @list early, so the lines above it count too. */
+static bool has_item_number(const struct view *view, struct span list, struct span number)
+{
+	for (const struct span *line = view->lines; line->end < list.end; line++) {
+		struct span text = trim(*line), rest = text;
+
+		while (rest.start < rest.end) {
+			struct span word = take_word(&rest);
+
+			if (is_item_number(word, text.start, text.end) &&
+			    hash_text(0, word, NULL) == hash_text(0, number, NULL))
+				return true;
+		}
+	}
+	return false;
+}
+
+bool are_item_numbers(const struct view *view, struct span list, const char *answer)
+{
+	struct span rest = trim(span_of(answer));
+
+	if (!is_alphanumeric(rest.start) || answer[strspn(answer, "0123456789 ,-")])
+		return false;
+	while (has_alphanumerics(rest))
+		if (!has_item_number(view, list, take_word(&rest)))
+			return false;
+	return true;
 }

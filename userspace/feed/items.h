@@ -17,9 +17,13 @@ enum match_quality {
 
 /* If @tag, the label's first word may be a tag, as in the menus of dialog(1). */
 enum match_quality match_label(struct span label, const char *answer, bool tag);
+/* Removes the first item from @span, if it starts with one. */
+bool take_item(struct span *span, struct span *number, struct span *label);
 /* Whether @line starts with an item, such as "2) React". */
 bool is_item(struct span line);
 /* Returns how many items in @list are the best match for @answer, and the @number of one. */
 int find_item(const struct view *view, struct span list, const char *answer, struct span *number);
+/* Whether @answer has only the numbers of items, as "2", "1 3" and "1,3-5" may. */
+bool are_item_numbers(const struct view *view, struct span list, const char *answer);
 
 #endif

@@ -2,6 +2,7 @@
 /* yesfeed: give a command its input through a pipe, or answer its questions on a terminal. */
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "feed.h"
@@ -32,6 +33,21 @@ static int open_directly(const struct request *request)
 	return device;
 }
 
+static bool file_exists(const char *path)
+{
+	struct stat file;
+
+	return !lstat(path, &file);
+}
+
+static bool is_same_file(const char *path, const char *other)
+{
+	struct stat first, second;
+
+	return !lstat(path, &first) && !lstat(other, &second) && first.st_dev == second.st_dev &&
+	       first.st_ino == second.st_ino;
+}
+
 int main(int argc, char *argv[])
 {
 	static struct stream stream;
@@ -44,8 +60,13 @@ int main(int argc, char *argv[])
 		execute(request.command, open_directly(&request), -1, -1);
 	if (request.tty || !request.command[0])
 		check_output();
-	if (request.tty)
+	if (request.tty) {
+		request.answers.files = (struct files){ .exists = file_exists,
+							.is_same = is_same_file,
+							.arguments = request.command + 1 };
+		find_named_files(&request.answers.rules, &request.answers.files);
 		answer_command(&request);
+	}
 
 	stream.line = request.pattern;
 	stream.length = request.config.flags & YESDEV_LENGTH ? request.config.length : ENDLESS;

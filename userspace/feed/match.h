@@ -43,6 +43,11 @@ struct rule {
 	bool follows;		/* an earlier rule has the same text */
 	bool has_next;		/* a later rule has the same text */
 
+	/* These come from the file system. */
+	bool is_path;		/* its text was the path of a file when the command started */
+	bool is_argument;	/* its text is the last component of a file that is an argument */
+	bool names_a_file;	/* either of those, or a prompt has quoted a file of that name */
+
 	/* These record what has happened at earlier questions. */
 	bool waiting;		/* it is the turn of another rule with the same text */
 	bool matched;		/* the rule has matched a question */

@@ -70,8 +70,9 @@ static const char help[] =
 	"  126  COMMAND could not be run\n"
 	"  127  COMMAND was not found\n"
 	"\n"
-	"Name what gets a yes, and add --no, so that a misspelt rule does no harm:\n"
-	"  yesfeed --when '*.tmp=y' --no -- rm -i *\n";
+	"The safest way is to name what gets a yes, and add --no. A rule matches any\n"
+	"words of the prompt, so write a file's name with the quotes that it is shown in:\n"
+	"  yesfeed --when \"'a.txt'=y\" --when '*.tmp=y' --no -- rm -i *\n";
 
 enum {
 	ONE_LINE, PATTERN_FILE, LINES, BYTES, BUFFER, ERROR, TIMEOUT,

@@ -9,10 +9,13 @@
 #include <unistd.h>
 
 #include "feed.h"
+#include "items.h"
 #include "lib/cli.h"
 
 #define SCREEN_LINES	24
 #define LINES_ABOVE	10
+#define NAME_ADVICE	"For one file, write its name as the question does, with any quotes: " \
+			"--when \"'NAME'=y\".\nFor every file, use more of the question's words."
 
 /* As in "curl URL | yesfeed --tty sh", where the script may be yet to arrive. */
 static bool is_shell_with_no_script(char *words[])
@@ -38,7 +41,7 @@ static void check_input(struct report *report)
 		return;
 	report->piped = false;
 	complain(0, "warning: standard input is not passed on to '%s'. %s\n%s", words[0],
-		 "To run a script from a pipe:", "  yesfeed --tty -- sh -c \"$(curl URL)\"");
+		 "To run a script from a pipe:", "  yesfeed --yes -- sh -c \"$(curl URL)\"");
 }
 
 void open_report(struct report *report, const struct request *request)
@@ -155,6 +158,19 @@ static void print_choices(const struct choices *choices)
 	fputc('\n', stderr);
 }
 
+static void print_items(const struct view *view, struct span list)
+{
+	fputs("The choices offered:", stderr);
+	for (const struct span *line = view->lines; line->end < list.end; line++) {
+		struct span rest = *line, number, label;
+
+		while (line->start >= list.start && take_item(&rest, &number, &label))
+			fprintf(stderr, "  %.*s) %.*s", (int)(number.end - number.start),
+				number.start, (int)(label.end - label.start), label.start);
+	}
+	fputs("\nTo type anything else, use --keys.\n", stderr);
+}
+
 /* What the user can do about the question at which the run stopped. */
 static void print_advice(const struct dialogue *dialogue)
 {
@@ -166,8 +182,12 @@ static void print_advice(const struct dialogue *dialogue)
 		fprintf(stderr, "The rule that may apply:  '%s'\n", answer->conflict->text);
 	if (answer->conflict && answer->rule)
 		fprintf(stderr, "It conflicts with:  '%s'\n", answer->rule->text);
-	if (answer->not_offered)
+	if (answer->not_offered && input->prompt.numbered)
+		print_items(&dialogue->question, input->prompt.list);
+	else if (answer->not_offered)
 		print_choices(&input->prompt.choices);
+	if (answer->another_file)
+		fprintf(stderr, "That rule:  '%s'\n" NAME_ADVICE "\n", answer->rule->text);
 	if (answer->regex)
 		fprintf(stderr, "That rule:  '%s'\n" REGEX_ADVICE "\n", answer->regex->text);
 	else if (answer->unprompted)

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "items.h"
 #include "lib/cli.h"
 #include "rules.h"
 
@@ -269,16 +270,30 @@ static bool is_unprompted(const struct answers *answers, const struct prompt *pr
 	return prompt->blank && answer.source != FROM_ANSWER;
 }
 
+static bool is_offered(const char *answer, const struct view *view, const struct prompt *prompt)
+{
+	if (!prompt->numbered)
+		return allows_answer(&prompt->choices, answer);
+	if (!*answer || (prompt->yes_or_no && is_yes_or_no(answer)))
+		return true;
+	/* The prompt may add to the list, as in "or q to quit". The "a" of "a number" does not. */
+	if (find_word(prompt->text, answer, true) &&
+	    !(equals(span_of(answer), "a") && has_word(prompt->text, "a number|a choice")))
+		return true;
+	return find_item(view, prompt->list, answer, &(struct span){}) ||
+	       are_item_numbers(view, prompt->list, answer);
+}
+
 /* Returns a reason not to type @answer, wherever it came from, or NULL. */
-static const char *check_answer(const struct answers *answers, const struct prompt *prompt,
-				struct answer *answer)
+static const char *check_answer(const struct answers *answers, const struct view *view,
+				const struct prompt *prompt, struct answer *answer)
 {
 	answer->unprompted = is_unprompted(answers, prompt, *answer);
 	if (answer->unprompted)
 		return "the command is waiting for input, but the screen shows no question";
 	if (answer->why)
 		return answer->why;
-	answer->not_offered = !answer->keys && !allows_answer(&prompt->choices, answer->text);
+	answer->not_offered = !answer->keys && !is_offered(answer->text, view, prompt);
 	if (answer->not_offered)
 		return "the answer is not one of the choices offered";
 	for (struct rule *rule = answers->rules.items; rule < answers->rules.end; rule++)
@@ -365,7 +380,12 @@ struct answer choose_answer(const struct answers *answers, const struct view *vi
 	if (!answer.rule || !answer.why)
 		answer.why = check_context(answers, prompt, &answer) ?: answer.why;
 	if (!answer.conflict)
-		answer.why = check_answer(answers, prompt, &answer);
+		answer.why = check_answer(answers, view, prompt, &answer);
+	if (!answer.why && answer.rule && may_agree(answer, prompt) &&
+	    differ(answer, other, prompt))
+		answer.another_file = asks_about_another_file(answer.rule, prompt, &answers->files);
+	if (answer.another_file)
+		answer.why = "a rule names one file, but this question is about another";
 	if (!answer.why)
 		answer.why = find_repetition(answers, describe(view, prompt, reader, answer.text));
 	if (answer.why)
@@ -446,8 +466,10 @@ void use_answer(struct answers *answers, const struct view *view, const struct p
 
 	for (struct rule *rule = answers->rules.items; rule < answers->rules.end; rule++)
 		update_rule(rule, prompt, answer);
-	if (answer.rule)
+	if (answer.rule) {
 		use_rule(answer.rule, prompt, yes);
+		learn_named_file(answer.rule, prompt, &answers->files);
+	}
 	/* A rule with "..." declines one subject, and the same prompt may return for another. */
 	if (chosen && !yes && !(answer.rule && answer.rule->match.uses_above))
 		allocated(tsearch(tree_key(prompt), &answers->declined, compare_hashes));

@@ -3,7 +3,7 @@
 #ifndef RULES_H
 #define RULES_H
 
-#include "match.h"
+#include "names.h"
 
 /* A terminal's line holds this many bytes, and a newline. An answer never contains a newline. */
 #define ANSWER_MAX	4095
@@ -37,11 +37,13 @@ struct answer {
 	bool needs_gap;		/* only a rule with "..." would resolve the conflict */
 	bool unprompted;	/* the screen shows no question */
 	bool not_offered;	/* the answer is not among the prompt's choices */
+	bool another_file;	/* @rule names a file, and the question is about another */
 	const struct rule *regex;	/* an unused rule that looks like a regex, or NULL */
 };
 
 struct answers {
 	struct rules rules;
+	struct files files;
 	struct texts once;	/* from --answer */
 	struct texts lines;	/* from --line or --pattern-file, and repeated for ever */
 	bool lines_are_a_file;

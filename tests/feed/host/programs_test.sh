@@ -43,6 +43,37 @@ expect rm_spares_a_wildcard '0 a.key b.key' 'touch a.key a.tmp b.key
 	yesfeed --when "*.key=n" --yes -- rm -i * >.log; echo $? $(ls)'
 expect rm_spares_a_longer_name '0 copy of a.conf' 'touch a.conf "copy of a.conf"
 	yesfeed --when a.conf=y --no -- rm -i * >.log; echo $? $(ls)'
+
+# leaves NAME 'STATUS FILE...' FILES ARGUMENTS: creates FILES, runs yesfeed, and lists those intact.
+leaves() {
+	expect "$1" "$2" "mkdir -p d/e/d; for file in $3; do echo \"\$file\" >\"\$file\"; done
+		yesfeed $4 &>.log; echo \$? \$(for file in $3; do
+			grep -sxF \"\$file\" \"\$file\"; done)"
+}
+
+leaves name_is_a_word_of_the_prompt '125 a file z' 'a file z' '--when file=y --no rm -i a file z'
+leaves name_is_remembered_once_removed '125 z' 'file z' '--when file=y --no rm -i file z'
+leaves name_is_not_an_argument '125 a file' 'a file' '--when file=y --no sh -c "rm -i a file"'
+leaves name_is_in_a_folder '125 d/a d/file' 'd/a d/file' '--when file=y --no sh -c "rm -i d/a"'
+leaves name_is_learnt_from_a_prompt '125 z' 'd/file z' '--when file=y --no sh -c "rm -i d/file z"'
+leaves other_name_is_odd '125 a b file' '"a  b" file' '--when file=y --no rm -i "a  b" file'
+leaves name_is_in_a_longer_path '125 d/a.txt' 'a.txt d/a.txt' \
+	'--when a.txt=y --no rm -i a.txt d/a.txt'
+leaves longer_path_comes_first '125 a.txt d/a.txt' 'a.txt d/a.txt' \
+	'--when a.txt=y --when descend=y --no rm -ri d a.txt'
+leaves same_file_by_another_path '0 b' 'a.txt b' '--when a.txt=y --no rm -i ./a.txt ./b'
+leaves folder_covers_its_files '0 b' 'd/a b' '--when d=y --no rm -ri d b'
+leaves quoted_names_are_exact '0 z d/a.txt' 'file z a.txt d/a.txt' \
+	"--when \"'file'=y\" --when \"'a.txt'=y\" --no rm -i file z a.txt d/a.txt"
+leaves word_of_the_prompt_covers_all 0 'a d/a' '--when remove=y --no rm -i a d/a'
+leaves name_covers_its_copy '0 a.conf b d/b' 'a.conf b d/a.conf d/b' \
+	'--when a.conf=y --no cp -i a.conf b d/'
+leaves name_does_not_cover_another_copy '125 a.conf d/a.conf d/e/d/a.conf' \
+	'a.conf d/a.conf d/e/d/a.conf' '--when a.conf=y --no cp -i --parents d/a.conf d/e'
+
+expect git_clean_has_its_menu_on_one_line $'0 a\n0' 'git init -q .; touch a
+	yesfeed --when "What now=quit" -- git clean -i >.git/log; echo $? $(ls)
+	yesfeed --when "What now=clean" -- git clean -i >.git/log; echo $? $(ls)'
 expect ssh_keygen ssh-ed25519 'yesfeed --answer "$PWD/key" --when passphrase=sesame77 \
 	ssh-keygen -t ed25519 -a 1 >log; grep sesame log
 	ssh-keygen -y -P sesame77 -f key | cut -d" " -f1'
