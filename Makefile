@@ -35,7 +35,7 @@ module:
 		"Install them, set KDIR, or try 'make demo', which needs none." >&2; exit 1; }
 	$(MAKE) -C "$(KDIR)" M="$(CURDIR)" modules
 
-programs:
+programs: ## build the programs in userspace/, where fastyes is named yes
 	$(MAKE) -C userspace
 
 install: ## install through DKMS, and load; PREFIX= and DESTDIR= work as usual
