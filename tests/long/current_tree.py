@@ -55,9 +55,12 @@ def check_worked_example(host, linux):
 
 
 def check_patch_that_never_runs(linux):
-    edit_function(linux / "fs/pipe.c", "alloc_pipe_info", r"s/^\tkfree(pipe);/\tkvfree(pipe);/")
+    # Only a race between two opens reaches this line.
+    edit_function(
+        linux / "fs/pipe.c", "fifo_open", "s/inode->i_pipe->files++/++inode->i_pipe->files/"
+    )
     output = compare(linux, 125)
-    require_match(r"^  not executed:\n    fs/pipe.c:\d+  kvfree", output)
+    require_match(r"^  not executed:\n    fs/pipe.c:\d+  \+\+inode", output)
     require_match("none of the patch's code is known to have run", output)
 
 
