@@ -31,7 +31,7 @@ def is_found(kernel, number, report):
     match = re.search(report, output, re.MULTILINE)
     is_brief = output.count("FAILED: ") <= MAX_DESCRIPTIONS
     if match and is_brief and verdict == (Verdict.WRONG if number else Verdict.SOUND):
-        print(f"ok {number} {match[0]}", flush=True)
+        print(f"ok {number} {match[0].splitlines()[0]}", flush=True)
         return True
     print(f"not ok {number}: {verdict.name}; wanted '{report}', briefly, in:\n{output}")
     return False
