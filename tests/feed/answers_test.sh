@@ -79,7 +79,9 @@ for rule in 'One = n' 'One =n' 'One= n' 'One=>n'; do
 done
 picks value_keeps_its_blanks '[ a ][y]' '--when "One= a " --yes' child_reads_ahead
 picks any_apostrophe '[n]' '--when "it’s=n" --line y' odd_text
-refuses text_in_the_users_quotes "$above" "--when '\"Two\"=n' --yes"
+reworded="the question has a rule's name or words, but writes them differently"
+refuses text_in_the_users_quotes "$reworded" \
+	"--when '\"Two\"=n' --yes"
 picks dot_is_plain_text '[y][y][y]' '--optional --when "O.e=n" --line y'
 picks wildcard '[y][n][n]' '--when "T*=n" --line y'
 picks echo_is_no_question '[Three][y][c]' '--when One=Three --when Three=c --yes'
@@ -158,6 +160,10 @@ says unused_decline_and_a_chosen_value "$unused" 0 '' \
 	'--when Uno=n --answer /srv prompts shows_a_default >log'
 expect rule_in_doubt_is_not_called_unused '125 0' \
 	'yesfeed --when Delete=n --yes prompts clears &>log; echo $? $(grep -c warning log)'
+expect misspelt_value_fails_only_when_strict '0 125 0' '
+	status() { yesfeed --defaults "$@" -- sh -c "printf \"Port [80]: \"; read a" &>log; echo $?; }
+	echo $(status --when Prot=9090; status --strict --when Prot=9090
+		status --strict --when Port=9090)'
 says unused_value "$unused" 0 '' '--when Uno=/opt --yes prompts plain >log'
 says optional_is_for_later_rules "$unused"$'\n'"$unmatched" 125 'Dos => n' \
 	'--when Uno=n --optional --rules - --yes prompts plain >log'

@@ -232,3 +232,25 @@ bool has_pattern(const char *pattern, struct span text, struct span context, boo
 {
 	return !*find_pieces(pattern, &text, context, whole);
 }
+
+char *loosen_quotes(struct span piece)
+{
+	char *loose = allocated(malloc(piece.end - piece.start + 1)), *end = loose;
+
+	for (const char *at = piece.start; at < piece.end; at++) {
+		bool apostrophe = at > piece.start && is_alphanumeric(at + 1) &&
+				  is_alphanumeric(previous_character(at, piece.start));
+
+		if (*at != '\'' || apostrophe) {
+			*end++ = *at;
+			continue;
+		}
+		if (end > loose && end[-1] == ' ')
+			end--;
+		if (at + 1 < piece.end && at[1] == ' ')
+			at++;
+		*end++ = GAP;
+	}
+	*end = '\0';
+	return loose;
+}

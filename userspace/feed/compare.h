@@ -21,5 +21,10 @@ char *normalize(char *to, const char *start, struct span text);
  */
 const char *find_pieces(const char *pattern, struct span *text, struct span context, bool whole);
 bool has_pattern(const char *pattern, struct span text, struct span context, bool whole);
+/*
+ * Returns a copy of @piece, which the caller frees, with gaps in place of its quotes. It then
+ * also matches a name that has no quotes, or has a folder inside them.
+ */
+char *loosen_quotes(struct span piece);
 
 #endif

@@ -23,6 +23,51 @@ bool is_part_of(const struct rule *part, const struct rule *whole)
 	return has_pattern(part->folded, text, text, false);
 }
 
+static struct span first_piece_of(const char *pattern)
+{
+	return (struct span){ pattern, strchrnul(pattern, GAP) };
+}
+
+/* Whether @text has @piece as whole words, if the piece's quotes are ignored. */
+static bool has_loose_piece(struct span piece, struct span text, struct span context)
+{
+	char *loose = loosen_quotes(piece);
+	bool found = has_pattern(loose, text, context, true);
+
+	free(loose);
+	return found;
+}
+
+/* The same for all the pieces of @pattern, in any order. */
+static bool has_loose_pieces(const char *pattern, struct span text, struct span context)
+{
+	while (*pattern) {
+		struct span piece = first_piece_of(pattern);
+
+		if (!has_loose_piece(piece, text, context))
+			return false;
+		pattern = *piece.end ? piece.end + 1 : piece.end;
+	}
+	return true;
+}
+
+bool is_found_loosely(const struct rule *rule)
+{
+	return !rule->match.matches && (rule->match.reworded || rule->unquoted != rule->folded);
+}
+
+bool is_covered_by(const struct rule *rule, const struct rule *other)
+{
+	struct span text = span_of(other->folded);
+	struct span name = span_of(rule->first_piece ?: rule->folded);
+
+	if (is_part_of(rule, other))
+		return true;
+	/* The same name without its quotes is no more specific. */
+	return is_found_loosely(rule) && has_loose_pieces(rule->folded, text, text) &&
+	       !has_pattern(other->folded, name, name, false);
+}
+
 static enum place nearer(enum place a, enum place b)
 {
 	if (a == IN_PROMPT || b == NOWHERE)
@@ -72,10 +117,13 @@ static struct span add_line(struct rules *rules, struct span line)
 static void search_line(const struct rule *rule, struct subject_search *search, struct span line,
 			bool indented)
 {
-	if (rule->first_piece)
-		search_for_subject(search, &rule->subject, line, indented,
-				   has_pattern(rule->first_piece, line, line,
-					       !fits_part_of_a_word(rule)));
+	if (!rule->first_piece)
+		return;
+	search_for_subject(search, &rule->subject, line, indented,
+			   has_pattern(rule->first_piece, line, line, !fits_part_of_a_word(rule)));
+	if (strchr(rule->first_piece, '\'') &&
+	    has_loose_piece(span_of(rule->first_piece), line, line))
+		search->has_bare_name = true;
 }
 
 void forget_output(struct rules *rules)
@@ -226,6 +274,24 @@ static bool may_match_a_result(const struct rule *rule)
 	return verdict != SUBJECT_UNCERTAIN || !is_no(rule->answer);
 }
 
+/*
+ * Whether a rule that does not match was probably meant for the prompt @text. For example, cp asks
+ * "overwrite 'dst/c.txt'?", which has neither 'c.txt' nor "c.txt ... overwrite".
+ */
+static bool is_reworded(const struct rule *rule, struct span output, struct span text)
+{
+	const char *last = strrchr(rule->folded, GAP);
+
+	if (rule->unquoted != rule->folded)
+		return has_pattern(rule->unquoted, text, output, true);
+	/* A rule that has matched a question is known to be written as the command writes it. */
+	if (!rule->declines || rule->settled)
+		return false;
+	if (last && rule->above.has_bare_name)
+		return has_loose_pieces(last + 1, text, output);
+	return has_loose_pieces(rule->folded, text, output);
+}
+
 static void match_rule(struct rule *rule, struct span output, struct span text,
 		       const struct prompt *prompt)
 {
@@ -236,6 +302,11 @@ static void match_rule(struct rule *rule, struct span output, struct span text,
 	if (match->matches && may_match_a_result(rule)) {
 		*match = (struct match){ .place = ABOVE,
 					 .uncertain = rule->above.verdict != SUBJECT_RESULT };
+		return;
+	}
+	if (!match->matches && is_reworded(rule, output, text)) {
+		/* Like text above the prompt, this can stop the run, but cannot answer. */
+		*match = (struct match){ .place = ABOVE, .reworded = true };
 		return;
 	}
 	if (match->matches || !whole || agrees(rule->answer, prompt) || has_wildcard(rule))

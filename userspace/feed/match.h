@@ -19,6 +19,7 @@ struct match {
 	bool asked_for;		/* the prompt asks for what the rule names, not just mentions it */
 	bool partial;		/* it needs whole words, but was found only inside a word */
 	bool uncertain;		/* it would match, but is partial or may be in an answer's output */
+	bool reworded;		/* it would match, but for its quotes or the order of its pieces */
 };
 
 /* How much of a rule's text has been found in the output that has left the screen. */
@@ -79,6 +80,10 @@ struct rules {
 
 /* Whether the text of @part occurs in that of @whole, which is therefore at least as specific. */
 bool is_part_of(const struct rule *part, const struct rule *whole);
+/* Whether @other is a more specific form of @rule, and so can answer a question in its place. */
+bool is_covered_by(const struct rule *rule, const struct rule *other);
+/* Whether @rule does not match, and may have been found only because its quotes were ignored. */
+bool is_found_loosely(const struct rule *rule);
 /* Searches @text, which is about to leave the screen, on behalf of every rule. */
 void search_output(struct rules *rules, struct span text);
 /* Starts those searches afresh. Call it whenever a key is sent. */

@@ -71,7 +71,9 @@ static const char help[] =
 	"  127  COMMAND was not found\n"
 	"\n"
 	"The safest way is to name what gets a yes, and add --no. A rule matches any\n"
-	"words of the prompt, so write a file's name with the quotes that it is shown in:\n"
+	"words of the prompt, so write a file's name with the quotes that it is shown in,\n"
+	"and all that is between them, including any folder. cp and mv show the\n"
+	"destination, such as 'dst/a.txt', so a rule for the source matches nothing.\n"
 	"  yesfeed --when \"'a.txt'=y\" --when '*.tmp=y' --no -- rm -i *\n";
 
 enum {

@@ -167,7 +167,7 @@ static bool may_conflict(struct rule *rule, struct answer answer, const struct p
 	if (match->matches || !differ(answer, from_rule(rule), prompt))
 		return false;
 	/* A more specific rule has decided. */
-	if (answer.rule && is_part_of(rule, answer.rule))
+	if (answer.rule && is_covered_by(rule, answer.rule))
 		return false;
 	if (match->partial && says_no(answer))
 		return false;
@@ -200,6 +200,8 @@ static bool may_share_its_subject(struct rule *rule, struct answer answer,
 
 static const char *explain_conflict(const struct match *match)
 {
+	if (match->reworded)
+		return "the question has a rule's name or words, but writes them differently";
 	if (match->partial)
 		return "a rule matches only part of a word or a name in this question";
 	if (match->uncertain && match->place == ABOVE)
@@ -422,7 +424,7 @@ static void update_rule(struct rule *rule, const struct prompt *prompt, struct a
 	const struct match *match = &rule->match;
 	bool same_answer = !differ(answer, from_rule(rule), prompt);
 	/* A longer rule answers in its place, as one does that a stop has suggested. */
-	bool covered = answer.rule && is_part_of(rule, answer.rule);
+	bool covered = answer.rule && is_covered_by(rule, answer.rule);
 
 	if (match->matches || (covered && match->place))
 		rule->matched = true;

@@ -29,6 +29,7 @@ struct subject_search {
 	struct subject found;	/* the matching line, which will be the new subject */
 	bool first_is_result;	/* the first line repeats the last subject behind another word */
 	bool next_subject;	/* a line has the form of the last subject, and lacks the text */
+	bool has_bare_name;	/* the text has quotes, and a line has it if they are ignored */
 	size_t lines, matches;	/* how many lines were searched, and how many had the text */
 };
 

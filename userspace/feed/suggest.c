@@ -19,6 +19,7 @@
 struct excerpts {
 	struct span *items;
 	size_t count;
+	const struct rule *printed;	/* the rule whose lost text has been printed, or NULL */
 };
 
 static void add_excerpt(struct excerpts *excerpts, struct span text)
@@ -63,9 +64,9 @@ static bool is_single_star(const char *at, struct span text)
 
 /*
  * Escapes @text for a shell's single quotes. An arrow would end the text, so it becomes "...".
- * Text @from_screen has no wildcards, so its asterisks get a backslash.
+ * An asterisk gets a backslash, so that only a pattern's WILDCARD is read as one.
  */
-static void print_text(struct span text, bool from_screen)
+static void print_text(struct span text)
 {
 	for (const char *at = text.start; at < text.end;) {
 		if (!strncmp(at, ARROW, strlen(ARROW))) {
@@ -73,8 +74,10 @@ static void print_text(struct span text, bool from_screen)
 			at += strlen(ARROW);
 			continue;
 		}
-		if (from_screen && is_single_star(at, text))
+		if (is_single_star(at, text))
 			fputs("\\*", stderr);
+		else if (*at == WILDCARD)
+			fputc('*', stderr);
 		else if (*at == '\'')
 			fputs("'\\''", stderr);
 		else
@@ -104,6 +107,71 @@ static struct span find_line(const struct view *view, struct span text)
 	return trim((struct span){ line->start, MAX(line->end, text.end) });
 }
 
+/* Compares as a rule does, so escapes and the kind of quote make no difference. */
+static bool shows_piece(struct span text, struct span piece, bool whole)
+{
+	char *plain = allocated(malloc(text.end - text.start + 1));
+	char *pattern = allocated(strndup(piece.start, piece.end - piece.start));
+	struct span shown = { plain, normalize(plain, plain, text) };
+	bool found;
+
+	fold_case(plain);
+	found = has_pattern(fold_case(pattern), shown, shown, whole);
+	free(pattern);
+	free(plain);
+	return found;
+}
+
+/* Returns the first lines that show @piece and end after @from, or an empty span. */
+static struct span find_lines_with(const struct view *view, const char *from, struct span piece,
+				   bool whole)
+{
+	const struct span *first = view->lines, *end = view->lines + view->line_count;
+
+	while (first < end && first->end <= from)
+		first++;
+	for (const struct span *last = first; last < end; last++) {
+		if (!shows_piece((struct span){ first->start, last->end }, piece, whole))
+			continue;
+		while (first < last &&
+		       shows_piece((struct span){ first[1].start, last->end }, piece, whole))
+			first++;
+		return trim((struct span){ first->start, last->end });
+	}
+	return (struct span){};
+}
+
+/* Returns the text after @from that @piece matches, or its lines if it is written differently. */
+static struct span find_excerpt(const struct view *view, const char *from, struct span piece)
+{
+	char *text = allocated(strndup(piece.start, piece.end - piece.start));
+	const char *found = strcasestr(from, text);
+
+	free(text);
+	if (found)
+		return (struct span){ found, found + (piece.end - piece.start) };
+	return find_lines_with(view, from, piece, false);
+}
+
+/* Removes the first piece from @pattern, and returns it. */
+static struct span take_piece(const char **pattern)
+{
+	struct span piece = { *pattern, strchrnul(*pattern, GAP) };
+
+	*pattern = *piece.end ? piece.end + 1 : piece.end;
+	return piece;
+}
+
+/* Prints a piece that has left the screen. The order of two rules' pieces there is unknown. */
+static void print_lost_piece(struct excerpts *excerpts, const struct rule *rule, struct span piece)
+{
+	if (excerpts->printed && excerpts->printed != rule)
+		return;
+	excerpts->printed = rule;
+	print_text(piece);
+	fputs(" " DOTS " ", stderr);
+}
+
 /* Adds each piece of the rule's text that is in view. Any other came before, and is printed. */
 static void add_pieces(struct excerpts *excerpts, const struct rule *rule, const struct view *view,
 		       const struct prompt *prompt)
@@ -111,32 +179,44 @@ static void add_pieces(struct excerpts *excerpts, const struct rule *rule, const
 	const char *from = view->text;
 	bool whole_line = needs_whole_line(rule);
 
-	for (const char *rest = rule->text; *rest; rest += strspn(rest, ". ")) {
-		struct span piece = { rest, strstr(rest, DOTS) ?: strchr(rest, '\0') };
+	for (const char *rest = rule->pattern; *rest;) {
+		struct span piece = take_piece(&rest), found;
 		bool in_prompt = !*piece.end &&
 				 (rule->first_piece || rule->match.place == IN_PROMPT);
-		const char *found;
-		char *text;
 
-		rest = piece.end;
-		piece = trim(piece);
 		if (piece.start == piece.end)
 			continue;
-		text = allocated(strndup(piece.start, piece.end - piece.start));
-		found = strcasestr(in_prompt ? MAX(from, prompt->list.start) : from, text);
-		if (found) {
-			from = found + strlen(text);
-			piece = (struct span){ found, from };
+		found = find_excerpt(view, in_prompt ? MAX(from, prompt->list.start) : from, piece);
+		if (found.start) {
+			from = found.end;
 			if (whole_line && from <= prompt->text.start)
-				piece = find_line(view, piece);
-			add_excerpt(excerpts, piece);
-		} else if (!in_prompt) {
-			print_text(piece, false);
-			fputs(" " DOTS " ", stderr);
+				found = find_line(view, found);
+			add_excerpt(excerpts, found);
+		} else if (!in_prompt && from == view->text) {
+			print_lost_piece(excerpts, rule, piece);
 		}
 		whole_line = false;
-		free(text);
 	}
+}
+
+/* The rule's own text would never match, so add the screen's wording, unless @words has it. */
+static void add_loose_pieces(struct excerpts *excerpts, const struct rule *rule,
+			     const struct view *view, struct span words)
+{
+	char *loose = loosen_quotes(span_of(rule->pattern));
+
+	for (const char *rest = loose; *rest;) {
+		struct span piece = take_piece(&rest), lines;
+
+		if (!has_alphanumerics(piece) || shows_piece(words, piece, true))
+			continue;
+		lines = find_lines_with(view, view->text, piece, true);
+		if (lines.start)
+			add_excerpt(excerpts, lines);
+		else if (!excerpts->printed)
+			print_lost_piece(excerpts, rule, piece);
+	}
+	free(loose);
 }
 
 /* Only a rule with a gap settles some stops, so it names the first line above the question. */
@@ -182,11 +262,11 @@ static void print_excerpts(const struct excerpts *excerpts, struct span counter)
 		text.start = MAX(text.start, printed);
 		if (text.start <= counter.start && counter.end < text.end &&
 		    counter.start < counter.end) {
-			print_text((struct span){ text.start, counter.start }, true);
+			print_text((struct span){ text.start, counter.start });
 			fputs("*/*", stderr);
 			text.start = counter.end;
 		}
-		print_text(text, true);
+		print_text(text);
 		printed = MAX(printed, text.end);
 	}
 }
@@ -213,6 +293,8 @@ void suggest_rule(const struct view *view, const struct prompt *prompt, struct a
 	add_excerpt(&excerpts, words);
 	if (answer.needs_gap)
 		add_first_line(&excerpts, view, words);
+	else if (answer.conflict && is_found_loosely(answer.conflict))
+		add_loose_pieces(&excerpts, answer.conflict, view, words);
 	else if (answer.conflict)
 		add_pieces(&excerpts, answer.conflict, view, prompt);
 	if (answer.rule)

@@ -51,6 +51,49 @@ leaves() {
 			grep -sxF \"\$file\" \"\$file\"; done)"
 }
 
+# copies NAME RULE OPTION KEPT KEPT_AFTERWARDS: the rule stops cp. The suggested rule then works,
+# with the same answer, both beside that rule and in its place.
+copies() {
+	local stop="125 $4 writes them differently"
+
+	expect "$1" "$stop"$'\n'"0 $5"$'\n'"0 $5" "rule=${2@Q} option=$3"'
+		mkdir src dst; touch src/{a,c,d}.txt
+		copy() {
+			echo old | tee dst/{a,c,d}.txt >log
+			yesfeed "$@" "$option" -- cp -i src/* dst/ &>log
+			echo $? $(grep -l old dst/* | cut -c 5) $(grep -o "writes them differently" log)
+		}
+		copy --when "$rule"
+		suggested=$(sed -n "s/ANSWER/${rule: -1}/; s/^Suggested rule://p" log)
+		eval "copy --when \"\$rule\" $suggested; copy $suggested"'
+}
+
+copies quoted_name_lacks_its_folder "'c.txt'=n" --yes 'c d' c
+copies quoted_name_for_a_yes_lacks_its_folder "'a.txt'=y" --no 'a c d' 'c d'
+copies quoted_wildcard_lacks_its_folder "'c.*'=n" --yes 'c d' c
+copies quoted_name_follows_a_word "overwrite 'c.txt'=n" --yes 'c d' c
+copies quoted_name_follows_a_gap "overwrite ... 'c.txt'=n" --yes 'c d' c
+copies quoted_name_precedes_a_gap "'c.txt' ... overwrite=n" --yes 'c d' c
+copies quoted_name_precedes_the_question "'c.txt' ... cp: overwrite 'dst/c.txt'? => n" --yes 'c d' c
+copies pieces_are_out_of_order 'c.txt ... overwrite=n' --yes 'c d' c
+leaves shorter_rule_does_not_settle_a_quoted_name '125 d/a.txt' d/a.txt \
+	"--when \"'a.txt'=n\" --when a.txt=y rm -i d/a.txt"
+leaves source_of_a_copy_is_not_named '125 d/e/a' 'd/e/a d/a' "--when \"'d/e/a'=n\" --yes cp -i d/e/a d"
+
+# erases NAME RULE LINES: the rule names text that is that many lines above its question.
+erases() {
+	expect "$1" $'125\n0 got n' "rule=${2@Q} lines=$3"'
+		echo "echo Next: d/c.txt; seq -f line%g $lines; read -p \"Erase? \"; echo got \$REPLY" >ask
+		erase() { yesfeed --when "$rule" "$@" --yes -- bash ask &>log; echo $? $(grep ^got log); }
+		erase
+		eval "erase $(sed -n "s/ANSWER/n/; s/^Suggested rule://p" log)"'
+}
+
+for lines in 1 2000; do
+	erases "quoted_name_is_${lines}_above" "'c.txt'=n" $lines
+	erases "quoted_subject_is_${lines}_above" "'c.txt' ... Erase=n" $lines
+	erases "wildcard_is_${lines}_above" '*.txt=n' $lines
+done
 leaves name_is_a_word_of_the_prompt '125 a file z' 'a file z' '--when file=y --no rm -i a file z'
 leaves name_is_remembered_once_removed '125 z' 'file z' '--when file=y --no rm -i file z'
 leaves name_is_not_an_argument '125 a file' 'a file' '--when file=y --no sh -c "rm -i a file"'
