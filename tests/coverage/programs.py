@@ -34,7 +34,8 @@ def measure_in_guest(host, settings, workspace, test_variables):
     guest = pack_with_test_programs(workspace, Contents(command))
     if boot(host, guest, machine_for_tests(settings)) != 0:
         raise Failure("the guest's tests failed")
-    counts = [path for path in guest.out.iterdir() if path.is_dir()]
+    # A test program leaves counts of its own beside these.
+    counts = [guest.out / part for part in PARTS]
     process.run(["cp", "-r", *counts, userspace])
 
 

@@ -22,15 +22,15 @@ TEST_F(yes, is_right_with_the_pipe_quota_spent)
 	}
 }
 
-/* Returns how many more pipes of 256 slots the user's quota allows. */
+/* Returns the rest of the user's quota, in units of 256 slots. No pipe may exceed 1 MiB. */
 static int large_pipes_left(void)
 {
-	for (int count = 0;; count++) {
+	for (int slots = 0;; slots += MIB / PAGE) {
 		int ends[2];
 
 		make_pipe(ends, 0);
-		if (fcntl(ends[0], F_SETPIPE_SZ, 256 * PAGE) < 0)
-			return count;
+		if (fcntl(ends[0], F_SETPIPE_SZ, MIB) < 0)
+			return slots / 256;
 	}
 }
 
