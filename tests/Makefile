@@ -46,9 +46,17 @@ install-product:
 install-product: private SHELL := /bin/bash
 
 # The tests make children and sockets, and read /proc, with the programs' own library.
-support := $(OUTPUT)/lib/support.o \
-	$(patsubst %,$(OUTPUT)/unsanitized/lib/%.o,child proc_number tcp_pair)
-$(TEST_GEN_PROGS) $(guest_tests): $(support) $(OUTPUT)/lib/program.o
+plumbing := lib/child.o lib/proc_number.o lib/tcp_pair.o
+support := $(OUTPUT)/lib/support.o $(plumbing:%=$(OUTPUT)/unsanitized/%)
+$(filter-out %/plumbing_test,$(TEST_GEN_PROGS)) $(guest_tests): $(support) $(OUTPUT)/lib/program.o
+
+# The coverage build counts the lines that the library's own test reaches.
+ifeq ($(SANITIZE),--coverage)
+$(OUTPUT)/lib/plumbing_test: $(OUTPUT)/lib/support.o $(plumbing:%=$(UNITS)/%) coverage/flush.c
+$(OUTPUT)/lib/plumbing_test: LDLIBS += --coverage -Wl,--wrap=_exit
+else
+$(OUTPUT)/lib/plumbing_test: $(support)
+endif
 
 $(addprefix $(OUTPUT)/check/,faulty faulty_proxy mangler): $(support)
 modelled := $(OUTPUT)/device/fuzz_test $(OUTPUT)/guest/stress_test

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The library's tied children, and its readers of numbers in /proc. */
+/* The library's tied children, its TCP pairs, and its readers of numbers in /proc. */
+#include <arpa/inet.h>
 #include <stdio.h>
 #include <sys/prctl.h>
 
 #include "harness.h"
 #include "lib/child.h"
 #include "lib/proc_number.h"
+#include "lib/tcp_pair.h"
 #include "support.h"
 
 TEST(child_gets_its_signal_when_its_parent_dies)
@@ -25,6 +27,31 @@ TEST(child_gets_its_signal_when_its_parent_dies)
 	must(wait(&status));
 	ASSERT_TRUE(WIFSIGNALED(status));
 	EXPECT_EQ(SIGUSR1, WTERMSIG(status));
+}
+
+TEST(child_gets_its_signal_if_its_parent_is_dead_already)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGUSR1);
+	must(sigprocmask(SIG_BLOCK, &set, NULL));
+	/* Our parent is not the process that we name, as if that one had died. */
+	ASSERT_TRUE(die_with_parent(getpid(), SIGUSR1));
+	EXPECT_EQ(SIGUSR1, sigtimedwait(&set, NULL, &(struct timespec){}));
+}
+
+TEST(failed_tcp_pair_gives_its_error_and_leaves_nothing_open)
+{
+	struct in_addr loopback = { htonl(INADDR_LOOPBACK) };
+	int file = must(memfd_create("not a socket", 0));
+	int lowest_free = must(dup(file));
+	int ends[2];
+
+	must(close(lowest_free));
+	ASSERT_FALSE(make_tcp_pair_through(ends, file, loopback, (struct tcp_options){}));
+	EXPECT_EQ(ENOTSOCK, errno);
+	EXPECT_EQ(lowest_free, dup(file));
 }
 
 static void double_number(void *data)
@@ -74,6 +101,15 @@ TEST_F(numbers, key_matches_at_the_start_of_a_line)
 	EXPECT_EQ(430, number);
 }
 
+TEST_F(numbers, open_file_is_read_from_its_start)
+{
+	long long number;
+
+	must(lseek(self->fd, 0, SEEK_END));
+	ASSERT_TRUE(pread_proc_number(self->fd, "size:", &number));
+	EXPECT_EQ(-2, number);
+}
+
 TEST_F(numbers, missing_number_is_an_error)
 {
 	long long number;
@@ -83,6 +119,9 @@ TEST_F(numbers, missing_number_is_an_error)
 	EXPECT_FALSE(read_proc_number(self->path, "empty:", &number));
 	EXPECT_FALSE(read_proc_number(self->path, "zone_", &number));
 	EXPECT_FALSE(sum_proc_numbers(self->path, "absent_", &number));
+	EXPECT_FALSE(sum_proc_numbers(self->path, "empty", &number));
+	EXPECT_FALSE(sum_proc_numbers("/none", "zone_", &number));
+	EXPECT_EQ(ENOENT, errno);
 }
 
 TEST_F(numbers, file_over_the_limit_is_an_error)
