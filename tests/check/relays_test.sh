@@ -18,8 +18,9 @@ reports() {
 }
 
 check_1m='yescheck --bytes 1M'
+# The bytes must arrive together, and printf writes each line by itself.
 expect wrong_bytes_are_shown 'expected "y\ny\n", received "n\n\xff\x22"' \
-	'printf "y\nn\n\377\"" | yescheck | tail -n 1'
+	'printf "y\nn\n\377\"" >file; cat file | yescheck | tail -n 1'
 reports another_writers_pages '1.00 MiB intact, share by reference unknown' 0 \
 	'yes | head -c 1M >file; pv -q file | yescheck'
 
@@ -101,8 +102,9 @@ fails closed_input 'standard input: Bad file descriptor' '<&-'
 fails folder_as_input 'standard input: Is a directory' '</'
 fails closed_output 'standard output: Bad file descriptor' 'cat >&-'
 fails full_output 'standard output: No space left on device' '--bytes 1 cat >/dev/full'
+# The dynamic loader needs descriptor 3, which kselftest's runner leaves open.
 expect lack_of_descriptors_is_no_verdict '0 125' 'for limit in {4..20}; do
-	(ulimit -Sn $limit; exec yescheck --bytes 1M cat) &>log
+	(exec 3>&-; ulimit -Sn $limit; exec yescheck --bytes 1M cat) &>log
 	status=$?; ((status == 0)) || grep -q "Too many open files" log || cat log
 	echo $status; done | sort -u | xargs'
 reports commands_own_125_is_a_verdict 'the command failed: exit status 125' 1 "$check_1m sh -c 'exit 125'"

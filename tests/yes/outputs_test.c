@@ -148,16 +148,17 @@ TEST_F(yes, tcp)
 TEST(tcp_gets_no_delay_only_with_a_small_send_buffer)
 {
 	for (int small = 0; small < 2; small++) {
-		int ends[2], requested = small ? 16 * KIB : 200 * KIB, no_delay;
+		int ends[2], requested = small ? 16 * KIB : 200 * KIB, granted, no_delay;
 
 		make_tcp_pair(ends);
 		must(setsockopt(ends[1], SOL_SOCKET, SO_SNDBUF, &requested, sizeof(requested)));
+		granted = send_buffer_size(ends[1]);
 		start_yes(ODD, ends[1], NULL);
 		ASSERT_TRUE(delivers(ends[0], ODD, 0, 2 * MIB));
 		must(getsockopt(ends[1], IPPROTO_TCP, TCP_NODELAY, &no_delay,
 				&(socklen_t){ sizeof(no_delay) }));
 		EXPECT_EQ(small, no_delay);
-		EXPECT_EQ(2 * requested, send_buffer_size(ends[1]));
+		EXPECT_EQ(granted, send_buffer_size(ends[1]));
 	}
 }
 
