@@ -105,7 +105,7 @@ fails full_output 'standard output: No space left on device' '--bytes 1 cat >/de
 # The dynamic loader needs descriptor 3, which kselftest's runner leaves open.
 expect lack_of_descriptors_is_no_verdict '0 125' 'for limit in {4..20}; do
 	(exec 3>&-; ulimit -Sn $limit; exec yescheck --bytes 1M cat) &>log
-	status=$?; ((status == 0)) || grep -q "Too many open files" log || cat log
+	status=$?; ((status == 0)) || grep -q "$emfile" log || cat log
 	echo $status; done | sort -u | xargs'
 reports commands_own_125_is_a_verdict 'the command failed: exit status 125' 1 "$check_1m sh -c 'exit 125'"
 expect help_and_version $'Usage:\nyescheck' \

@@ -80,10 +80,10 @@ expect endless_excess 'ran on: at least N bytes too many at offset 0' \
 expect plain_run_takes_a_seed 'true true' 'for length in "" --bytes=1000; do
 	yescheck --json --seed 3 $length cat | jq .intact; done | xargs'
 # tests/long/storage tests these on real block devices.
-expect failed_writeback_is_reported $'yescheck: standard output: Input/output error\n125' \
+expect failed_writeback_is_reported "yescheck: standard output: $eio"$'\n125' \
 	'strace -o calls -e inject=fsync:error=EIO yescheck --emit --bytes 1M >file; echo $?'
 expect read_error_has_a_place 'yescheck: standard input: cannot read the 1048576 bytes at offset '\
-$'1048576: Input/output error\n125' 'yescheck --emit --bytes 3M >file
+"1048576: $eio"$'\n125' 'yescheck --emit --bytes 3M >file
 	strace -o calls -P "$PWD/file" -e inject=pread64:error=EIO:when=2 \
 		yescheck --verify --bytes 3M <file; echo $?'
 expect stream_may_start_anywhere_in_a_file '1.91 MiB intact' \

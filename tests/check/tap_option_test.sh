@@ -40,7 +40,7 @@ no_share='tap: 0 B, share by reference unknown'
 fails_with missing_device /^open ENOENT "$no_share: the module is not loaded"$'\n0'
 fails_with forbidden_device /^open EACCES "$no_share: cannot open /dev/yes: Permission denied"$'\n0'
 fails_with no_descriptor_for_the_device /^open EMFILE \
-	$'yescheck: cannot open /dev/yes: Too many open files\n125'
+	"yescheck: cannot open /dev/yes: $emfile"$'\n125'
 
 skip_reason=${YESDEV_NO_MODULE:+it needs the module}
 expect finds_the_stage_that_copies $'a: 1.00 MiB, 100% by reference from /dev/yes
@@ -51,7 +51,7 @@ fails_with module_without_a_sink ioctl ENOTTY "$no_share: the module is too old"
 fails_with forbidden_sink ioctl EPERM \
 	"$no_share: cannot open the sink of /dev/yes: Operation not permitted"$'\n0' 2
 fails_with no_descriptor_for_the_sink ioctl EMFILE \
-	$'yescheck: cannot open the sink of /dev/yes: Too many open files\n125' 2
+	"yescheck: cannot open the sink of /dev/yes: $emfile"$'\n125' 2
 expect copies_nothing_itself '100% by reference' \
 	'yescheck --bytes 1M yescheck --tap 2>&- | grep -o "100% by reference"'
 

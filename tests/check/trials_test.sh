@@ -85,7 +85,7 @@ expect line_limit_is_not_blamed_on_holes \
 	"yescheck --json --trials=zeros faulty long-line | $cause"
 expect lack_of_descriptors_is_no_verdict '0 125' 'for limit in {4..20}; do
 	(ulimit -Sn $limit; exec yescheck --trials=stopped,read-error,held faulty none) &>log
-	status=$?; ((status == 0)) || grep -q "Too many open files" log || cat log
+	status=$?; ((status == 0)) || grep -q "$emfile" log || cat log
 	echo $status; done | sort -u | xargs'
 
 expect note_fails_only_a_trial_that_is_named '0 1 noted' 'skip=$(yescheck --list | grep -v round |

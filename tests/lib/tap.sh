@@ -74,3 +74,9 @@ finish() {
 	echo "1..$count"
 	[[ ! -e $scratch/.failed ]]
 }
+
+# These are the texts of EMFILE and EIO, in the C library with which the programs were built.
+export emfile='Too many open files' eio='Input/output error'
+if [[ ${YESDEV_MUSL:-} ]]; then
+	emfile='No file descriptors available' eio='I/O error'
+fi

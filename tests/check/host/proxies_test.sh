@@ -132,11 +132,15 @@ proxy long_line_through_an_echo $'long lines FAILED, at a line of 65537 bytes\n0
 proxy inherited_child_is_left_alone $'2.00 KiB intact\nfinished\n0' \
 	'(exec yescheck --bytes 1K $both faulty_proxy none $front $back > >(tee log; echo finished)) | cat'
 # The proxy raises its limit again, so only yescheck can run out. Both statuses must occur.
+# A proxy whose yescheck has failed gets a signal, so the test waits until it has stopped listening.
 for options in --bytes=1K --trials=crowd,greeting,reset; do
 	proxy "lack_of_descriptors_with_${options//[-=,]/_}" $'0 125\n0' 'for limit in {4..48} 64; do
 		(ulimit -Sn $limit; exec yescheck '$options' $both sh -c "ulimit -Sn 1000
 			exec faulty_proxy none $front $back") &>log
-		status=$?; ((status == 0)) || grep -q "Too many open files" log || cat log
+		status=$?; ((status == 0)) || grep -q "$emfile" log || cat log
+		for _ in {1..50}; do
+			grep -q "$(printf ":%04X 0*:0000 0A" $front)" /proc/net/tcp || break; sleep 0.1
+		done
 		echo $status; done | sort -u | xargs'
 done
 proxy slow_connection_hides_nothing $'reset noted\n0' 'SLOW=1 yescheck --trials=reset $both \

@@ -52,7 +52,7 @@ leaves() {
 }
 
 # copies NAME RULE OPTION KEPT KEPT_AFTERWARDS: the rule stops cp. The suggested rule then works,
-# with the same answer, both beside that rule and in its place.
+# with the same answer, both beside that rule and in its place. A newer cp exits with 1 after a no.
 copies() {
 	local stop="125 $4 writes them differently"
 
@@ -61,7 +61,8 @@ copies() {
 		copy() {
 			echo old | tee dst/{a,c,d}.txt >log
 			yesfeed "$@" "$option" -- cp -i src/* dst/ &>log
-			echo $? $(grep -l old dst/* | cut -c 5) $(grep -o "writes them differently" log)
+			status=$?; ((status != 1)) || status=0
+			echo $status $(grep -l old dst/* | cut -c 5) $(grep -o "writes them differently" log)
 		}
 		copy --when "$rule"
 		suggested=$(sed -n "s/ANSWER/${rule: -1}/; s/^Suggested rule://p" log)
@@ -110,7 +111,7 @@ leaves quoted_names_are_exact '0 z d/a.txt' 'file z a.txt d/a.txt' \
 	"--when \"'file'=y\" --when \"'a.txt'=y\" --no rm -i file z a.txt d/a.txt"
 leaves word_of_the_prompt_covers_all 0 'a d/a' '--when remove=y --no rm -i a d/a'
 leaves name_covers_its_copy '0 a.conf b d/b' 'a.conf b d/a.conf d/b' \
-	'--when a.conf=y --no cp -i a.conf b d/'
+	'--when a.conf=y --no sh -c "cp -i a.conf b d/; true"'
 leaves name_does_not_cover_another_copy '125 a.conf d/a.conf d/e/d/a.conf' \
 	'a.conf d/a.conf d/e/d/a.conf' '--when a.conf=y --no cp -i --parents d/a.conf d/e'
 
