@@ -82,7 +82,7 @@ static void start_loopback(void)
  * Before Linux 6.5, packets wait for ksoftirqd once it has been woken. It must preempt the
  * scenario's threads, or a TCP connection would sometimes not be there when it is accepted.
  */
-static void hasten_ksoftirqd(void)
+static void raise_ksoftirqd_priority(void)
 {
 	const struct sched_param priority = { PRIORITY };
 
@@ -116,7 +116,7 @@ static void set_up_guest(void)
 	if (chmod("/tmp", 01777))
 		fail(errno, "cannot open /tmp to all users");
 	start_loopback();
-	hasten_ksoftirqd();
+	raise_ksoftirqd_priority();
 	/* A scenario that has become an ordinary user still starts real-time threads. */
 	if (setrlimit(RLIMIT_RTPRIO, &priorities))
 		fail(errno, "cannot allow real-time priorities");

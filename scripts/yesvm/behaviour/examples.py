@@ -140,10 +140,18 @@ class Example:
 
     @property
     def cause(self) -> frozenset[str]:
-        """The call that differs may only be showing what the other calls have done."""
+        """Returns the ingredients that are most likely to be to blame.
+
+        The call that differs may only be showing what the other calls have done, so their
+        ingredients come first, and the rare ones before the common ones.
+        """
         index = self.difference.call - 1
-        others = find_ingredients(self.scenario[:index] + self.scenario[index + 1 :])
-        return (others & self.rare_ingredients) or others or self.ingredients
+        of_other_calls = find_ingredients(self.scenario[:index] + self.scenario[index + 1 :])
+        if rare_ones := of_other_calls & self.rare_ingredients:
+            return rare_ones
+        if of_other_calls:
+            return of_other_calls
+        return self.ingredients
 
     @property
     def title(self) -> str:

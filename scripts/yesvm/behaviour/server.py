@@ -93,9 +93,9 @@ class Server:
         deadline = time.monotonic() + BOOT_SECONDS
         while not self.read_number(IS_READY):
             if self.qemu.poll() is not None or time.monotonic() > deadline:
-                last_lines = read_console(self.guest).splitlines()[:20]
+                first_lines = read_console(self.guest).splitlines()[:20]
                 raise Failure(
-                    f"the guest for scenarios did not start on {self.guest.name}", *last_lines
+                    f"the guest for scenarios did not start on {self.guest.name}", *first_lines
                 )
             time.sleep(POLL_SECONDS)
         return self.qemu

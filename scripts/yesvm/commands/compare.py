@@ -6,8 +6,11 @@ as it is.
 """
 
 import sys
-from concurrent.futures import Executor, ThreadPoolExecutor
+from collections.abc import Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from yesvm import TOP, paths
 from yesvm.behaviour.calls import Scenario
@@ -59,6 +62,7 @@ def count_executed_lines(new: StartedSide, run: Run) -> Counts:
     instrumented = new.instrumented
     if not instrumented or not new.gcov_folder:
         return {}
+    # The guest of the paths writes its counts as it ends, so wait for it.
     new.paths.result()
     data = []
     for name in instrumented.objects:
@@ -97,31 +101,41 @@ def compare_runs(
     return Results(old, new, behaviour, lines, tuple(doubts))
 
 
-def measure(host: Host, request: Request, executor: Executor) -> Results:
-    scenarios = [generate(request.workload.seed, n) for n in range(request.scenario_count)]
+def run_scenarios(server: Server, scenarios: list[Scenario]) -> Run:
+    return Run(server, server.run(scenarios, MAX_DEATHS))
 
-    def run_scenarios(server: Server) -> Run:
-        return Run(server, server.run(scenarios, MAX_DEATHS))
 
-    kept_file = reuse.find_file(request)
-    kept_transcripts = None
+@contextmanager
+def open_old_side(
+    host: Host,
+    request: Request,
+    executor: Executor,
+    scenarios: list[Scenario],
+    kept_file: Path | None,
+) -> Iterator[tuple[StartedSide, Future[Run]]]:
+    """Loads the old side's results from kept_file if it exists, and otherwise starts its guests."""
+    machine = machine_of(request.old, request)
     if kept_file and kept_file.exists():
         say(f"The old side's results in {relative_to_top(reuse.FOLDER)} are reused")
-        old, kept_transcripts = reuse.load(kept_file, request)
+        old, transcripts = reuse.load(kept_file, request)
+        with open_server(old.scenario_guest, machine) as server:
+            yield old, reuse.finished(Run(server, transcripts))
     else:
         old = start_side(host, request.old, request, executor)
+        with open_server(old.scenario_guest, machine) as server:
+            yield old, executor.submit(run_scenarios, server, scenarios)
 
-    with open_server(old.scenario_guest, machine_of(request.old, request)) as old_server:
-        if kept_transcripts is None:
-            old_run = executor.submit(run_scenarios, old_server)
-        else:
-            old_run = reuse.finished(Run(old_server, kept_transcripts))
+
+def measure(host: Host, request: Request, executor: Executor) -> Results:
+    scenarios = [generate(request.workload.seed, n) for n in range(request.scenario_count)]
+    kept_file = reuse.find_file(request)
+
+    with open_old_side(host, request, executor, scenarios, kept_file) as (old, old_run):
         new = start_side(host, request.new, request, executor, lambda: known_counts(old))
-
         with open_server(new.scenario_guest, machine_of(request.new, request)) as new_server:
             try:
-                new_run = run_scenarios(new_server)
-                if kept_file and kept_transcripts is None:
+                new_run = run_scenarios(new_server, scenarios)
+                if kept_file and not kept_file.exists():
                     reuse.save(kept_file, old, old_run.result().transcripts)
                 return compare_runs(request, scenarios, (old, new), (old_run.result(), new_run))
             except Failure as failure:
@@ -189,6 +203,20 @@ def report_results(results: Results, request: Request) -> Comparison:
     return comparison
 
 
+@contextmanager
+def keeping_a_wrong_verdict(verdict: Verdict) -> Iterator[None]:
+    """If the new side is known to be wrong, an error is reported but does not change the status.
+
+    A wrong kernel can cause any kind of error here, for example by damaging a file of results.
+    """
+    try:
+        yield
+    except Exception as error:
+        if verdict != Verdict.WRONG:
+            raise
+        report_failure("compare", error)
+
+
 def compare_sides(host: Host, settings: Settings, request: Request) -> Verdict:
     empty_folder(RESULTS)
     with ThreadPoolExecutor() as executor:
@@ -204,13 +232,8 @@ def compare_sides(host: Host, settings: Settings, request: Request) -> Verdict:
 
     if results.old.bench_guest and results.new.bench_guest:
         guests = {"old": results.old.bench_guest, "new": results.new.bench_guest}
-        try:
+        with keeping_a_wrong_verdict(verdict):
             timing.time_both_sides(host, guests, machine_for(settings), request.boots, RESULTS)
-        except Failure as failure:
-            # A verdict that has been reached stands, whatever fails afterwards.
-            if verdict != Verdict.WRONG:
-                raise
-            report_failure("compare", failure)
     return verdict
 
 

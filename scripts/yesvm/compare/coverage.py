@@ -18,8 +18,8 @@ from yesvm.messages import Failure, say
 
 NO_EARLY_OPTIMISATION = "-fdisable-tree-early_optimizations"
 
-# Reaching the neighbours of such a line does not show that it has been reached.
-IS_NO_STEP = re.compile(r"\s*([{}]|else\b|case\b|default\b)")
+# These lines are not statements, so the count of a neighbouring line says nothing about them.
+BRACE_OR_BRANCH_LABEL = re.compile(r"\s*([{}]|else\b|case\b|default\b)")
 
 # For each file, how often each of its executable lines ran.
 Counts = dict[str, Counter[int]]
@@ -154,7 +154,7 @@ def find_own_count(code: list[str], counts: Counter[int], change: ChangedLine) -
 def borrow_count(code: list[str], counts: Counter[int], change: ChangedLine) -> int | None:
     """gcov has no count for a declaration, or for a removed line. Its neighbour then answers."""
     depth = indentation(change.text)
-    if depth == 0 or change.lost_its_block or IS_NO_STEP.match(change.text):
+    if depth == 0 or change.lost_its_block or BRACE_OR_BRANCH_LABEL.match(change.text):
         return None
     for numbers in (range(change.number, len(code) + 1), range(change.number - 1, 0, -1)):
         if sibling := find_counted_sibling(code, counts, numbers, depth):
@@ -168,13 +168,15 @@ def judge_patch(patch: Patch, counts: Counts) -> PatchResult:
         find_own_count(file.code, counts.get(file.name, Counter()), change)
         for file, change in changes
     ]
-    # If none of the patch's own statements ran, then declaring their variables proves nothing.
-    are_all_idle = 0 in own_counts and not any(own_counts)
+    statement_counts = [count for count in own_counts if count is not None]
+    # A patch whose statements all failed to run must not pass as tested because a declaration of
+    # their variables stands beside a line that did run.
+    may_borrow_for_added_lines = not statement_counts or max(statement_counts) > 0
 
     lines = [LineResult(file.name, None, "", False, None) for file in patch.files if not file.lines]
     for (file, change), own_count in zip(changes, own_counts, strict=True):
         count = own_count
-        if count is None and (change.was_removed or not are_all_idle):
+        if count is None and (change.was_removed or may_borrow_for_added_lines):
             count = borrow_count(file.code, counts.get(file.name, Counter()), change)
         executed = None if count is None else count > 0
         text = os.fsencode(change.text.strip()).decode(errors="replace")

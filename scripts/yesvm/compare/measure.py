@@ -149,7 +149,8 @@ def start_side(
             patch = find_requested_patch(request, kernel.build.source)
         if patch and kernel.build and kernel.module_root:
             instrumented = instrument(kernel.build, patch, folder / "gcov")
-            kernel.build.install_modules(kernel.module_root)
+            if instrumented:
+                kernel.build.install_modules(kernel.module_root)
         paths_folder = empty_folder(folder / "paths")
         program = request.program if instrumented else []
         paths_guest = paths.pack_paths(workspace, request.workload, machine, paths_folder, program)

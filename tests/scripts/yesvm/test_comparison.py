@@ -1,9 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Comparing two sides, and describing the result."""
 
+import contextlib
+import io
 import json
 import unittest
 
+from yesvm.commands.compare import keeping_a_wrong_verdict
 from yesvm.compare import comparison, report
 from yesvm.compare.comparison import (
     Behaviour,
@@ -15,7 +18,8 @@ from yesvm.compare.comparison import (
     parse_costs,
 )
 from yesvm.compare.timing import merge_boots
-from yesvm.paths import PathResult, ZeroCopyMap
+from yesvm.messages import Failure
+from yesvm.paths import PathResult, Verdict, ZeroCopyMap
 
 SIDE = Side("/home/someone/linux", "6.12", "commit 1", "gcc 12", "small")
 
@@ -132,3 +136,20 @@ class MergeBoots(unittest.TestCase):
         cell = {"producer": "yesdev", "failed": False, "samples": [5, 7]}
         expected = {"version": 1, "rows": [{"name": "copy-1", "results": [cell]}]}
         self.assertEqual(merge_boots([boot(5), boot(7)]), expected)
+
+
+class ErrorAfterTheVerdict(unittest.TestCase):
+    ERRORS = (Failure("no boot"), FileNotFoundError("no results"), ValueError("damaged results"))
+
+    def test_wrong_verdict_stands_and_the_error_is_reported(self):
+        for error in self.ERRORS:
+            messages = io.StringIO()
+            with contextlib.redirect_stderr(messages), keeping_a_wrong_verdict(Verdict.WRONG):
+                raise error
+            self.assertEqual(messages.getvalue(), f"compare: {error}\n")
+
+    def test_any_other_verdict_gives_way_to_the_error(self):
+        for verdict in (Verdict.SOUND, Verdict.UNKNOWN):
+            for error in self.ERRORS:
+                with self.assertRaises(type(error)), keeping_a_wrong_verdict(verdict):
+                    raise error
