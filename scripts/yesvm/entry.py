@@ -4,14 +4,13 @@
 import os
 import signal
 import sys
-import traceback
 from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
 from yesvm import process
 from yesvm.host import Host, find_host
-from yesvm.messages import Failure, report_failure
+from yesvm.messages import report_failure
 from yesvm.settings import Settings, read_settings
 
 # A command takes its arguments, and returns its exit status.
@@ -41,12 +40,9 @@ def run_command(command: Command, name: str, arguments: list[str], failure_statu
         status = command(find_host(settings), settings, arguments)
     except KeyboardInterrupt:
         status = INTERRUPTED
-    except (Failure, OSError) as error:
+    except Exception as error:
+        # Python's own status for an uncaught exception is 1, which can be a verdict.
         report_failure(name, error)
-        status = failure_status
-    except Exception:
-        # Python's own status for this would be 1, which can be a verdict.
-        traceback.print_exc()
         status = failure_status
     sys.exit(int(status))
 

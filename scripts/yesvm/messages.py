@@ -4,6 +4,7 @@
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -23,8 +24,15 @@ def say(text: str) -> None:
     print(f"==> {text}", file=sys.stderr, flush=True)
 
 
+def describe_error(error: Exception) -> str:
+    """Any unusual kind of error may be our own bug, so it comes with its traceback."""
+    if isinstance(error, Failure | OSError):
+        return str(error)
+    return "".join(traceback.format_exception(error)).rstrip()
+
+
 def report_failure(command_name: str, error: Exception) -> None:
-    print(f"{command_name}: {error}", file=sys.stderr, flush=True)
+    print(f"{command_name}: {describe_error(error)}", file=sys.stderr, flush=True)
 
 
 def erase_progress() -> None:

@@ -142,8 +142,8 @@ class Example:
     def cause(self) -> frozenset[str]:
         """Returns the ingredients that are most likely to be to blame.
 
-        The call that differs may only be showing what the other calls have done, so their
-        ingredients come first, and the rare ones before the common ones.
+        The call that differs may only be showing what the other calls have done. So this prefers
+        the rare ingredients of the other calls, then all of theirs, and then the whole scenario's.
         """
         index = self.difference.call - 1
         of_other_calls = find_ingredients(self.scenario[:index] + self.scenario[index + 1 :])

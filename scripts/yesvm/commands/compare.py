@@ -30,7 +30,7 @@ from yesvm.compare.measure import StartedSide, machine_of, start_side
 from yesvm.compare.request import Request, read_request
 from yesvm.files import empty_folder, locked, relative_to_top
 from yesvm.host import Host
-from yesvm.messages import Failure, report_failure, say
+from yesvm.messages import Failure, describe_error, report_failure, say
 from yesvm.paths import Verdict, ZeroCopyMap
 from yesvm.qemu import machine_for
 from yesvm.settings import Settings
@@ -87,8 +87,9 @@ def compare_runs(
         # This comes first, since a reduction may crash the guest, and lose its counts.
         try:
             lines = judge_patch(new.patch, count_executed_lines(new, new_run))
-        except Failure as failure:
-            doubts.append(f"cannot tell which of the patch's lines ran: {failure}")
+        except Exception as error:
+            # A wrong kernel may have damaged the counts, and the other checks can still show that.
+            doubts.append(f"cannot tell which of the patch's lines ran: {describe_error(error)}")
 
     findings = search_both_sides(scenarios, old_run, new_run, request.accepted)
     if any(map(has_died, old_run.transcripts + new_run.transcripts)):
@@ -138,9 +139,9 @@ def measure(host: Host, request: Request, executor: Executor) -> Results:
                 if kept_file and not kept_file.exists():
                     reuse.save(kept_file, old, old_run.result().transcripts)
                 return compare_runs(request, scenarios, (old, new), (old_run.result(), new_run))
-            except Failure as failure:
+            except Exception as error:
                 # The paths may still show that the new kernel is wrong.
-                return Results(old, new, doubts=(str(failure),))
+                return Results(old, new, doubts=(describe_error(error),))
 
 
 def show_log(heading: str, log: bytes) -> None:
@@ -214,7 +215,8 @@ def keeping_a_wrong_verdict(verdict: Verdict) -> Iterator[None]:
     except Exception as error:
         if verdict != Verdict.WRONG:
             raise
-        report_failure("compare", error)
+        problem = Failure("timing failed, but the verdict stands:", describe_error(error))
+        report_failure("compare", problem)
 
 
 def compare_sides(host: Host, settings: Settings, request: Request) -> Verdict:

@@ -169,8 +169,8 @@ def judge_patch(patch: Patch, counts: Counts) -> PatchResult:
         for file, change in changes
     ]
     statement_counts = [count for count in own_counts if count is not None]
-    # A patch whose statements all failed to run must not pass as tested because a declaration of
-    # their variables stands beside a line that did run.
+    # If the patch has statements and none of them ran, an added declaration must not take its
+    # neighbour's count, or the patch would look tested.
     may_borrow_for_added_lines = not statement_counts or max(statement_counts) > 0
 
     lines = [LineResult(file.name, None, "", False, None) for file in patch.files if not file.lines]

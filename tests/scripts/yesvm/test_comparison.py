@@ -146,7 +146,8 @@ class ErrorAfterTheVerdict(unittest.TestCase):
             messages = io.StringIO()
             with contextlib.redirect_stderr(messages), keeping_a_wrong_verdict(Verdict.WRONG):
                 raise error
-            self.assertEqual(messages.getvalue(), f"compare: {error}\n")
+            self.assertRegex(messages.getvalue(), f"(?s)^compare: timing failed.*{error}\n$")
+            self.assertEqual("Traceback" in messages.getvalue(), isinstance(error, ValueError))
 
     def test_any_other_verdict_gives_way_to_the_error(self):
         for verdict in (Verdict.SOUND, Verdict.UNKNOWN):
