@@ -99,8 +99,8 @@ test: ## run test-host, and what needs the module in a guest; KERNEL= picks one 
 test-host: ## run the tests that need no module, on this machine
 	@scripts/test-host
 
-test-kernels: ## run what depends on the kernel, on each of them; a second run resumes
-test-all: ## run that, the installations and the long runs; a second run resumes
+test-kernels: ## run the kernel-dependent tests on every supported kernel; a second run resumes
+test-all: ## run test-kernels, and the installation, coverage and long tests; a second run resumes
 
 # A guest keeps about one CPU busy. The steps have no terminal, so the user is asked beforehand.
 test-kernels test-all:
@@ -122,7 +122,7 @@ profile: ## run the benchmark in a guest, and show where each CPU's time goes
 paths: ## try each I/O path of a guest's kernel; KERNEL_TREE= builds your own
 	@scripts/paths
 
-compare: ## count what each path costs on OLD= and NEW=: two kernels, or two revisions
+compare: ## compare the behaviour, I/O paths and costs of OLD= and NEW=, two kernels or revisions
 	@scripts/compare "$$OLD" "$$NEW" $(BENCH)
 
 charts: ## update the manual's charts and figures from the results in docs/charts
