@@ -38,7 +38,7 @@ expect mke2fs_asks_only_on_a_terminal 'kept kept kept kept erased' 'truncate -s 
 expect rm_with_hidden_prompts '125 keep other' 'touch keep other
 	yesfeed --when keep=n --yes -- sh -c "rm -i keep other 2>>.log" &>.errors; echo $? $(ls)'
 expect rm_escapes_a_name '0 café.conf' 'touch a café.conf
-	yesfeed --when café.conf=n --yes -- rm -i a café.conf >.log; echo $? $(ls --show-control-chars)'
+	yesfeed --when café.conf=n --yes -- rm -i a café.conf >.log; echo $? *'
 expect rm_spares_a_wildcard '0 a.key b.key' 'touch a.key a.tmp b.key
 	yesfeed --when "*.key=n" --yes -- rm -i * >.log; echo $? $(ls)'
 expect rm_spares_a_longer_name '0 copy of a.conf' 'touch a.conf "copy of a.conf"
@@ -115,9 +115,6 @@ leaves name_covers_its_copy '0 a.conf b d/b' 'a.conf b d/a.conf d/b' \
 leaves name_does_not_cover_another_copy '125 a.conf d/a.conf d/e/d/a.conf' \
 	'a.conf d/a.conf d/e/d/a.conf' '--when a.conf=y --no cp -i --parents d/a.conf d/e'
 
-expect git_clean_has_its_menu_on_one_line $'0 a\n0' 'git init -q .; touch a
-	yesfeed --when "What now=quit" -- git clean -i >.git/log; echo $? $(ls)
-	yesfeed --when "What now=clean" -- git clean -i >.git/log; echo $? $(ls)'
 expect ssh_keygen ssh-ed25519 'yesfeed --answer "$PWD/key" --when passphrase=sesame77 \
 	ssh-keygen -t ed25519 -a 1 >log; grep sesame log
 	ssh-keygen -y -P sesame77 -f key | cut -d" " -f1'
@@ -176,6 +173,9 @@ restores with_another_word '125 keep.txt:2 old.txt:2' '--when Discard=abort'
 restores second_hunk '125 keep.txt:2 old.txt:2' '--when "keep.txt ... Discard=n" --yes'
 restores all_but_one '0 keep.txt:2 old.txt:0' '--when "diff --git ... Discard => a" \
 	--when "diff --git a/keep.txt ... Discard => d"'
+expect git_clean_has_its_menu_on_one_line $'0 a\n0' 'git init -q .; touch a
+	yesfeed --when "What now=quit" -- git clean -i >.git/log; echo $? $(ls)
+	yesfeed --when "What now=clean" -- git clean -i >.git/log; echo $? $(ls)'
 expect git_checkout_spares_a_longer_name '0 main.cpp' 'eval "$repository"
 	touch main.c main.cpp; git add .; echo x | tee main.c >main.cpp
 	yesfeed --when "diff --git a/main.c ... Discard => a" --no -- git checkout -p &>.log
