@@ -107,9 +107,11 @@ static bool starts_word(const char *start, struct span context)
 	if (start == context.start || !is_alphanumeric(start))
 		return true;
 	before = previous_character(start, context.start);
+	if (is_alphanumeric(before))
+		return false;
 	if (is_quoted(start, context))
 		return is_one_of(before, "'/");
-	return !is_alphanumeric(before) && !is_one_of(before, "._-~");
+	return !is_one_of(before, "._-~");
 }
 
 static bool ends_word(const char *end, struct span context)
@@ -118,12 +120,14 @@ static bool ends_word(const char *end, struct span context)
 
 	if (!is_alphanumeric(last))
 		return true;
+	if (is_alphanumeric(end))
+		return false;
 	if (is_quoted(last, context))
 		return is_one_of(end, "'/");
 	/* A dot or a hyphen continues a name only if a letter or a digit follows it. */
 	if (is_one_of(end, ".-"))
 		return !is_alphanumeric(end + 1);
-	return !is_alphanumeric(end) && !is_one_of(end, "_~");
+	return !is_one_of(end, "_~");
 }
 
 /* git and others put a name in quotes only if it is unusual, so a rule need not have them. */
