@@ -69,6 +69,29 @@ static const struct script {
 		{ "n\nrm my-a.txt? ", LINE_MODE, READING, 0, "n\n" },
 		{ "n\nrm a.txt.bak? ", LINE_MODE, READING, 0, "n\n" },
 		{ "n\nrm data.txt, b/a.txt? ", LINE_MODE, READING, 0, "y\n" } } },
+	{ "a longer word does not hide an announcement", { "--when=a.txt=d", "--when=b.key=d",
+							   "--no" }, {
+		{ "Still to come: a.txt\nrm b.key? ", LINE_MODE, READING, 0, "d\n" },
+		{ "d\nStill to come: data.txt\nGo on? ", LINE_MODE, READING, 0, STOPS } } },
+	{ "nor does a no for a longer word", { "--when=a.txt=n", "--when=b.key=n", "--yes" }, {
+		{ "Still to come: a.txt\nrm b.key? ", LINE_MODE, READING, 0, "n\n" },
+		{ "n\nrm data.txt? ", LINE_MODE, READING, 0, "n\n" },
+		{ "n\nGo on? ", LINE_MODE, READING, 0, STOPS } } },
+	{ "nor a rule for one", { "--when=a.txt=n", "--when=b.key=n", "--when=data.txt=n",
+				  "--yes" }, {
+		{ "Still to come: a.txt\nrm b.key? ", LINE_MODE, READING, 0, "n\n" },
+		{ "n\nrm data.txt? ", LINE_MODE, READING, 0, "n\n" },
+		{ "n\nGo on? ", LINE_MODE, READING, 0, STOPS } } },
+	{ "a name is announced above a longer one", { "--when=a.txt=n", "--yes" }, {
+		{ "Still to come: a.txt\nrm data.txt? ", LINE_MODE, READING, 0, "n\n" },
+		{ "n\nGo on? ", LINE_MODE, READING, 0, STOPS } } },
+	{ "and that one has a rule", { "--when=a.txt=d", "--when=data.txt=n", "--yes" }, {
+		{ "Still to come: a.txt\nrm data.txt? ", LINE_MODE, READING, 0, "n\n" },
+		{ "n\nGo on? ", LINE_MODE, READING, 0, STOPS } } },
+	{ "a longer word is not the rule's question", { "--when=a.txt=d", "--when=data.txt=d",
+							"--no" }, {
+		{ "rm data.txt? ", LINE_MODE, READING, 0, "d\n" },
+		{ "d\n--- a.txt\nErase it? [Y/n] ", LINE_MODE, READING, 0, STOPS } } },
 	{ "a no's words may come up again", { "--when=root password=n", "--yes" }, {
 		{ "Set root password? ", LINE_MODE, READING, 0, "n\n" },
 		{ "n\nA root password is weak.\nLock it? ", LINE_MODE, READING, 0, STOPS } } },

@@ -163,15 +163,17 @@ static void add_prompt(FILE *out, int subject, enum shown shown, int count)
 static int play_subjects(struct __test_metadata *_metadata, const char *const wanted[])
 {
 	static const char *const refusals[] = { "", "Invalid answer.\n" };
-	int first = random_below(SUBJECTS), answers = 0;
+	int first = random_below(SUBJECTS), answers = 0, announced_at[SUBJECTS];
 	const char *got = "";
 	enum shown shown[SUBJECTS];
 	bool again = false;
 
-	for (int i = 0; i < SUBJECTS; i++)
+	for (int i = 0; i < SUBJECTS; i++) {
 		shown[i] = random_below(2) ? IN_THE_PROMPT : random_below(i ? 3 : 2);
+		announced_at[i] = shown[i] == ABOVE_AN_EARLIER_ONE ? random_below(i) : SUBJECTS;
+	}
 	for (int i = 0; i < SUBJECTS;) {
-		int subject = (first + i) % SUBJECTS, next = (subject + 1) % SUBJECTS;
+		int subject = (first + i) % SUBJECTS;
 		char *text;
 		size_t size;
 		FILE *out = open_memstream(&text, &size);
@@ -179,8 +181,10 @@ static int play_subjects(struct __test_metadata *_metadata, const char *const wa
 		fprintf(out, "%s%s", got, again ? pick(refusals) : "");
 		if (!again && i && !random_below(4))
 			fprintf(out, "done with %s\n", subjects[(first + i - 1) % SUBJECTS]);
-		if (!again && i + 1 < SUBJECTS && shown[i + 1] == ABOVE_AN_EARLIER_ONE)
-			fprintf(out, "Still to come: %s\n", subjects[next]);
+		for (int later = i + 1; !again && later < SUBJECTS; later++)
+			if (announced_at[later] == i)
+				fprintf(out, "Still to come: %s\n",
+					subjects[(first + later) % SUBJECTS]);
 		if (!again && shown[i] == JUST_ABOVE)
 			fprintf(out, "--- %s\n", escape_name(subjects[subject]));
 		if (!again)

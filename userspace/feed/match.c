@@ -56,12 +56,12 @@ bool is_found_loosely(const struct rule *rule)
 	return !rule->match.matches && (rule->match.reworded || rule->unquoted != rule->folded);
 }
 
-bool is_covered_by(const struct rule *rule, const struct rule *other)
+bool is_covered_by(const struct rule *rule, const struct rule *other, bool whole)
 {
 	struct span text = span_of(other->folded);
 	struct span name = span_of(rule->first_piece ?: rule->folded);
 
-	if (is_part_of(rule, other))
+	if (has_pattern(rule->folded, text, text, whole))
 		return true;
 	/* The same name without its quotes is no more specific. */
 	return is_found_loosely(rule) && has_loose_pieces(rule->folded, text, text) &&
@@ -309,6 +309,8 @@ static void match_rule(struct rule *rule, struct span output, struct span text,
 		*match = (struct match){ .place = ABOVE, .reworded = true };
 		return;
 	}
+	if (match->matches && !match->whole)
+		match->announced = find_match(rule, true, output, text, prompt).place == ABOVE;
 	if (match->matches || !whole || agrees(rule->answer, prompt) || has_wildcard(rule))
 		return;
 	/* An answer such as d may be meant to decline, so part of a word can still stop the run. */

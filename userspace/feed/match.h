@@ -15,6 +15,7 @@ struct match {
 	bool matches;		/* the rule matches this question, and so may answer it */
 	bool same_case;		/* its last piece also matches in the same letter case */
 	bool whole;		/* it matches as whole words */
+	bool announced;		/* it matches part of a word, but is above as whole words */
 	bool uses_above;	/* it needs the text above the prompt in order to match */
 	bool asked_for;		/* the prompt asks for what the rule names, not just mentions it */
 	bool partial;		/* it needs whole words, but was found only inside a word */
@@ -80,8 +81,11 @@ struct rules {
 
 /* Whether the text of @part occurs in that of @whole, which is therefore at least as specific. */
 bool is_part_of(const struct rule *part, const struct rule *whole);
-/* Whether @other is a more specific form of @rule, and so can answer a question in its place. */
-bool is_covered_by(const struct rule *rule, const struct rule *other);
+/*
+ * Whether @other is a more specific form of @rule, and so can answer a question in its place. With
+ * @whole, it must have the text of @rule as whole words, so data.txt does not cover a.txt.
+ */
+bool is_covered_by(const struct rule *rule, const struct rule *other, bool whole);
 /* Whether @rule does not match, and may have been found only because its quotes were ignored. */
 bool is_found_loosely(const struct rule *rule);
 /* Searches @text, which is about to leave the screen, on behalf of every rule. */

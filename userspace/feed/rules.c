@@ -157,6 +157,12 @@ static bool is_chosen_value(struct answer answer, const struct prompt *prompt)
 	return *answer.text || prompt->confidence >= LIKELY;
 }
 
+/* Text inside a longer word, as a.txt is in data.txt, counts as absent if the answer is a no. */
+static bool is_absent(const struct match *match, struct answer answer)
+{
+	return match->place == NOWHERE || (match->partial && says_no(answer));
+}
+
 /* Whether a rule that does not match may still be meant for this question, and would differ. */
 static bool may_conflict(struct rule *rule, struct answer answer, const struct prompt *prompt)
 {
@@ -167,17 +173,15 @@ static bool may_conflict(struct rule *rule, struct answer answer, const struct p
 	if (match->matches || !differ(answer, from_rule(rule), prompt))
 		return false;
 	/* A more specific rule has decided. */
-	if (answer.rule && is_covered_by(rule, answer.rule))
+	if (answer.rule && is_covered_by(rule, answer.rule, false))
 		return false;
-	if (match->partial && says_no(answer))
-		return false;
-	if (match->uncertain)
+	if (match->uncertain && !is_absent(match, answer))
 		return true;
 	/* A rule that has had its question matters only if it might prevent a yes. */
 	if ((rule->answered || rule->follows) && !(yes && may_decline))
 		return false;
 	/* Its text is not here, but may have announced this question above an earlier one. */
-	if (match->place == NOWHERE) {
+	if (is_absent(match, answer)) {
 		if (!rule->unsettled || !answer.text || has_gap(answer))
 			return false;
 		return (may_decline || is_yes(rule->answer)) && (yes || prompt->yes_or_no);
@@ -248,7 +252,7 @@ static const char *check_context(const struct answers *answers, const struct pro
 		if (!conflict && !may_share_its_subject(rule, *answer, prompt))
 			continue;
 		answer->conflict = rule;
-		if (conflict && rule->match.place != NOWHERE)
+		if (conflict && !is_absent(&rule->match, *answer))
 			return explain_conflict(&rule->match);
 		answer->needs_gap = true;
 		return "a rule matched text above an earlier question and may apply here too";
@@ -423,8 +427,14 @@ static void update_rule(struct rule *rule, const struct prompt *prompt, struct a
 {
 	const struct match *match = &rule->match;
 	bool same_answer = !differ(answer, from_rule(rule), prompt);
-	/* A longer rule answers in its place, as one does that a stop has suggested. */
-	bool covered = answer.rule && is_covered_by(rule, answer.rule);
+	/*
+	 * A longer rule answers in its place, as one does that a stop has suggested. As in a
+	 * prompt, only a no may be part of a word there.
+	 */
+	bool covered = answer.rule && is_covered_by(rule, answer.rule, !is_no(rule->answer));
+	bool covered_as_words = covered && answer.rule != rule &&
+				is_covered_by(rule, answer.rule, true);
+	bool only_above = match->place && !match->matches && !match->partial && !covered;
 
 	if (match->matches || (covered && match->place))
 		rule->matched = true;
@@ -433,9 +443,9 @@ static void update_rule(struct rule *rule, const struct prompt *prompt, struct a
 	/* A no for a.txt also matches data.txt, but its own question is still to come. */
 	if (match->whole)
 		rule->settled = true;
-	if (rule->settled || covered)
+	if (rule->settled || covered_as_words)
 		rule->unsettled = false;
-	else if (match->place && !match->matches && !match->partial)
+	else if (only_above || match->announced)
 		rule->unsettled = true;
 	if (!same_answer && !says_no(answer)) {
 		/* A default or a repeated line may agree at a prompt that seems to want a value. */
