@@ -71,7 +71,7 @@ picks line '[%n é][%n é][%n é]' '--tty --line "%n é"'
 picks rule_then_y '[y][a=b][y]' '--when Two=a=b --yes'
 picks rules_use_up_nothing '[a][r][b]' '--answer a --answer b --when Two=r'
 picks line_follows_the_answers '[a][z][z]' '--answer a --line z'
-picks longer_text_wins '[c][y][y]' '--when On=a --when One=c --when ne=b --yes'
+picks longer_text_wins '[c][y][y]' '--optional --when On=a --when One=c --when ne=b --yes'
 refuses rules_at_odds 'two rules match this question and give different answers' '--when Go=a --when y/N=' offers
 refuses part_of_a_word "a rule matches only part of a word or a name in this question" '--when On=a --yes'
 for rule in 'One = n' 'One =n' 'One= n' 'One=>n'; do
@@ -149,6 +149,8 @@ says unused_rule_when_strict "$unused
 yesfeed: --strict requires every rule to match a question" 125 '' '--strict --when Uno=n true'
 unmatched="yesfeed: 'prompts' may have done what the rule 'Uno' was meant to prevent.
 If that rule may go unused, put --optional before it."
+says longer_word_does_not_use_a_rule "${unused//Uno/On}"$'\n'"${unmatched//Uno/On}" 125 '' \
+	'--when On=d --when One=n --yes prompts plain >log'
 for options in 'Uno=n --yes' 'Uno=d --defaults' 'Uno=no --when Two=y --no'; do
 	says "unused_decline_${options##* }" "$unused"$'\n'"$unmatched" 125 '' \
 		"--when $options prompts plain >log"
