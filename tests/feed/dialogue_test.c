@@ -88,6 +88,19 @@ static const struct script {
 	{ "and that one has a rule", { "--when=a.txt=d", "--when=data.txt=n", "--yes" }, {
 		{ "Still to come: a.txt\nrm data.txt? ", LINE_MODE, READING, 0, "n\n" },
 		{ "n\nGo on? ", LINE_MODE, READING, 0, STOPS } } },
+	{ "or is above the question too", { "--when=a.txt=n", "--when=data.txt ... Erase=n",
+					    "--yes" }, {
+		{ "Still to come: a.txt\n--- data.txt\nErase? ", LINE_MODE, READING, 0, "n\n" },
+		{ "n\nGo on? ", LINE_MODE, READING, 0, STOPS } } },
+	{ "part of a word settles part of a word", { "--when=backup=n", "--when=telemetry=n",
+						     "--yes" }, {
+		{ "Options: backups\nEnable telemetry? ", LINE_MODE, READING, 0, "n\n" },
+		{ "n\nEnable backups? ", LINE_MODE, READING, 0, "n\n" },
+		{ "n\nGo on? ", LINE_MODE, READING, 0, "y\n" } } },
+	{ "and a whole word in Chinese", { "--when=备份=n", "--when=遥测=n", "--yes" }, {
+		{ "选项: 备份\n启用遥测吗? [y/n] ", LINE_MODE, READING, 0, "n\n" },
+		{ "n\n启用备份吗? [y/n] ", LINE_MODE, READING, 0, "n\n" },
+		{ "n\n继续吗? [y/n] ", LINE_MODE, READING, 0, "y\n" } } },
 	{ "a longer word is not the rule's question", { "--when=a.txt=d", "--when=data.txt=d",
 							"--no" }, {
 		{ "rm data.txt? ", LINE_MODE, READING, 0, "d\n" },

@@ -309,8 +309,9 @@ static void match_rule(struct rule *rule, struct span output, struct span text,
 		*match = (struct match){ .place = ABOVE, .reworded = true };
 		return;
 	}
-	if (match->matches && !match->whole)
-		match->announced = find_match(rule, true, output, text, prompt).place == ABOVE;
+	/* Chinese and Japanese have no spaces, so there a whole word means nothing special. */
+	if (match->place && !match->whole && !is_wide(rule->folded))
+		match->words_above = find_match(rule, true, output, text, prompt).place == ABOVE;
 	if (match->matches || !whole || agrees(rule->answer, prompt) || has_wildcard(rule))
 		return;
 	/* An answer such as d may be meant to decline, so part of a word can still stop the run. */

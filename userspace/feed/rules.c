@@ -157,7 +157,10 @@ static bool is_chosen_value(struct answer answer, const struct prompt *prompt)
 	return *answer.text || prompt->confidence >= LIKELY;
 }
 
-/* Text inside a longer word, as a.txt is in data.txt, counts as absent if the answer is a no. */
+/*
+ * Whether a rule's text can be taken as absent from the output. That includes text inside a longer
+ * word, as a.txt is in data.txt, if the @answer that is about to be typed is a no.
+ */
 static bool is_absent(const struct match *match, struct answer answer)
 {
 	return match->place == NOWHERE || (match->partial && says_no(answer));
@@ -182,7 +185,7 @@ static bool may_conflict(struct rule *rule, struct answer answer, const struct p
 		return false;
 	/* Its text is not here, but may have announced this question above an earlier one. */
 	if (is_absent(match, answer)) {
-		if (!rule->unsettled || !answer.text || has_gap(answer))
+		if (!(rule->unsettled || rule->announced) || !answer.text || has_gap(answer))
 			return false;
 		return (may_decline || is_yes(rule->answer)) && (yes || prompt->yes_or_no);
 	}
@@ -422,19 +425,30 @@ static void use_rule(struct rule *rule, const struct prompt *prompt, bool yes)
 	next->subject = rule->subject;
 }
 
+/*
+ * Once a.txt has been named above a question, its own question may be still to come. An answer
+ * about data.txt does not change that, even if the no for a.txt gave it.
+ */
+static void update_announcement(struct rule *rule, const struct rule *answering)
+{
+	bool replaced = answering && answering != rule && is_covered_by(rule, answering, true);
+
+	if (rule->settled || replaced)
+		rule->announced = false;
+	else if (rule->match.words_above)
+		rule->announced = true;
+}
+
 /* Updates the history of a rule after a question, whether or not that rule gave the answer. */
 static void update_rule(struct rule *rule, const struct prompt *prompt, struct answer answer)
 {
 	const struct match *match = &rule->match;
 	bool same_answer = !differ(answer, from_rule(rule), prompt);
 	/*
-	 * A longer rule answers in its place, as one does that a stop has suggested. As in a
-	 * prompt, only a no may be part of a word there.
+	 * A longer rule answers in its place, as one does that a stop has suggested. It must have
+	 * this rule's text as whole words, unless this rule is a no.
 	 */
 	bool covered = answer.rule && is_covered_by(rule, answer.rule, !is_no(rule->answer));
-	bool covered_as_words = covered && answer.rule != rule &&
-				is_covered_by(rule, answer.rule, true);
-	bool only_above = match->place && !match->matches && !match->partial && !covered;
 
 	if (match->matches || (covered && match->place))
 		rule->matched = true;
@@ -443,10 +457,11 @@ static void update_rule(struct rule *rule, const struct prompt *prompt, struct a
 	/* A no for a.txt also matches data.txt, but its own question is still to come. */
 	if (match->whole)
 		rule->settled = true;
-	if (rule->settled || covered_as_words)
+	if (rule->settled || covered)
 		rule->unsettled = false;
-	else if (only_above || match->announced)
+	else if (match->place && !match->matches && !match->partial)
 		rule->unsettled = true;
+	update_announcement(rule, answer.rule);
 	if (!same_answer && !says_no(answer)) {
 		/* A default or a repeated line may agree at a prompt that seems to want a value. */
 		bool agreed = may_agree(answer, prompt) || is_fallback(answer);
