@@ -218,16 +218,24 @@ static const char *find_piece(struct span piece, struct span text, struct span c
 	return NULL;
 }
 
+struct span take_piece(const char **pattern)
+{
+	struct span piece = { *pattern, strchrnul(*pattern, GAP) };
+
+	*pattern = *piece.end ? piece.end + 1 : piece.end;
+	return piece;
+}
+
 const char *find_pieces(const char *pattern, struct span *text, struct span context, bool whole)
 {
 	while (*pattern && text->start <= text->end) {
-		struct span piece = { pattern, strchrnul(pattern, GAP) };
-		const char *end = find_piece(piece, *text, context, whole);
+		const char *rest = pattern;
+		const char *end = find_piece(take_piece(&rest), *text, context, whole);
 
 		if (!end)
 			break;
 		text->start = end;
-		pattern = *piece.end ? piece.end + 1 : piece.end;
+		pattern = rest;
 	}
 	return pattern;
 }

@@ -21,6 +21,8 @@ char *normalize(char *to, const char *start, struct span text);
  */
 const char *find_pieces(const char *pattern, struct span *text, struct span context, bool whole);
 bool has_pattern(const char *pattern, struct span text, struct span context, bool whole);
+/* Returns the first piece of @pattern, and advances @pattern past it and its gap. */
+struct span take_piece(const char **pattern);
 /*
  * Returns a copy of @piece, which the caller frees, with gaps in place of its quotes. It then
  * also matches a name that has no quotes, or has a folder inside them.

@@ -23,11 +23,6 @@ bool is_part_of(const struct rule *part, const struct rule *whole)
 	return has_pattern(part->folded, text, text, false);
 }
 
-static struct span first_piece_of(const char *pattern)
-{
-	return (struct span){ pattern, strchrnul(pattern, GAP) };
-}
-
 /* Whether @text has @piece as whole words, if the piece's quotes are ignored. */
 static bool has_loose_piece(struct span piece, struct span text, struct span context)
 {
@@ -38,16 +33,12 @@ static bool has_loose_piece(struct span piece, struct span text, struct span con
 	return found;
 }
 
-/* The same for all the pieces of @pattern, in any order. */
+/* Whether has_loose_piece() finds every piece of @pattern, in any order. */
 static bool has_loose_pieces(const char *pattern, struct span text, struct span context)
 {
-	while (*pattern) {
-		struct span piece = first_piece_of(pattern);
-
-		if (!has_loose_piece(piece, text, context))
+	while (*pattern)
+		if (!has_loose_piece(take_piece(&pattern), text, context))
 			return false;
-		pattern = *piece.end ? piece.end + 1 : piece.end;
-	}
 	return true;
 }
 
@@ -309,7 +300,7 @@ static void match_rule(struct rule *rule, struct span output, struct span text,
 		*match = (struct match){ .place = ABOVE, .reworded = true };
 		return;
 	}
-	/* Chinese and Japanese have no spaces, so there a whole word means nothing special. */
+	/* Chinese and Japanese have no spaces between words, so whole words cannot be told. */
 	if (match->place && !match->whole && !is_wide(rule->folded))
 		match->words_above = find_match(rule, true, output, text, prompt).place == ABOVE;
 	if (match->matches || !whole || agrees(rule->answer, prompt) || has_wildcard(rule))

@@ -15,7 +15,7 @@ struct match {
 	bool matches;		/* the rule matches this question, and so may answer it */
 	bool same_case;		/* its last piece also matches in the same letter case */
 	bool whole;		/* it matches as whole words */
-	bool words_above;	/* it does not, but its text is above the prompt as whole words */
+	bool words_above;	/* its text is whole words above the prompt, but not in it */
 	bool uses_above;	/* it needs the text above the prompt in order to match */
 	bool asked_for;		/* the prompt asks for what the rule names, not just mentions it */
 	bool partial;		/* it needs whole words, but was found only inside a word */
@@ -55,7 +55,7 @@ struct rule {
 	bool matched;		/* the rule has matched a question */
 	bool settled;		/* it has matched a question as whole words */
 	bool unsettled;		/* its text was above a question, and it has yet to match one */
-	bool announced;		/* likewise, but as whole words, so only whole words settle it */
+	bool announced;		/* it had @words_above, and has yet to match as whole words */
 	bool overruled;		/* a question that it could have declined got another answer */
 	uint64_t answered;	/* the hash of the last prompt that it answered, or 0 */
 	uint64_t declined;	/* the topic of a prompt that it declined from above, or 0 */

@@ -172,20 +172,22 @@ static bool may_conflict(struct rule *rule, struct answer answer, const struct p
 	const struct match *match = &rule->match;
 	bool yes = may_agree(answer, prompt);
 	bool may_decline = rule->declines || is_alternative(rule, prompt);
+	bool absent = is_absent(match, answer);
+	bool was_above = rule->unsettled || rule->announced;
 
 	if (match->matches || !differ(answer, from_rule(rule), prompt))
 		return false;
 	/* A more specific rule has decided. */
 	if (answer.rule && is_covered_by(rule, answer.rule, false))
 		return false;
-	if (match->uncertain && !is_absent(match, answer))
+	if (match->uncertain && !absent)
 		return true;
 	/* A rule that has had its question matters only if it might prevent a yes. */
 	if ((rule->answered || rule->follows) && !(yes && may_decline))
 		return false;
 	/* Its text is not here, but may have announced this question above an earlier one. */
-	if (is_absent(match, answer)) {
-		if (!(rule->unsettled || rule->announced) || !answer.text || has_gap(answer))
+	if (absent) {
+		if (!was_above || !answer.text || has_gap(answer))
 			return false;
 		return (may_decline || is_yes(rule->answer)) && (yes || prompt->yes_or_no);
 	}

@@ -153,15 +153,6 @@ static struct span find_excerpt(const struct view *view, const char *from, struc
 	return find_lines_with(view, from, piece, false);
 }
 
-/* Removes the first piece from @pattern, and returns it. */
-static struct span take_piece(const char **pattern)
-{
-	struct span piece = { *pattern, strchrnul(*pattern, GAP) };
-
-	*pattern = *piece.end ? piece.end + 1 : piece.end;
-	return piece;
-}
-
 /* Prints a piece that has left the screen. The order of two rules' pieces there is unknown. */
 static void print_lost_piece(struct excerpts *excerpts, const struct rule *rule, struct span piece)
 {
